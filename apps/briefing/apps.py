@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class BriefingConfig(AppConfig):
+    name = "apps.briefing"
+
+    def ready(self) -> None:
+        from apps.briefing.timetable import seed_timetable
+        from apps.core.commands import database_ready
+
+        database_ready.connect(seed_timetable)

@@ -1,0 +1,118 @@
+"""digest.json, version 1. The page, the terminal and the Markdown file are all drawn from it."""
+
+from collections import Counter
+
+from apps.briefing.cards import deal
+from apps.briefing.facts import Entry, Facts
+from apps.briefing.money import sum_payments
+from apps.briefing.narration.narrate import fingerprint
+from apps.briefing.schedule import meeting_json
+from apps.core.clock import Window
+from apps.core.models import Preferences
+from apps.core.text import counted, one_line
+from apps.runs.models import Json
+from apps.triage.agent.backlog import BATCH_SIZES
+from apps.triage.facts import BUCKETS
+
+VERSION = 1
+
+
+def build_digest(facts: Facts, sources: list[Json], narration: Json | None, notices: list[str]) -> Json:
+    window = facts.window
+    cards = deal(facts, narration, has_interests=bool(Preferences.load().interest_list))
+    buckets = Counter(entry.verdict.bucket for entry in facts.entries)
+    per_source = Counter(name for entry in facts.entries for name in entry.sources)
+    return {
+        "version": VERSION,
+        "generated_at": window.iso(window.until),
+        "run": None,
+        "window": {"since": window.iso(window.since), "until": window.iso(window.until)},
+        "headline": headline(facts, sources, narration, cards["action"]),
+        "notices": notices,
+        "sources": [
+            {
+                "name": s["name"],
+                "status": s["status"],
+                "reason": s["reason"],
+                "messages": per_source[s["name"]],
+            }
+            for s in sources
+        ],
+        "counts": {**{bucket: buckets[bucket] for bucket in BUCKETS}, "total": len(facts.entries)},
+        "messages": [message_json(entry, window) for entry in facts.entries],
+        **cards,
+        "waiting": facts.waiting,
+        "money": sum_payments(facts.ledger.lines),
+        "schedule": facts.schedule,
+    }
+
+
+def headline(facts: Facts, sources: list[Json], narration: Json | None, actions: list[Json]) -> str:
+    """Code writes it whenever the model's could be a false all-clear."""
+    needs = "1 thing needs you" if len(actions) == 1 else f"{len(actions)} things need you"
+    if unread := [source["name"] for source in sources if source["status"] != "done"]:
+        names = ", ".join(unread)
+        if actions:
+            return f"At least {needs}; {names} could not be read in full."
+        return f"This briefing is incomplete: {names} could not be read in full."
+    if narration and narration["headline"] and narration["facts"] == fingerprint(facts):
+        return str(narration["headline"]["text"])
+    if actions:
+        return f"{needs}, starting with “{one_line(actions[0]['title'], 80)}”."
+    if second_look := sum(entry.verdict.unsure for entry in facts.entries):
+        return f"Nothing clearly needs you, but take a second look at {counted(second_look, 'message')}."
+    return "Nothing needs you right now."
+
+
+def model_notices(
+    facts: Facts, *, has_model: bool, judging_fault: str | None = None, narration_fault: str | None = None
+) -> list[str]:
+    in_window = (entry.verdict for entry in facts.entries if entry.message.received_at >= facts.window.since)
+    first = [verdict for verdict in in_window if not verdict.model and not verdict.muted]
+    if not has_model:
+        return ["No model is set up, so the built-in classifier sorted this mail."] if first else []
+    waiting = sum(verdict.attempts < len(BATCH_SIZES) for verdict in first)
+    notices = []
+    if waiting and judging_fault:
+        notices.append(
+            f"{judging_fault} Built-in verdicts stand for {counted(waiting, 'message')}, "
+            "and the next run tries again."
+        )
+    elif waiting:
+        notices.append(
+            f"The model has {counted(waiting, 'message')} left to judge; built-in verdicts stand in."
+        )
+    if stuck := len(first) - waiting:
+        notices.append(f"The model could not judge {counted(stuck, 'message')}; built-in verdicts stand.")
+    if narration_fault:
+        notices.append(f"{narration_fault} The headline, stories and radar are plain extracts.")
+    return notices
+
+
+def message_json(entry: Entry, window: Window) -> Json:
+    message, verdict = entry.message, entry.verdict
+    payment, meeting = verdict.found_payment(), verdict.found_meeting()
+    return {
+        "id": entry.id,
+        "message_id": message.message_id or None,
+        "thread": message.thread,
+        "sources": entry.sources,
+        "sender": message.sender,
+        "sender_email": message.sender_email,
+        "subject": message.subject,
+        "received_at": window.iso(message.received_at),
+        "link": None,  # neither files nor plain IMAP have an address for a message
+        "bucket": verdict.bucket,
+        "category": verdict.category,
+        "summary": verdict.summary,
+        "reason": verdict.reason,
+        "importance": verdict.importance,
+        "topics": verdict.topics,
+        "deadline": verdict.deadline and verdict.deadline.isoformat(),
+        "decided_by": verdict.decided_by,
+        "unsure": verdict.unsure,
+        "closed": entry.closed,
+        "payment": payment.model_dump(mode="json") if payment and payment.direction else None,
+        "meeting": meeting and meeting_json(meeting, window),
+        "left_out": message.left_out or None,
+    }

@@ -1,0 +1,91 @@
+"""Everything in a briefing that code decides, gathered from the stored mail and verdicts."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from apps.briefing.ledger import Ledger, build_ledger
+from apps.briefing.schedule import build_schedule, is_past
+from apps.briefing.threads import Threads
+from apps.core.clock import Window
+from apps.mail.models import Copy, Message, messages_from
+from apps.runs.models import Json
+from apps.triage.models import Verdict
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A received message in the briefing."""
+
+    verdict: Verdict
+    sources: list[str]
+    closed: str | None
+
+    @property
+    def id(self) -> int:
+        return self.verdict.message_id
+
+    @property
+    def message(self) -> Message:
+        return self.verdict.message
+
+    def is_open(self, bucket: str) -> bool:
+        return self.verdict.bucket == bucket and not self.closed
+
+
+@dataclass(frozen=True)
+class Facts:
+    window: Window
+    entries: list[Entry]  # newest first
+    ledger: Ledger
+    schedule: list[Json]
+    waiting: list[Json]
+
+
+def gather(window: Window, source_ids: list[int]) -> Facts:
+    can_stay_open = Q(bucket="action") | Q(payment__isnull=False) | Q(meeting__isnull=False)
+    candidates = Verdict.objects.filter(
+        Q(message__received_at__gte=window.since) | can_stay_open,
+        message__in=messages_from(source_ids).filter(outgoing=False, received_at__lte=window.until),
+    )
+    bodies = [f"message__{name}" for name in ("text", "quoted", "links", "calendar", "references")]
+    verdicts = list(
+        candidates.select_related("message").defer(*bodies).order_by("message__received_at", "pk")
+    )
+    ledger, schedule = build_ledger(verdicts, window), build_schedule(verdicts, window)
+    threads = Threads(window, source_ids)
+    still_matter = ledger.unpaid_bills | {pk for appointment in schedule for pk in appointment["messages"]}
+
+    source_names = defaultdict(list)
+    copies = Copy.objects.filter(source__in=source_ids, message__in=candidates.values("pk")).order_by(
+        "source"
+    )
+    for message_id, name in copies.values_list("message", "source__name").distinct():
+        source_names[message_id].append(name)
+
+    entries = [
+        Entry(v, source_names[v.pk], why_closed(v, threads, ledger, window)) for v in reversed(verdicts)
+    ]
+    entries = [
+        entry
+        for entry in entries
+        if entry.message.received_at >= window.since or entry.is_open("action") or entry.id in still_matter
+    ]
+    # A payment in the window may settle a bill from before it, which is no longer listed.
+    listed = {entry.id for entry in entries}
+    for line in ledger.lines:
+        line.messages = [pk for pk in line.messages if pk in listed]
+    return Facts(window, entries, ledger, schedule, threads.waiting())
+
+
+def why_closed(verdict: Verdict, threads: Threads, ledger: Ledger, window: Window) -> str | None:
+    is_action = verdict.bucket == "action"
+    if is_action and threads.is_answered(verdict.message):
+        return "answered"
+    if verdict.pk in ledger.paid_bills:
+        return "paid"
+    meeting = verdict.found_meeting()
+    if is_action and verdict.category == "meeting" and meeting and is_past(meeting, window):
+        return "expired"
+    return None

@@ -1,0 +1,89 @@
+from argparse import ArgumentTypeError
+from datetime import date, datetime
+from typing import Any
+
+from django.core.management import CommandParser
+from django.db import transaction
+
+from apps.briefing.starting import choose_models, listed, start_triage
+from apps.briefing.terminal import BriefingCommand
+from apps.core.errors import Problem
+from apps.core.models import ADDRESS, Preferences
+from apps.core.text import printable
+from apps.mail.connectors import connector_for
+from apps.mail.models import Source
+from apps.mail.sources import file_source
+from apps.runs.models import Json
+
+
+class Command(BriefingCommand):
+    help = "Triage your mail now and print the briefing."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="*", metavar="PATH", help="cover only these mail files or folders")
+        parser.add_argument(
+            "--me", action="extend", type=addresses, default=[], metavar="ADDRESS", help="an address of yours"
+        )
+        parser.add_argument("--since", type=day, metavar="DATE", help="the window's first day")
+        parser.add_argument(
+            "--now", type=timestamp, metavar="TIMESTAMP", help="set the clock, to replay old mail"
+        )
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        choose_models(options["model"])  # a mistyped alias stops us before anything is stored
+        Preferences.add_addresses(options["me"])
+        sources = add_paths(options["paths"]) or listed(Source.objects.filter(enabled=True))
+        if not sources:
+            raise Problem(
+                "There is no mail to read; give a path, or add an inbox with `nexo-mail source add`."
+            )
+        now = options["now"]
+        if now and not now.tzinfo:
+            now = now.replace(tzinfo=Preferences.load().zone)
+        self.follow(
+            lambda: start_triage(
+                sources, "command", inline=True, now=now, since=options["since"], model=options["model"]
+            ),
+            options["format"],
+        )
+
+
+def add_paths(paths: list[str]) -> list[Json]:
+    """A mistyped path is named in this briefing, but is not kept to trouble later ones."""
+    sources: dict[str, Json] = {}
+    for path in paths:
+        with transaction.atomic():
+            source = file_source(path)
+            if not source.pk and (fault := connector_for(source).unavailable()):
+                sources[source.target] = {
+                    "id": None,
+                    "name": printable(path)[-150:],
+                    "reason": printable(fault),
+                }
+                continue
+            source.save()
+        sources[source.target] = listed([source])[0]
+    return list(sources.values())
+
+
+def addresses(text: str) -> list[str]:
+    if found := ADDRESS.findall(text):
+        return found
+    raise ArgumentTypeError(f"{text!r} is no email address")
+
+
+def timestamp(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise ArgumentTypeError(
+            f"{text!r} is no date; write it like 2026-08-20 or 2026-08-20T09:00-05:00"
+        ) from None
+    if not 1970 <= moment.year <= 2200:
+        raise ArgumentTypeError(f"{text!r} is not between 1970 and 2200")
+    return moment
+
+
+def day(text: str) -> date:
+    return timestamp(text).date()

@@ -1,0 +1,19 @@
+"""How each source fared, kept as a checkpoint of the run: {status, reason}."""
+
+from django.db.models import QuerySet
+
+from apps.runs.models import Checkpoint, Json
+
+NEVER_READ = {"status": "skipped", "reason": "It has not been read yet."}
+
+
+def outcome_name(listed: Json) -> str:
+    return f"source:{listed['id'] or 'named ' + listed['name']}"
+
+
+def with_outcomes(sources: list[Json], checkpoints: QuerySet[Checkpoint]) -> list[Json]:
+    """Each listed source with its latest outcome among these checkpoints."""
+    latest = checkpoints.order_by("-pk").values_list("value", flat=True)
+    return [
+        {**listed, **(latest.filter(name=outcome_name(listed)).first() or NEVER_READ)} for listed in sources
+    ]

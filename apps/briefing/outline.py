@@ -1,0 +1,102 @@
+"""A digest as titled sections of plain text, for the terminal and the Markdown file."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+
+from apps.core.text import counted
+from apps.runs.models import Json
+from apps.triage.facts import moment_or_day
+
+JUDGES = {"builtin": "built-in", "model": "model", "rule": "your rule", "correction": "you"}
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    about: str = ""
+    text: str = ""
+
+
+def when(iso: str) -> str:
+    moment = moment_or_day(iso)
+    return f"{day(iso)}, {moment:%H:%M}" if isinstance(moment, datetime) else day(iso)
+
+
+def day(iso: str) -> str:
+    moment = moment_or_day(iso)
+    return f"{moment:%a} {moment.day} {moment:%b}"
+
+
+def warnings(digest: Json) -> list[str]:
+    unread = (source for source in digest["sources"] if source["status"] != "done")
+    verbs = {"partial": "was read in part", "skipped": "was skipped", "failed": "failed"}
+    return [f"{source['name']} {verbs[source['status']]}. {source['reason']}" for source in unread]
+
+
+def tally(digest: Json) -> str:
+    counts = digest["counts"]
+    closed = sum(bool(m["closed"]) for m in digest["messages"] if m["bucket"] == "action")
+    return (
+        f"{counted(counts['total'], 'message')} since {day(digest['window']['since'])}: "
+        f"{counts['action']} action{f' ({closed} closed)' if closed else ''}, "
+        f"{counts['fyi']} FYI, {counts['noise']} noise."
+    )
+
+
+def outline(digest: Json) -> dict[str, list[Item]]:
+    messages = {message["id"]: message for message in digest["messages"]}
+
+    def cards(section: str) -> list[Item]:
+        return [card_item(card, messages) for card in digest[section]]
+
+    sections = {
+        "Needs you": cards("action"),
+        "Waiting on others": [
+            Item(w["subject"], f"to {w['to']} · {day(w['sent_at'])}") for w in digest["waiting"]
+        ],
+        "Coming up": [schedule_item(entry) for entry in digest["schedule"]],
+        **{f"Money in {block['currency']}": money_items(block) for block in digest["money"]},
+        "People": cards("people"),
+        "Stories": cards("stories"),
+        "Radar": cards("radar"),
+        "FYI": cards("fyi"),
+        "Second look": [
+            Item(m["subject"], byline(m), m["summary"]) for m in digest["messages"] if m["unsure"]
+        ],
+        "Suspicious": cards("suspicious"),
+        "Noise": noise_items(digest),
+    }
+    return {title: items for title, items in sections.items() if items}
+
+
+def byline(message: Json) -> str:
+    return f"{message['sender']} · {day(message['received_at'])} · {JUDGES[message['decided_by']]}"
+
+
+def card_item(card: Json, messages: dict[int, Json]) -> Item:
+    about = [messages[pk] for pk in [*card["messages"], *card["cites"]]]
+    parts = [f"due {day(card['deadline'])}"] if card.get("deadline") else []
+    parts += [byline(about[0]), *([counted(len(about), "message")] if about[1:] else [])]
+    return Item(card["title"], " · ".join(parts), card["text"])
+
+
+def schedule_item(entry: Json) -> Item:
+    details = [entry["location"], entry["link"], entry["rsvp"] and "asks for a reply"]
+    return Item(f"{when(entry['start'])}: {entry['title']}", " · ".join(filter(None, details)))
+
+
+def money_items(block: Json) -> list[Item]:
+    items = [Item(f"Spent {block['spent']}, owed {block['outstanding']}, received {block['received']}")]
+    for payment in [*block["payments"], *block["unclear"]]:
+        about = f"{payment['direction'] or 'direction unclear, not counted'} · {day(payment['date'])}"
+        if payment["direction"] == "due" and payment["due_date"]:
+            about = f"due {day(payment['due_date'])}"
+        items.append(Item(f"{payment['amount']} {payment['merchant']}", about))
+    return items
+
+
+def noise_items(digest: Json) -> list[Item]:
+    senders = Counter(message["sender"] for message in digest["messages"] if message["bucket"] == "noise")
+    names = ", ".join(f"{name} ({count})" if count > 1 else name for name, count in senders.most_common())
+    return [Item(counted(senders.total(), "message"), text=names)] if senders else []

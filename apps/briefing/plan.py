@@ -1,0 +1,52 @@
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from apps.core.clock import Window
+from apps.runs.models import Json
+
+TRIAGE = "triage"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a triage was asked to do. It is the run's payload, so that a resumed run does the same."""
+
+    window: Window
+    replay: bool  # the clock was set by hand
+    sources: list[Json]  # {id, name}; a path that could not be added has no id, and a `reason`
+    models: dict[str, str | None]  # by agent
+    model_minutes: int | None  # None lets the model finish
+    trigger: str
+
+    @classmethod
+    def of(cls, payload: Json) -> "Plan":
+        window = Window(
+            datetime.fromisoformat(payload["since"]),
+            datetime.fromisoformat(payload["now"]),
+            ZoneInfo(payload["zone"]),
+        )
+        return cls(
+            window,
+            payload["replay"],
+            payload["sources"],
+            payload["models"],
+            payload["model_minutes"],
+            payload["trigger"],
+        )
+
+    def payload(self) -> Json:
+        return {
+            "now": self.window.iso(self.window.until),
+            "since": self.window.iso(self.window.since),
+            "zone": self.window.zone.key,
+            "replay": self.replay,
+            "sources": self.sources,
+            "models": self.models,
+            "model_minutes": self.model_minutes,
+            "trigger": self.trigger,
+        }
+
+    @property
+    def source_ids(self) -> list[int]:
+        return [source["id"] for source in self.sources if source["id"]]

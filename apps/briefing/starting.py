@@ -1,0 +1,56 @@
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from django.utils import timezone
+
+from apps.briefing.narration.definition import SYNTHESIS_AGENT
+from apps.briefing.plan import TRIAGE, Plan
+from apps.core.errors import UsageProblem
+from apps.core.models import Preferences
+from apps.harness.selection import chosen_name, model_named
+from apps.mail.models import Source
+from apps.runs import lifecycle
+from apps.runs.models import ACTIVE, Json, Run
+from apps.triage.agent.definition import SOURCE_AGENT
+
+
+def listed(sources: Iterable[Source]) -> list[Json]:
+    return [{"id": source.pk, "name": source.name} for source in sources]
+
+
+def choose_models(requested: str | None) -> tuple[dict[str, str | None], str]:
+    """Each agent's model, and the litellm id to show on the run."""
+    names = {agent.name: chosen_name(agent.name, requested) for agent in (SOURCE_AGENT, SYNTHESIS_AGENT)}
+    ids = [model_named(name).litellm_id for name in names.values() if name]
+    return names, next(iter(ids), "")
+
+
+def start_triage(
+    sources: list[Json],
+    trigger: str,
+    *,
+    inline: bool = False,
+    now: datetime | None = None,
+    since: date | None = None,
+    model: str | None = None,
+) -> Run:
+    preferences = Preferences.load()
+    window = preferences.window(now or timezone.now(), since)
+    if window.since > window.until:
+        raise UsageProblem(f"--since {since} is after the run's clock; choose an earlier day.")
+    models, model_id = choose_models(model)
+    plan = Plan(window, bool(now), sources, models, None if inline else preferences.model_minutes, trigger)
+    return lifecycle.start(TRIAGE, plan.payload(), model=model_id, inline=inline)
+
+
+def start_in_background(trigger: str) -> Run | None:
+    """The new run, or the one that is active already. None without a source."""
+    sources = listed(Source.objects.filter(enabled=True))
+    try:
+        return start_triage(sources, trigger) if sources else None
+    except lifecycle.AlreadyActive:
+        return active_triage()
+
+
+def active_triage() -> Run | None:
+    return Run.objects.filter(workflow=TRIAGE, status__in=ACTIVE).first()

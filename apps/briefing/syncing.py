@@ -1,0 +1,112 @@
+"""The first stage of a triage: walk the sources, and sync those that can run."""
+
+import logging
+from functools import partial
+
+from django.conf import settings
+from django.db import OperationalError
+
+from apps.briefing.judging import queue_batches
+from apps.briefing.outcomes import outcome_name
+from apps.briefing.plan import Plan
+from apps.core.errors import Problem
+from apps.core.text import counted
+from apps.mail.connectors import connector_for
+from apps.mail.models import Message, Source
+from apps.mail.store import mark_outgoing
+from apps.mail.sync import Sync
+from apps.runs.context import RunContext
+from apps.runs.models import Json
+from apps.runs.registry import step
+from apps.triage.verdicts import give_first_verdicts
+
+logger = logging.getLogger(__name__)
+
+REMOVED = "It was removed while the run was under way."
+MAX_UNREADABLE_EVENTS = 20
+
+
+def walk_sources(run: RunContext, plan: Plan) -> None:
+    for listed in plan.sources:
+        name = listed["name"]
+        if reason := listed.get("reason") or why_unavailable(run, listed):
+            run.emit("source.skipped", f"{name}: skipped. {reason}", source=name, reason=reason)
+            run.checkpoint(outcome_name(listed), partial(dict, status="skipped", reason=reason))
+        else:
+            run.spawn(f"sync:{listed['id']}", sync_source, listed=listed)
+
+
+def why_unavailable(run: RunContext, listed: Json) -> str | None:
+    source = Source.objects.filter(pk=listed["id"]).first()
+    try:
+        return connector_for(source).unavailable() if source else REMOVED
+    except Exception as error:  # a broken check is no proof of a broken source
+        reason = explain(error)
+        run.emit(
+            "source.check_failed",
+            f"{source}: trying it unchecked. {reason}",
+            source=listed["name"],
+            reason=reason,
+        )
+        return None
+
+
+@step
+def sync_source(run: RunContext, listed: Json) -> None:
+    plan = Plan.of(run.payload)
+    run.checkpoint(outcome_name(listed), lambda: sync_and_sort(run, plan, listed))
+    queue_batches(run, plan)
+
+
+def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
+    name = listed["name"]
+    source = Source.objects.filter(pk=listed["id"]).first()
+    if not source:
+        run.emit("source.failed", f"{name}: {REMOVED}", source=name, reason=REMOVED)
+        return {"status": "failed", "reason": REMOVED}
+
+    def report(new: list[Message]) -> None:
+        run.emit(
+            "source.fetched",
+            f"{name}: fetched {counted(sync.fetched, 'message')}.",
+            source=name,
+            fetched=sync.fetched,
+        )
+        for message in (message for message in new if message.left_out):
+            text = f"{name}: message {message.pk}. {message.left_out}"
+            run.emit("message.cut_short", text, source=name, message=message.pk, reason=message.left_out)
+
+    run.emit("source.started", f"{name}: looking for new mail.", source=name)
+    sync = Sync(source, plan.window, plan.replay, on_stored=report)
+    failure = None
+    try:
+        sync.perform()
+    except OperationalError:
+        raise  # our own database is at fault, not the source
+    except Exception as error:
+        failure = explain(error)
+    for reason in sync.unreadable[:MAX_UNREADABLE_EVENTS]:
+        run.emit("message.unreadable", f"{name}: {reason}", source=name, reason=reason)
+    mark_outgoing()
+    first = give_first_verdicts(plan.window, [source.pk])
+    counts = {"fetched": sync.fetched, "first_verdicts": first}
+    if failure:
+        run.emit("source.failed", f"{name}: {failure}", source=name, reason=failure, **counts)
+        return {"status": "partial" if sync.fetched else "failed", "reason": failure}
+    run.emit(
+        "source.synced", f"{name}: synced, {counted(first, 'new first verdict')}.", source=name, **counts
+    )
+    if sync.unreadable:
+        others = f" {len(sync.unreadable) - 1} more could not be read." if sync.unreadable[1:] else ""
+        return {
+            "status": "partial" if source.copies.exists() else "failed",
+            "reason": sync.unreadable[0] + others,
+        }
+    return {"status": "done", "reason": None}
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, Problem):
+        return str(error)
+    logger.error("A source failed unexpectedly", exc_info=error)
+    return f"An unexpected {type(error).__name__} was raised; see {settings.LOG_FILE}."

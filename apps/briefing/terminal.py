@@ -1,0 +1,73 @@
+"""What `triage` and `resume` share: follow a run in the terminal, then print its briefing."""
+
+import json
+import sys
+import textwrap
+from collections.abc import Callable
+
+from django.core.management import CommandParser
+from rich.console import Console
+from rich.text import Text
+
+from apps.briefing.outline import outline, tally, warnings
+from apps.core.commands import NexoCommand
+from apps.runs import inline
+from apps.runs.models import Event, Json, Run, Status
+
+# `nexo-mail logs` has these; as progress they would drown the rest.
+DETAIL = ("model.call", "model.result", "tool.", "artifact.", "run.queued")
+MAX_WIDTH = 100
+
+
+class BriefingCommand(NexoCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--model", metavar="ALIAS", help="use this model in place of the default")
+        parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+
+    def follow(self, begin: Callable[[], Run], format: str) -> None:
+        run = inline.when_free(begin, on_wait=lambda: self.warn("Waiting for the active triage to end."))
+        run = inline.drive(run, self.show_progress)
+        if run.status not in (Status.DONE, Status.SUSPENDED):
+            sys.exit(1)
+        digest_file = run.artifacts.get(name="digest.json").content.decode()
+        digest = json.loads(digest_file)
+        if format == "text":
+            self.warn("")
+            print_briefing(digest)
+        else:
+            markdown = run.artifacts.get(name="inbox-digest.md").content.decode()
+            self.stdout.write(digest_file if format == "json" else markdown)
+        if run.status == Status.SUSPENDED:
+            sys.exit(3)
+        if not any(source["status"] in ("done", "partial") for source in digest["sources"]):
+            sys.exit(1)
+
+    def show_progress(self, event: Event) -> None:
+        if not event.type.startswith(DETAIL):
+            self.warn(event.text)
+
+
+def print_briefing(digest: Json) -> None:
+    console = Console()
+
+    def paragraph(text: str, style: str = "", indent: int = 0) -> None:
+        # A Text object, so that nothing in a message is read as rich's markup.
+        for line in textwrap.wrap(text, min(console.width, MAX_WIDTH) - indent):
+            console.print(Text(" " * indent + line, style), soft_wrap=True)
+
+    paragraph(digest["headline"], "bold")
+    paragraph(tally(digest), "dim")
+    for warning in warnings(digest):
+        paragraph(f"! {warning}", "bold red")
+    for notice in digest["notices"]:
+        paragraph(notice, "yellow")
+    for title, items in outline(digest).items():
+        console.line()
+        paragraph(title, "bold cyan")
+        for item in items:
+            if item.text:
+                paragraph(f"- {item.title}", "bold")
+                paragraph(item.text, indent=2)
+                paragraph(item.about, "dim", indent=2)
+            else:
+                paragraph(f"- {item.title} ({item.about})" if item.about else f"- {item.title}")

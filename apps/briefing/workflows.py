@@ -1,0 +1,72 @@
+import json
+
+from apps.briefing import judging, syncing
+from apps.briefing.digest import build_digest, model_notices
+from apps.briefing.facts import gather
+from apps.briefing.markdown import as_markdown
+from apps.briefing.narration.definition import SYNTHESIS_AGENT
+from apps.briefing.narration.narrate import NARRATION, narrate
+from apps.briefing.outcomes import with_outcomes
+from apps.briefing.plan import TRIAGE, Plan
+from apps.briefing.starting import start_in_background
+from apps.harness.errors import ModelError
+from apps.harness.selection import model_named
+from apps.runs.context import RunContext, Suspended
+from apps.runs.models import Json, Run, Status
+from apps.runs.registry import Workflow, register
+from apps.triage.agent.definition import SOURCE_AGENT
+
+
+def triage(run: RunContext) -> Json:
+    plan = Plan.of(run.payload)
+    run.checkpoint("prepared", lambda: judging.prepare(plan))
+    run.checkpoint("walked", lambda: syncing.walk_sources(run, plan))
+    run.join()
+    judged = run.checkpoint("judged", lambda: judging.conclude(run, plan))
+
+    facts = gather(plan.window, plan.source_ids)
+    narration, narration_fault = None, None
+    if (narrator := plan.models[SYNTHESIS_AGENT.name]) and not judged["fault"]:
+        try:
+            narration = run.checkpoint(NARRATION, lambda: narrate(run, model_named(narrator), facts))
+        except ModelError as error:
+            narration_fault = str(error)
+            run.emit("narration.failed", f"The briefing uses plain extracts. {error}", reason=narration_fault)
+
+    # A model that has just judged is worth another try; one that never answered is not waited for.
+    suspends = bool(narration_fault and judged["judged_any"])
+    faults = {"judging_fault": judged["fault"], "narration_fault": narration_fault}
+    sources = with_outcomes(plan.sources, run.run.checkpoints.all())
+    notices = model_notices(facts, has_model=bool(plan.models[SOURCE_AGENT.name]), **faults)
+    digest = build_digest(facts, sources, narration, notices)
+    publish(run, digest, Status.SUSPENDED if suspends else Status.DONE)
+    if suspends:
+        raise Suspended(f"{narration_fault} `nexo-mail resume {run.run.pk}` tries the narration again.")
+    return {
+        "counts": digest["counts"],
+        "sources": digest["sources"],
+        "continues": judged["out_of_time"],
+        **faults,
+    }
+
+
+def publish(run: RunContext, digest: Json, status: Status) -> None:
+    row = Run.objects.get(pk=run.run.pk)
+    about = {
+        "id": row.pk,
+        "status": status,
+        "model": row.model or None,
+        "model_calls": row.model_calls,
+        "tokens": row.tokens,
+    }
+    digest = {**digest, "run": about}
+    run.save_artifact("digest.json", json.dumps(digest, indent=1, ensure_ascii=False).encode())
+    run.save_artifact("inbox-digest.md", as_markdown(digest).encode())
+
+
+def continue_backlog(run: Run) -> None:
+    if run.result and run.result["continues"] and not run.inline:
+        start_in_background("backlog")
+
+
+register(Workflow(TRIAGE, triage, exclusive=True, after_done=continue_backlog))

@@ -1,0 +1,85 @@
+import json
+import logging
+import os
+import sys
+from argparse import SUPPRESS
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandParser, call_command
+from django.db import DatabaseError, connection, models
+from django.db.migrations.executor import MigrationExecutor
+from django.dispatch import Signal
+from filelock import FileLock
+
+from apps.core.errors import Problem, UsageProblem
+from apps.core.models import Preferences
+from apps.core.text import one_line, printable
+
+logger = logging.getLogger(__name__)
+
+# Sent at the start of every command, once the tables exist. Apps seed their rows on it.
+database_ready = Signal()
+
+
+def prepare_database() -> None:
+    with FileLock(settings.DATA_FOLDER / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        database_ready.send(None)
+
+
+def save_valid(row: models.Model) -> None:
+    """Hold a command to the same checks as the admin's form."""
+    try:
+        row.full_clean()
+    except ValidationError as error:
+        raise UsageProblem(" ".join(error.messages)) from None
+    row.save()
+
+
+class NexoCommand(BaseCommand):
+    """Prepares the database first, and reports a Problem as one sentence."""
+
+    requires_system_checks = []
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:
+        parser.add_argument(*args, **{**kwargs, "help": SUPPRESS})
+
+    def execute(self, *args: Any, **options: Any) -> None:
+        try:
+            prepare_database()
+            _ = Preferences.load().zone  # a mistyped variable stops us here, not halfway through
+            super().execute(*args, **options)
+        except Problem as problem:
+            self.warn(str(problem))
+            sys.exit(2 if isinstance(problem, UsageProblem) else 1)
+        except DatabaseError as error:
+            logger.exception("The database failed")
+            self.warn(f"The database cannot be used ({one_line(str(error), 200)}); see {settings.LOG_FILE}.")
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except BrokenPipeError:
+            # The reader of our output left, as `head` does. Python would complain again on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def say(self, line: str) -> None:
+        self.stdout.write(printable(line))
+        self.stdout.flush()
+
+    def warn(self, line: str) -> None:
+        self.stderr.write(printable(line), style_func=str)
+
+    def say_json(self, value: object) -> None:
+        self.stdout.write(json.dumps(value, indent=1, ensure_ascii=False))
+
+    def say_table(self, rows: list[list[str]]) -> None:
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            self.say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

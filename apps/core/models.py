@@ -1,0 +1,96 @@
+import os
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from babel.numbers import is_currency
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models, transaction
+
+from apps.core import clock
+from apps.core.errors import UsageProblem
+
+MAX_SLOTS = 16
+ADDRESS = re.compile(r"[^\s<>(),;:\"@]+@[^\s<>(),;:\"@]+")
+
+
+class Preferences(models.Model):
+    """The reader's settings. An installation has one reader, so this table has one row."""
+
+    addresses = models.TextField(
+        "your addresses", blank=True, help_text="One a line. Mail from these is yours, not mail to read."
+    )
+    time_zone = models.CharField(
+        max_length=64, blank=True, help_text="Such as Europe/Berlin. Empty means this machine's zone."
+    )
+    currency = models.CharField(
+        "home currency", max_length=3, default="USD", help_text="Settles what a bare $ or kr means."
+    )
+    interests = models.TextField(blank=True, help_text="One a line. The radar looks for them in newsletters.")
+    window_days = models.PositiveSmallIntegerField(
+        "days of mail",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Empty means since the 15th of the previous month.",
+    )
+    slots = models.PositiveSmallIntegerField(
+        default=3,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_SLOTS)],
+        help_text="How many syncs and model calls may run at once, across all workers.",
+    )
+    model_minutes = models.PositiveSmallIntegerField(
+        default=10,
+        validators=[MinValueValidator(1)],
+        help_text="How long a background run lets the model judge before it publishes. Another run goes on.",
+    )
+
+    class Meta:
+        verbose_name_plural = "preferences"
+
+    def __str__(self) -> str:
+        return "Preferences"
+
+    @classmethod
+    def load(cls) -> "Preferences":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    @transaction.atomic
+    def add_addresses(cls, addresses: Iterable[str]) -> None:
+        preferences = cls.load()
+        merged = preferences.own_addresses | {address.lower() for address in addresses}
+        preferences.addresses = "\n".join(sorted(merged))
+        preferences.save(update_fields=["addresses"])
+
+    def clean(self) -> None:
+        self.currency = self.currency.upper()
+        if not is_currency(self.currency):
+            raise ValidationError({"currency": "Use a three-letter code such as USD or EUR."})
+        try:
+            clock.zone_named(self.time_zone or "UTC")
+        except UsageProblem as problem:
+            raise ValidationError({"time_zone": str(problem)}) from None
+
+    @property
+    def own_addresses(self) -> frozenset[str]:
+        return frozenset(ADDRESS.findall(self.addresses.lower()))
+
+    @property
+    def interest_list(self) -> list[str]:
+        return [interest.strip() for interest in re.split(r"[\n,;]", self.interests) if interest.strip()]
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return clock.zone_named(os.environ.get("NEXO_MAIL_TIME_ZONE") or self.time_zone or settings.TIME_ZONE)
+
+    def window(self, now: datetime, since: date | None = None) -> clock.Window:
+        today = now.astimezone(self.zone).date()
+        if since is None and self.window_days:
+            since = today - timedelta(days=self.window_days)
+        elif since is None:
+            since = clock.previous_month_bounds(today)[0].replace(day=15)
+        return clock.Window(clock.midnight(since, self.zone), now, self.zone)

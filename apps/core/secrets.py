@@ -1,0 +1,46 @@
+import base64
+import os
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.db import models
+from django.utils.crypto import salted_hmac
+
+from apps.core.errors import Problem
+
+
+def cipher() -> Fernet:
+    key = salted_hmac("nexo-mail secrets", "", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))
+
+
+class SecretHolder(models.Model):
+    """A row with one password or key: encrypted, or named by an environment variable."""
+
+    encrypted_secret = models.TextField(blank=True, editable=False)
+    secret_variable = models.CharField(
+        "or its variable",
+        max_length=200,
+        blank=True,
+        help_text="The name of an environment variable to read it from, so that it is not stored.",
+    )
+
+    class Meta:
+        abstract = True
+
+    def set_secret(self, secret: str) -> None:
+        self.encrypted_secret = cipher().encrypt(secret.encode()).decode() if secret else ""
+
+    def secret(self) -> str:
+        if self.secret_variable:
+            if value := os.environ.get(self.secret_variable):
+                return value
+            raise Problem(f"The variable {self.secret_variable} is not set; set it where Nexo Mail runs.")
+        if not self.encrypted_secret:
+            return ""
+        try:
+            return cipher().decrypt(self.encrypted_secret).decode()
+        except InvalidToken:
+            raise Problem(
+                "The stored password or key was encrypted with another secret key; "
+                "restore NEXO_MAIL_SECRET_KEY, or enter it again in the settings."
+            ) from None

@@ -1,0 +1,59 @@
+import io
+
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, render
+
+from apps.dashboard.views.sign_in import reader_only
+from apps.harness.models import Transcript
+from apps.runs.models import Artifact, Json, Run
+
+RUNS_A_PAGE = 50
+EVENTS_A_REPLY = 500
+
+
+@reader_only
+def run_list(request: HttpRequest) -> HttpResponse:
+    page = Paginator(Run.objects.all(), RUNS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "dashboard/runs.html", {"page": page})
+
+
+@reader_only
+def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
+    return render(request, "dashboard/run.html", replay(run_id, after=0))
+
+
+@reader_only
+def events(request: HttpRequest, run_id: int) -> HttpResponse:
+    after = request.GET.get("after", "0")
+    if not after.isdecimal() or len(after) > 9:
+        return HttpResponseBadRequest("`after` is the number of an event.")
+    return render(request, "dashboard/run_update.html", replay(run_id, int(after)))
+
+
+def replay(run_id: int, after: int) -> Json:
+    """The events past `after`. While more can come, the fragment asks again from where it ends."""
+    # The run is read first: if it has ended, its last event is already stored.
+    run = get_object_or_404(Run, pk=run_id)
+    events = list(run.events.filter(seq__gt=after)[:EVENTS_A_REPLY])
+    shown = events[-1].seq if events else after
+    return {
+        "run": run,
+        "events": events,
+        "shown": shown,
+        "asks_again": run.is_active or shown < run.last_seq,
+        "files": run.artifacts.order_by("name").values_list("name", flat=True),
+    }
+
+
+@reader_only
+def artifact(request: HttpRequest, run_id: int, name: str) -> FileResponse:
+    stored = get_object_or_404(Artifact, run=run_id, name=name)
+    return FileResponse(io.BytesIO(stored.content), as_attachment=True, filename=stored.name)
+
+
+@reader_only
+def transcript(request: HttpRequest, transcript_id: int) -> HttpResponse:
+    return render(
+        request, "dashboard/transcript.html", {"transcript": get_object_or_404(Transcript, pk=transcript_id)}
+    )

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+
+from apps.core.admin import SecretForm
+from apps.harness.agent import AGENTS
+from apps.harness.models import AgentModel, LanguageModel
+
+
+class LanguageModelForm(SecretForm):
+    secret_label = "API key"
+
+
+@admin.register(LanguageModel)
+class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
+    form = LanguageModelForm
+    list_display = ["alias", "litellm_id", "api_base", "is_default"]
+    fieldsets = [
+        (
+            None,
+            {"fields": ["alias", "litellm_id", "api_base", "new_secret", "secret_variable", "is_default"]},
+        ),
+        ("Limits", {"fields": ["context_tokens", "timeout_seconds", "offer_tools"]}),
+    ]
+
+
+class AgentModelForm(forms.ModelForm[Any]):
+    agent = forms.ChoiceField(choices=lambda: [(name, name) for name in AGENTS])
+
+
+@admin.register(AgentModel)
+class AgentModelAdmin(admin.ModelAdmin[AgentModel]):
+    form = AgentModelForm
+    list_display = ["agent", "model"]

@@ -1,0 +1,39 @@
+"""JSON schemas in the plain form that every model server takes: no references, titles or unions."""
+
+from typing import Any
+
+from apps.runs.models import Json
+
+
+def record(required: list[str], **properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def text(limit: int) -> Json:
+    """Bounded, or a small model bound to the schema may never close the string."""
+    return {"type": "string", "maxLength": limit}
+
+
+def choice(options: tuple[str, ...]) -> Json:
+    return {"type": "string", "enum": list(options)}
+
+
+def inlined(schema: Json) -> Json:
+    """A pydantic schema in that form."""
+
+    def expand(node: Any) -> Any:
+        if isinstance(node, list):
+            return [expand(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        if "$ref" in node:
+            return expand(schema["$defs"][node["$ref"].rpartition("/")[2]])
+        return {
+            key: {name: expand(field) for name, field in value.items()}
+            if key == "properties"
+            else expand(value)
+            for key, value in node.items()
+            if key not in ("$defs", "title", "default")
+        }
+
+    return dict(expand(schema))

@@ -1,0 +1,43 @@
+"""Which model an agent uses, and how to reach it."""
+
+import os
+
+from django.core.exceptions import ValidationError
+
+from apps.core.errors import UsageProblem
+from apps.harness.models import API_BASE, AgentModel, LanguageModel
+
+
+def chosen_name(agent: str = "", requested: str | None = None) -> str | None:
+    """An alias or a litellm id: the one asked for, the variable's, the agent's own, then the default."""
+    aliases = list(LanguageModel.objects.values_list("alias", flat=True))
+    if requested and requested not in aliases and "/" not in requested:
+        known = f"use one of {', '.join(aliases)}" if aliases else "add it with `nexo-mail model add`"
+        raise UsageProblem(f"There is no model named {requested!r}; {known}.")
+    return (
+        requested
+        or variable("NEXO_MAIL_MODEL")
+        or AgentModel.objects.filter(agent=agent).values_list("model__alias", flat=True).first()
+        or LanguageModel.objects.filter(is_default=True).values_list("alias", flat=True).first()
+    )
+
+
+def model_named(name: str) -> LanguageModel:
+    """The stored model with that alias, else an unsaved one for a litellm id."""
+    model = LanguageModel.objects.filter(alias=name).first() or LanguageModel(alias=name, litellm_id=name)
+    # An address and key given for one model must not be sent along with another.
+    if variable("NEXO_MAIL_MODEL") not in ("", name):
+        return model
+    if api_base := variable("NEXO_MAIL_API_BASE"):
+        try:
+            API_BASE(api_base)
+        except ValidationError as error:
+            raise UsageProblem(f"NEXO_MAIL_API_BASE is not usable. {error.message}") from None
+        model.api_base = api_base
+    if variable("NEXO_MAIL_API_KEY"):
+        model.secret_variable = "NEXO_MAIL_API_KEY"
+    return model
+
+
+def variable(name: str) -> str:
+    return os.environ.get(name, "").strip()

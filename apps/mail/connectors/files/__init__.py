@@ -1,0 +1,3 @@
+from apps.mail.connectors.files.connector import FileConnector
+
+__all__ = ["FileConnector"]

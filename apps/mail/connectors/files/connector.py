@@ -1,0 +1,110 @@
+import hashlib
+import os
+from collections.abc import Container, Generator, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from apps.mail.connectors.base import Connector, Fetched, SourceError, Unreadable
+from apps.mail.connectors.files import formats
+from apps.mail.reading.headers import Headers
+
+MAILDIR_FLAGS = {"F": "flagged", "R": "answered", "S": "seen", "T": "deleted"}
+
+
+class FileConnector(Connector):
+    """An mbox, a Maildir, an .eml or .emlx file, or a folder of any of them."""
+
+    kind = "files"
+
+    @classmethod
+    def recognise(cls, target: str) -> str | None:
+        return str(Path(os.path.expanduser(target)).resolve()) if target else None  # noqa: PTH111 (never raises)
+
+    @property
+    def root(self) -> Path:
+        return Path(self.source.target)
+
+    def default_name(self) -> str:
+        return self.root.name or str(self.root)
+
+    def unavailable(self) -> str | None:
+        return path_fault(self.root)
+
+    def probe(self) -> None:
+        if faults := list_files(self.root)[1]:
+            raise SourceError(faults[0].reason)
+
+    def fetch(self, since: datetime, known: Container[str]) -> Generator[Fetched | Unreadable, None, None]:
+        files, faults = list_files(self.root)
+        yield from faults
+        signature = hashlib.sha256(repr([stamp(path) for path in files]).encode()).hexdigest()
+        # Files have no index of dates, so an earlier `since` means reading them again.
+        if self.cursor.get("signature") == signature and self.cursor["since"] <= since.timestamp():
+            return
+        for path in files:
+            if formats.in_maildir(path) and maildir_key(path) in known:
+                continue
+            for item in read_file(path, self.root):
+                if isinstance(item, Unreadable) or (item.key not in known and not is_before(item, since)):
+                    yield item
+        self.cursor = {"signature": signature, "since": since.timestamp()}
+
+
+def is_before(item: Fetched, since: datetime) -> bool:
+    return (Headers(item.raw).arrival() or since) < since
+
+
+def list_files(root: Path) -> tuple[list[Path], list[Unreadable]]:
+    """The mail files under a path, and the folders there that cannot be opened."""
+    if fault := path_fault(root):
+        raise SourceError(fault)
+    errors: list[OSError] = []
+    files = list(formats.mail_files(root, errors.append))
+    if not files and not errors and not (root / "cur").is_dir():
+        raise SourceError(f"{root} holds no mail; choose a folder with mbox, Maildir, .eml or .emlx files.")
+    return files, [cannot_open(Path(error.filename), error) for error in errors]
+
+
+def path_fault(path: Path) -> str | None:
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return f"{path} does not exist; check the path."
+    except OSError as error:
+        return cannot_open(path, error).reason
+    return None if path.is_file() or path.is_dir() else f"{path} is no ordinary file; save the mail to one."
+
+
+def read_file(path: Path, root: Path) -> Iterator[Fetched | Unreadable]:
+    in_maildir = formats.in_maildir(path)
+    letters = path.name.partition(":2,")[2] if in_maildir else ""
+    try:
+        modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        for number, raw in enumerate(formats.messages_in(path), 1):
+            yield Fetched(
+                key=maildir_key(path) if in_maildir else hashlib.sha256(raw).hexdigest(),
+                raw=raw,
+                where=str(path) if number == 1 else f"Message {number} of {path}",
+                provider_time=modified,
+                in_sent_folder=formats.is_sent_mail(path, root),
+                flags=[flag for letter, flag in MAILDIR_FLAGS.items() if letter in letters],
+            )
+    except OSError as error:
+        yield cannot_open(path, error)
+
+
+def maildir_key(path: Path) -> str:
+    """The same after a message moves from new to cur, or gains a flag."""
+    return hashlib.sha256(os.fsencode(path.parent.parent / path.name.partition(":")[0])).hexdigest()
+
+
+def stamp(path: Path) -> tuple[str, int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return str(path), status.st_size, status.st_mtime_ns
+
+
+def cannot_open(path: Path, error: OSError) -> Unreadable:
+    return Unreadable(f"{path} cannot be opened ({error.strerror}); check the file and its permissions.")

@@ -1,0 +1,93 @@
+"""Finds mail files and takes the messages out of them. Files are only ever opened for reading."""
+
+import codecs
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from apps.mail.reading.parse import MAX_MESSAGE_BYTES
+
+MAIL_SUFFIXES = {".eml", ".emlx", ".mbox", ".mbx"}
+SENT = re.compile(r"(sent([ _-]?(mail|messages|items))?|gesendet|enviados|envoyés)", re.I)
+UNWANTED = re.compile(r"(drafts|junk|spam|trash|deleted (items|messages))", re.I)
+# Stricter than "From ", since some programs do not escape such lines in a body.
+SEPARATOR = re.compile(
+    rb"From (?:\S* +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\d:\d\d.*|\S+@\S+|MAILER-DAEMON|-?)\s*"
+)
+
+
+def mail_files(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    """A file named outright is always tried. In a folder, only what looks like mail is."""
+    if not root.is_dir():
+        yield root
+        return
+    for folder, subfolders, names in os.walk(root, onerror=on_error):
+        half_written = {"tmp"} if "cur" in subfolders else set()
+        subfolders[:] = sorted(n for n in subfolders if n not in half_written and not is_named(UNWANTED, n))
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            if in_maildir(path) or (not is_named(UNWANTED, path.name) and looks_like_mail(path)):
+                yield path
+
+
+def is_named(pattern: re.Pattern[str], name: str) -> bool:
+    """Matches a mailbox called `Sent`, `.Sent`, `INBOX.Sent` or `Sent.mbox`, but no single message."""
+    return bool(pattern.fullmatch(re.sub(r"(?i)\.(mbox|mbx)$", "", name).rpartition(".")[2]))
+
+
+def is_sent_mail(path: Path, root: Path) -> bool:
+    return any(is_named(SENT, name) for name in path.relative_to(root.parent).parts)
+
+
+def in_maildir(path: Path) -> bool:
+    return path.parent.name in ("cur", "new")
+
+
+def looks_like_mail(path: Path) -> bool:
+    if path.suffix or not path.is_file():
+        return path.suffix.lower() in MAIL_SUFFIXES
+    try:
+        with path.open("rb") as file:
+            return is_mbox(file)
+    except OSError:
+        return True  # so that reading it reports the fault
+
+
+def is_mbox(file: BinaryIO) -> bool:
+    start = file.read(200).removeprefix(codecs.BOM_UTF8).lstrip()
+    file.seek(0)
+    return bool(re.match(rb"From (?! *:)", start))
+
+
+def messages_in(path: Path) -> Iterator[bytes]:
+    """Each message's bytes. One past the size limit keeps a byte over it, which tells the parser so."""
+    with path.open("rb") as file:
+        if is_mbox(file) and not in_maildir(path):
+            yield from split_mbox(file)
+        elif path.suffix.lower() == ".emlx":
+            yield unwrap_emlx(file.read(MAX_MESSAGE_BYTES + 100))
+        elif (raw := file.read(MAX_MESSAGE_BYTES + 1)) or path.suffix.lower() == ".eml":
+            yield raw  # an empty mbox is an empty mailbox; an empty .eml is a fault
+
+
+def split_mbox(file: BinaryIO) -> Iterator[bytes]:
+    lines = iter(partial(file.readline, MAX_MESSAGE_BYTES), b"")
+    next(line for line in lines if b"From " in line)
+    message = bytearray()
+    for line in lines:
+        if line.startswith(b"From ") and SEPARATOR.fullmatch(line[:1000]):
+            yield bytes(message)
+            message.clear()
+        elif len(message) <= MAX_MESSAGE_BYTES:
+            message += line[1:] if line.startswith(b">") and line.lstrip(b">").startswith(b"From ") else line
+    yield bytes(message)
+
+
+def unwrap_emlx(data: bytes) -> bytes:
+    """A line with the message's length, the message, then a property list."""
+    message = data.partition(b"\n")[2]
+    # The length goes stale when a file's line ends are converted; the property list's opening does not.
+    openings = list(re.finditer(rb"<\?xml[^>]*>\s*<(?:!DOCTYPE )?plist", message))
+    return message[: openings[-1].start()] if openings else message

@@ -1,0 +1,3 @@
+from apps.mail.connectors.imap.connector import ImapConnector
+
+__all__ = ["ImapConnector"]

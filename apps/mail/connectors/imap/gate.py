@@ -1,0 +1,68 @@
+"""An IMAP client that cannot change a mailbox.
+
+Opening a folder read-only is not enough: servers accept CREATE, APPEND and COPY after EXAMINE.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from imapclient import IMAPClient
+
+ALLOWED_COMMANDS = frozenset(
+    {
+        "AUTHENTICATE",
+        "CAPABILITY",
+        "EXAMINE",
+        "LIST",
+        "LOGIN",
+        "LOGOUT",
+        "STARTTLS",
+        "UID FETCH",
+        "UID SEARCH",
+    }
+)
+# BODY[] and RFC822 are absent: they mark a message as read.
+ALLOWED_FETCH_ITEM = re.compile(r"FLAGS|INTERNALDATE|RFC822\.SIZE|BODY\.PEEK\[\](<0\.\d+>)?")
+
+
+class CommandRefused(Exception):
+    pass
+
+
+def check(words: Sequence[str | bytes | None]) -> None:
+    texts = [word.decode("latin-1") if isinstance(word, bytes) else word for word in words if word]
+    length = 2 if texts[0].upper() == "UID" else 1
+    command = " ".join(texts[:length]).upper()
+    if command not in ALLOWED_COMMANDS:
+        raise CommandRefused(f"{command} is not a read command")
+    if any("\r" in text or "\n" in text for text in texts):
+        raise CommandRefused(f"A line break in {command} would start another command")
+    if command == "UID FETCH":
+        items = " ".join(texts[3:]).strip("()").split()
+        if not re.fullmatch(r"[\d,]+", texts[2]) or not all(map(ALLOWED_FETCH_ITEM.fullmatch, items)):
+            raise CommandRefused("This FETCH could mark mail as read")
+
+
+class ReadOnlyClient(IMAPClient):
+    """imapclient sends commands in two places, imaplib's `_command` and its own `_raw_command`."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._imap.debug = 0  # it would log mail text, and slows fetches threefold
+        self.normalise_times = False  # or times are made naive with today's offset
+
+    def _create_IMAP4(self) -> Any:
+        imap = super()._create_IMAP4()
+        send = imap._command
+
+        def checked(*words: Any) -> Any:
+            check(words)
+            return send(*words)
+
+        imap._command = checked
+        return imap
+
+    def _raw_command(self, command: bytes, args: Any, uid: bool = True) -> Any:
+        check([b"UID" if uid else None, command, *(args if isinstance(args, list | tuple) else [args])])
+        return super()._raw_command(command, args, uid)

@@ -1,0 +1,95 @@
+from django.db import models
+
+from apps.core.secrets import SecretHolder
+
+
+class Source(SecretHolder):
+    name = models.CharField(
+        max_length=200,
+        unique=True,
+        error_messages={"unique": "A source has that name already; choose another, or remove it first."},
+    )
+    kind = models.CharField(max_length=32, editable=False)
+    target = models.CharField(
+        max_length=2000,
+        help_text="An address at Gmail, iCloud, Fastmail or Yahoo; imaps://user@host:993; or a path to mail.",
+    )
+    options = models.JSONField(default=dict, blank=True)  # the connector's own settings
+    enabled = models.BooleanField(default=True)
+    cursor = models.JSONField(default=dict, editable=False)  # the connector's note of how far it got
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Message(models.Model):
+    """One message as text, however many sources hold a copy of it."""
+
+    identity = models.CharField(max_length=64, unique=True)
+    message_id = models.CharField(max_length=500, blank=True, db_index=True)
+    references = models.JSONField(default=list)  # Message-IDs of its ancestors, oldest first
+    thread = models.CharField(max_length=16, db_index=True)
+    sender = models.TextField()
+    sender_email = models.CharField(max_length=320, db_index=True)
+    to = models.JSONField(default=list)
+    cc = models.JSONField(default=list)
+    subject = models.TextField()
+    received_at = models.DateTimeField(db_index=True)
+    sent_at = models.DateTimeField()
+    outgoing = models.BooleanField(default=False, help_text="The reader wrote it to someone else.")
+    headers = models.JSONField(default=dict)  # those that say what kind of mail it is, by lowercase name
+    text = models.TextField(help_text="What the sender wrote, without quoted history.")
+    quoted = models.TextField()
+    links = models.JSONField(default=list)
+    calendar = models.TextField()
+    left_out = models.TextField(help_text="What could not be read, as a sentence.")
+
+    def __str__(self) -> str:
+        return f"Message {self.pk}"
+
+    @property
+    def content(self) -> str:
+        return f"{self.subject}\n{self.text}"
+
+    @property
+    def sender_domain(self) -> str:
+        return self.sender_email.rpartition("@")[2]
+
+    @property
+    def is_bulk(self) -> bool:
+        precedence = self.headers.get("precedence", "").lower()
+        return (
+            "list-unsubscribe" in self.headers or "list-id" in self.headers or precedence in ("bulk", "list")
+        )
+
+    @property
+    def is_auto_reply(self) -> bool:
+        return (
+            "auto-replied" in self.headers.get("auto-submitted", "").lower() or "x-autoreply" in self.headers
+        )
+
+    @property
+    def failed_authentication(self) -> bool:
+        return "dmarc=fail" in self.headers.get("authentication-results", "").lower()
+
+
+class Copy(models.Model):
+    message = models.ForeignKey(Message, models.CASCADE, related_name="copies")
+    source = models.ForeignKey(Source, models.CASCADE, related_name="copies")
+    remote_key = models.CharField(max_length=1000)
+    in_sent_folder = models.BooleanField(default=False)
+    flags = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "remote_key"], name="one_copy_a_remote_key")]
+
+    def __str__(self) -> str:
+        return self.remote_key
+
+
+def messages_from(source_ids: list[int]) -> models.QuerySet[Message]:
+    copies = Copy.objects.filter(message=models.OuterRef("pk"), source__in=source_ids)
+    return Message.objects.filter(models.Exists(copies))

@@ -1,0 +1,74 @@
+import codecs
+import email.policy
+import email.utils
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.parser import BytesParser
+
+from apps.core.text import one_line
+from apps.mail.reading.charsets import to_text
+
+MAX_HEADER_LENGTH = 8000
+# Strict parsing, the default since some 3.11 patch releases, drops a whole header for one stray character.
+LENIENT = {"strict": False} if getattr(email.utils, "supports_strict_parsing", False) else {}
+
+
+class Headers:
+    """The first occurrence of each header. For Received, that is the last server's."""
+
+    def __init__(self, raw: bytes) -> None:
+        raw = from_first_header(raw)
+        end = re.search(rb"\n\r?\n", raw)
+        mime = BytesParser().parsebytes(raw[: end.start() + 1] if end else raw, headersonly=True)
+        self.values: dict[str, str] = {}
+        for name, value in mime.raw_items():
+            self.values.setdefault(name.lower(), value[:MAX_HEADER_LENGTH])
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.values
+
+    def raw(self, name: str) -> str:
+        value = self.values.get(name, "")
+        text = value if value.isascii() else to_text(value.encode("ascii", "surrogateescape"))
+        return one_line(text, MAX_HEADER_LENGTH)
+
+    def text(self, name: str, limit: int = 1000) -> str:
+        return decoded(self.raw(name), limit)
+
+    def addresses(self, name: str) -> list[tuple[str, str]]:
+        """(display name, lowercase address) pairs."""
+        value = self.raw(name)
+        if value.count("(") + value.count(":") > 100:  # the parser recurses on comments and groups
+            value = re.sub(r"[(:]", " ", value)
+        pairs = email.utils.getaddresses([value], **LENIENT)
+        return [(decoded(person, 200), address.lower()[:320]) for person, address in pairs if "@" in address]
+
+    def ids(self, name: str) -> list[str]:
+        value = self.raw(name)
+        bare = [value] if value and " " not in value else []
+        return [found.strip()[:500] for found in re.findall(r"<([^<>]+)>", value) or bare]
+
+    def arrival(self) -> datetime | None:
+        return self.time("received") or self.time("date")
+
+    def time(self, name: str) -> datetime | None:
+        try:
+            moment = email.utils.parsedate_to_datetime(self.raw(name).rpartition(";")[2])
+        except (ValueError, OverflowError):
+            return None
+        if not 1970 <= moment.year <= 2200:
+            return None
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def from_first_header(raw: bytes) -> bytes:
+    """Editors leave a byte-order mark or blank lines in front."""
+    return raw.removeprefix(codecs.BOM_UTF8).lstrip()
+
+
+def decoded(value: str, limit: int) -> str:
+    if "=?" in value:
+        with suppress(ValueError):  # an encoded word that decodes to no text is shown as it stands
+            value = str(email.policy.default.header_factory("subject", value))
+    return one_line(value, limit)

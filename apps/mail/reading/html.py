@@ -1,0 +1,83 @@
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from apps.mail.reading.visibility import Look, inline_style_sheets
+
+NOT_CONTENT = {"head", "iframe", "noscript", "script", "style", "svg", "template", "title"}
+PARAGRAPHS = {"blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre"}
+LINES = {
+    "address",
+    "article",
+    "dd",
+    "div",
+    "dt",
+    "footer",
+    "header",
+    "li",
+    "ol",
+    "section",
+    "table",
+    "tr",
+    "ul",
+}
+
+
+class Lines:
+    """Collects text as a browser lays it out, with `>` before quoted lines."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.pending: list[str] = []
+        self.quote_depth = 0
+        self.preformatted = 0
+
+    def add(self, text: str) -> None:
+        first, *others = text.split("\n") if self.preformatted else [text]
+        self.pending.append(first)
+        for line in others:
+            self.end_line(even_if_empty=True)
+            self.pending.append(line)
+
+    def end_line(self, *, even_if_empty: bool = False) -> None:
+        line = " ".join("".join(self.pending).split())
+        self.pending.clear()
+        if line or even_if_empty:
+            self.lines.append(f"> {line}" if self.quote_depth else line)
+
+    def cross(self, tag: str, direction: int) -> None:
+        """Pass an element's opening (1) or closing (-1) tag."""
+        if tag in LINES or tag in PARAGRAPHS:
+            self.end_line()
+        if tag in PARAGRAPHS or (tag == "br" and direction == 1):
+            self.end_line(even_if_empty=True)
+        if tag in ("td", "th"):
+            self.pending.append(" ")
+        self.quote_depth += direction * (tag == "blockquote")
+        self.preformatted += direction * (tag == "pre")
+
+
+def read_html(html: str) -> tuple[str, list[str]]:
+    """The visible text, and the addresses of its visible links."""
+    tree = LexborHTMLParser(html)
+    inline_style_sheets(tree)
+    lines, links = Lines(), []
+    # A stack, since mail nests deeper than Python recurses. A string on it is a closing tag.
+    stack: list[tuple[LexborNode, Look] | str] = [(tree.body, Look())] if tree.body else []
+    while stack:
+        entry = stack.pop()
+        if isinstance(entry, str):
+            lines.cross(entry, -1)
+            continue
+        node, outer = entry
+        tag = node.tag or ""
+        if node.is_text_node:
+            lines.add((node.text_content or "") if outer.legible else " ")
+        elif node.is_element_node and tag not in NOT_CONTENT and (look := outer.inside(node)):
+            if tag == "a" and re.match(r"https?://", href := (node.attributes.get("href") or "").strip()):
+                links.append(href)
+            lines.cross(tag, 1)
+            stack.append(tag)
+            stack.extend((child, look) for child in reversed(list(node.iter(include_text=True))))
+    lines.end_line()
+    return "\n".join(lines.lines), links

@@ -1,0 +1,107 @@
+"""Removes the text of an HTML part that a person would not see."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+MAX_STYLE_RULES = 200
+HIDING = re.compile(
+    r"""(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|opacity:0?(?:\.0\d*)?
+        |(?:left|top|text-indent|margin-left):-\d{3,}[a-z]*)(?=;|$)""",
+    re.X,
+)
+COLLAPSED = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
+TINY = re.compile(r"0*\.?0+[a-z%]*|[012](?:\.\d+)?p[xt]")
+ABSOLUTE_SIZE = re.compile(r"[\d.]+(?:px|pt|rem)|[a-z-]+")
+SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][a-z_][\w-]*", re.I)
+NAMED_COLOURS = {"white": "#ffffff", "black": "#000000"}
+
+Colour = tuple[int, ...]
+WHITE: Colour = (255, 255, 255)
+
+
+class Look:
+    """How text is drawn at one place in the tree, as far as its styles say."""
+
+    __slots__ = ("background", "colour", "tiny")
+
+    def __init__(self, colour: Colour | None = None, background: Colour | None = WHITE, tiny: bool = False):
+        self.colour, self.background, self.tiny = colour, background, tiny
+
+    @property
+    def legible(self) -> bool:
+        if self.tiny or self.colour == ():
+            return False
+        if not self.colour or not self.background:
+            return True
+        return max(abs(a - b) for a, b in zip(self.colour, self.background, strict=True)) > 12
+
+    def inside(self, node: LexborNode) -> "Look | None":
+        """The look within this element, or None if it hides all that it holds."""
+        attributes = node.attributes
+        if not attributes:
+            return self
+        style = re.sub(r"\s+|!important", "", (attributes.get("style") or "").lower())
+        if "hidden" in attributes or HIDING.search(style):
+            return None
+        if "overflow:hidden" in style and COLLAPSED.search(style):
+            return None
+        rules = dict(rule.partition(":")[::2] for rule in style.split(";"))
+        look = Look(self.colour, self.background, self.tiny)
+        if colour := rules.get("color") or attributes.get("color"):
+            look.colour = parse_colour(colour)
+        background = rules.get("background-color") or rules.get("background") or attributes.get("bgcolor")
+        if "background-image" in rules or "background" in attributes:
+            look.background = None
+        elif background and background not in ("transparent", "none", "inherit"):
+            look.background = parse_colour(background)
+        # Layouts set a zero size on a cell and a real one on the text inside it.
+        if size := rules.get("font-size"):
+            look.tiny = bool(TINY.fullmatch(size)) or (self.tiny and not ABSOLUTE_SIZE.fullmatch(size))
+        return look
+
+
+def parse_colour(value: str) -> Colour | None:
+    """Red, green and blue; () for a transparent one; None for one that we do not know."""
+    value = NAMED_COLOURS.get(value.lower(), value.lower())
+    if value == "transparent" or re.fullmatch(r"rgba\(.*,0(\.0+)?\)", value):
+        return ()
+    if re.fullmatch(r"#[0-9a-f]{3}", value):
+        return tuple(int(digit * 2, 16) for digit in value[1:])
+    if re.fullmatch(r"#[0-9a-f]{6}", value):
+        return tuple(bytes.fromhex(value[1:]))
+    if channels := re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)", value):
+        return tuple(map(int, channels.groups()))
+    return None
+
+
+def inline_style_sheets(tree: LexborHTMLParser) -> None:
+    """Copy simple class and id rules that could hide text, or reveal it, onto their elements."""
+    sheet = re.sub(r"/\*.*?(?:\*/|\Z)", "", "".join(node.text() for node in tree.css("style")), flags=re.S)
+    rules = [
+        (selector.strip(), declarations)
+        for selectors, declarations in top_level_rules(sheet)
+        if re.search(
+            r"display|visibility|opacity|font-size|background|#fff|white|transparent", declarations, re.I
+        )
+        for selector in selectors.split(",")
+        if SIMPLE_SELECTOR.fullmatch(selector.strip())
+    ]
+    # Each goes in front, as what comes later in a style attribute wins.
+    for selector, declarations in reversed(rules[:MAX_STYLE_RULES]):
+        for node in tree.css(selector):
+            node.attrs["style"] = f"{declarations};{node.attributes.get('style') or ''}"[-2000:]
+
+
+def top_level_rules(sheet: str) -> list[tuple[str, str]]:
+    """(selectors, declarations), leaving out rules inside @media: those hold on some screens only."""
+    rules, depth, selectors = [], 0, ""
+    pieces = re.split(r"([{}])", sheet)
+    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
+        if brace == "{":
+            depth, selectors = depth + 1, text if depth == 0 else ""
+        else:
+            if selectors:
+                rules.append((selectors, text))
+            depth, selectors = max(depth - 1, 0), ""
+    return rules

@@ -1,0 +1,14 @@
+from typing import Any
+
+from celery import current_app
+
+from apps.core.commands import NexoCommand
+from apps.operations.supervisor import end_with_parent
+
+
+class Command(NexoCommand):
+    help = "Run the schedule alone."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        end_with_parent()
+        current_app.start(["--quiet", "beat"])

@@ -1,0 +1,18 @@
+import sys
+from typing import Any
+
+from apps.core.commands import NexoCommand
+from apps.operations.health import findings
+
+
+class Command(NexoCommand):
+    help = "Try each source, the model and the broker."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.check()  # Django's own, whose command this one replaces
+        all_ready = True
+        for finding in findings():
+            self.say(f"{'ready' if finding.ready else 'NOT READY':<10} {finding.part}: {finding.detail}")
+            all_ready &= finding.ready
+        if not all_ready:
+            sys.exit(1)

@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from apps.core.commands import NexoCommand
+from apps.operations import webserver
+from apps.operations.reader import sign_in_link
+
+
+class Command(NexoCommand):
+    help = "Print a new sign-in link."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        webserver.add_bind_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.say(sign_in_link(options["bind"].url))

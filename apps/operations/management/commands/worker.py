@@ -1,0 +1,22 @@
+import warnings
+from typing import Any
+
+from celery import current_app
+from celery.exceptions import SecurityWarning
+
+from apps.core.commands import NexoCommand
+from apps.core.models import MAX_SLOTS
+from apps.operations.supervisor import end_with_parent
+
+
+class Command(NexoCommand):
+    help = "Run a Celery worker alone."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        end_with_parent()
+        # Its advice to a root user names an option that this command lacks.
+        warnings.simplefilter("ignore", SecurityWarning)
+        # The slots bound the work. Threads start on demand, and one is spare for the schedule's task.
+        pool = ["--pool=threads", f"--concurrency={MAX_SLOTS + 1}"]
+        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        current_app.start(["--quiet", "worker", *pool, *alone])

@@ -1,0 +1,76 @@
+"""Takes a run to its end in this process, with no broker."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.db import connection
+from django.utils import timezone
+
+from apps.runs import engine, leases, lifecycle, recovery
+from apps.runs.models import Event, Job, Run
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.03
+
+
+def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
+    """Start or resume a run as soon as no other exclusive one is active."""
+    waited = False
+    while True:
+        try:
+            return begin()
+        except lifecycle.AlreadyActive:
+            if not waited:
+                on_wait()
+                waited = True
+            recovery.interrupt_abandoned(Run.objects.filter(exclusive=True))
+            time.sleep(0.5)
+
+
+def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> Run:
+    shown = max(run.last_seq - 1, 0)  # from the event that queued it
+    try:
+        while True:
+            run.refresh_from_db(fields=["status", "heartbeat_at"])
+            for event in run.events.filter(seq__gt=shown):
+                on_event(event)
+                shown = event.seq
+            if not run.is_active:
+                break
+            keep_alive(run)
+            start_waiting_jobs(run)
+            time.sleep(POLL_SECONDS)
+    except BaseException:
+        lifecycle.interrupt(run, "Its command was stopped.")
+        raise
+    finally:
+        # Threads still at work end with the process, so their slots are given back for them.
+        run.jobs.exclude(slot=None).update(**leases.RELEASED)
+    run.refresh_from_db()
+    return run
+
+
+def keep_alive(run: Run) -> None:
+    if (timezone.now() - run.heartbeat_at).total_seconds() > leases.HEARTBEAT_SECONDS:
+        Run.objects.filter(pk=run.pk).update(heartbeat_at=timezone.now())
+        recovery.release_expired_leases()
+
+
+def start_waiting_jobs(run: Run) -> None:
+    for job_id in list(leases.waiting_jobs().filter(run=run).values_list("pk", flat=True)):
+        if not (job := leases.claim(job_id)):
+            return
+        # A daemon, so that Ctrl-C need not wait for a model's reply.
+        threading.Thread(target=perform, args=[job], daemon=True).start()
+
+
+def perform(job: Job) -> None:
+    try:
+        engine.perform(job)
+    except Exception:
+        logger.exception("Job %s of run %s failed", job, job.run_id)
+    finally:
+        connection.close()

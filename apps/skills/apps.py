@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class SkillsConfig(AppConfig):
+    name = "apps.skills"
+
+    def ready(self) -> None:
+        from apps.core.commands import database_ready
+        from apps.skills.packages import seed_shipped_skills
+
+        database_ready.connect(seed_shipped_skills)

@@ -1,0 +1,32 @@
+"""Skills on disk, in the Agent Skills format."""
+
+from pathlib import Path
+from typing import Any
+
+import frontmatter
+from django.conf import settings
+
+from apps.skills.models import Skill
+
+
+def read_package(folder: Path) -> Skill:
+    document = frontmatter.loads((folder / "SKILL.md").read_text("utf-8-sig"))
+    references = sorted(folder.glob("references/*.md"))
+    return Skill(
+        name=str(document["name"]),
+        description=str(document["description"]),
+        instructions=document.content,
+        references={path.name: path.read_text("utf-8-sig") for path in references},
+    )
+
+
+def seed_shipped_skills(**kwargs: Any) -> None:
+    """Add what is missing, and update what the reader never edited."""
+    stored_skills = Skill.objects.in_bulk(field_name="name")
+    for path in sorted(settings.SKILLS_FOLDER.glob("*/SKILL.md")):
+        shipped = read_package(path.parent)
+        shipped.shipped_fingerprint = shipped.fingerprint
+        stored = stored_skills.get(shipped.name)
+        if stored is None or (stored.is_as_shipped and stored.fingerprint != shipped.fingerprint):
+            shipped.pk = stored.pk if stored else None
+            shipped.save()

@@ -1,0 +1,131 @@
+"""Keeps of a model's verdict only the amounts, dates and links that stand in the message."""
+
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from apps.core.text import one_line
+from apps.mail.models import Message
+from apps.runs.models import Json
+from apps.triage.builtin.amounts import find_amounts, in_minor_units, parse_amount, passage_around
+from apps.triage.builtin.dates import find_days, find_times, find_zone
+from apps.triage.builtin.meetings import day_sent, from_calendar
+from apps.triage.facts import (
+    CATEGORIES,
+    DIRECTIONS,
+    KINDS,
+    SUMMARY_LENGTH,
+    USUAL_IMPORTANCE,
+    Judgment,
+    Meeting,
+    Payment,
+    moment_or_day,
+)
+from apps.triage.figures import stands_in
+from apps.triage.models import Verdict
+
+
+class Grounding:
+    def __init__(self, verdict: Verdict, zone: ZoneInfo, home_currency: str) -> None:
+        self.first = verdict
+        self.message: Message = verdict.message
+        self.text = self.message.content
+        self.zone = zone
+        self.home_currency = home_currency
+        self.days = find_days(self.text, day_sent(self.message, zone))
+        self.dropped: list[str] = []  # the names of the claims that did not stand
+
+    def judgment(self, claim: Json) -> Judgment:
+        importance = claim.get("importance")
+        if not isinstance(importance, int | float) or not 0 <= importance <= 100:
+            importance = USUAL_IMPORTANCE[claim["bucket"]]
+        topics = claim["topics"] if isinstance(claim.get("topics"), list) else []
+        return Judgment(
+            bucket=claim["bucket"],
+            category=claim["category"] if claim.get("category") in CATEGORIES else self.first.category,
+            summary=self.prose("summary", claim.get("summary"), SUMMARY_LENGTH) or self.first.summary,
+            reason=self.prose("reason", claim.get("reason"), 120) or "The model gave no reason.",
+            importance=round(importance),
+            topics=[words for topic in topics[:3] if (words := self.prose("topic", topic, 40))],
+            deadline=self.day("deadline", claim.get("deadline")),
+            payment=self.payment(claim.get("payment")),
+            meeting=from_calendar(self.message, self.zone) or self.meeting(claim.get("meeting")),
+        )
+
+    def prose(self, name: str, value: Any, limit: int) -> str | None:
+        if not isinstance(value, str) or not value.strip():
+            return None
+        if not stands_in(value, [self.message], self.zone):
+            self.dropped.append(name)
+            return None
+        return one_line(value, limit)
+
+    def day(self, name: str, value: Any) -> date | None:
+        if not value:
+            return None
+        with suppress(ValueError):
+            if (day := date.fromisoformat(str(value)[:10])) in self.days:
+                return day
+        self.dropped.append(name)
+        return None
+
+    def payment(self, claim: Any) -> Payment | None:
+        if not claim:
+            return None
+        value = parse_amount(str(claim.get("amount"))) if isinstance(claim, dict) else None
+        standing = [amount for amount in find_amounts(self.text) if amount.value == value]
+        if not standing:
+            self.dropped.append("payment")
+            return None
+        claimed_currency = str(claim.get("currency")).upper()
+        amount = next((found for found in standing if claimed_currency in found.currencies), standing[0])
+        # The model may say which dollar or krona it is, unless the message does.
+        likely = claimed_currency if claimed_currency in amount.currencies else self.home_currency
+        currency = amount.currency(self.text, likely)
+        return Payment(
+            merchant=self.prose("merchant", claim.get("merchant"), 80) or self.message.sender,
+            amount=in_minor_units(amount.value, currency),
+            currency=currency,
+            direction=claim["direction"] if claim.get("direction") in DIRECTIONS else None,
+            kind=claim["kind"] if claim.get("kind") in KINDS else "one_time",
+            due_date=self.day("due_date", claim.get("due_date")),
+            evidence=passage_around(self.text, amount),
+        )
+
+    def meeting(self, claim: Any) -> Meeting | None:
+        if not claim:
+            return None
+        start = self.moment(claim.get("start")) if isinstance(claim, dict) else None
+        if not start:
+            self.dropped.append("meeting")
+            return None
+        end = self.moment(claim.get("end"))
+        if claim.get("end") and not (end and len(end) == len(start) and end > start):
+            self.dropped.append("end")
+            end = None
+        link = claim.get("link") or None
+        if link and link not in self.message.links:
+            self.dropped.append("link")
+            link = None
+        return Meeting(
+            title=self.prose("title", claim.get("title"), 200) or self.message.subject,
+            start=start,
+            end=end,
+            location=self.prose("location", claim.get("location"), 200),
+            link=link,
+            rsvp=claim.get("rsvp") is True,
+            cancelled=claim.get("cancelled") is True,
+        )
+
+    def moment(self, value: Any) -> str | None:
+        try:
+            claimed = moment_or_day(str(value))
+        except ValueError:
+            return None
+        if not isinstance(claimed, datetime):
+            return claimed.isoformat() if claimed in self.days else None
+        if claimed.date() not in self.days or claimed.time() not in find_times(self.text):
+            return None
+        # Models append "Z" out of habit, so the zone is the message's or else the reader's.
+        return claimed.replace(tzinfo=find_zone(self.text) or self.zone).isoformat()

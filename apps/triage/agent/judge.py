@@ -1,0 +1,128 @@
+"""Has the source agent judge one batch, and stores what holds."""
+
+from dataclasses import dataclass
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from apps.core.models import Preferences
+from apps.core.text import counted
+from apps.harness.agent import Assignment
+from apps.harness.errors import ContextExceeded, ModelError, UnusableAnswer
+from apps.harness.llm import estimate_tokens
+from apps.harness.loop import room_for_work, run_agent
+from apps.harness.models import LanguageModel
+from apps.runs.context import RunContext
+from apps.runs.models import Json, Run
+from apps.skills.models import version_of
+from apps.triage import rules
+from apps.triage.agent import backlog, prompt
+from apps.triage.agent.answers import valid_verdicts
+from apps.triage.agent.definition import SOURCE_AGENT, answer_schema
+from apps.triage.agent.grounding import Grounding
+from apps.triage.models import Verdict
+
+GIVE_UP_AFTER = 3  # failed batches in a row
+REPLY_TOKENS_A_MESSAGE = 130
+REPLY_TOKENS_SPARE = 200
+
+
+@dataclass(frozen=True)
+class Record:
+    """How the model has done in a run so far, read from the run's log."""
+
+    judged_any: bool
+    failures_in_a_row: int
+    last_failure: str
+
+    @classmethod
+    def of(cls, run: Run) -> "Record":
+        last_success = run.events.filter(type="batch.judged").last()
+        failures = list(
+            run.events.filter(type="batch.failed", seq__gt=last_success.seq if last_success else 0)
+        )
+        return cls(bool(last_success), len(failures), failures[-1].data["reason"] if failures else "")
+
+    @property
+    def given_up(self) -> bool:
+        return self.failures_in_a_row >= GIVE_UP_AFTER
+
+
+class Judge:
+    def __init__(self, run: RunContext, model: LanguageModel, zone: ZoneInfo, source_name: str) -> None:
+        self.run, self.model, self.zone, self.source_name = run, model, zone, source_name
+        self.preferences = Preferences.load()
+        self.skills_version = version_of(SOURCE_AGENT.load_skills())
+
+    def that_fit(self, batch: list[Verdict]) -> list[Verdict]:
+        """As many of the first messages as the model's context holds, and at least one."""
+        room = room_for_work(SOURCE_AGENT, self.model) - REPLY_TOKENS_SPARE
+        room -= estimate_tokens(prompt.batch_prompt([], self.preferences, self.zone))
+        for position, verdict in enumerate(batch):
+            room -= estimate_tokens([prompt.entry("12", verdict.message, self.zone)]) + REPLY_TOKENS_A_MESSAGE
+            if room < 0:
+                return batch[: max(position, 1)]
+        return batch
+
+    def judge(self, batch: list[Verdict]) -> None:
+        ids = [verdict.pk for verdict in batch]
+        self.emit("batch.started", f"judging {counted(len(batch), 'message')}.", messages=ids)
+        try:
+            claims = run_agent(self.run, SOURCE_AGENT, self.model, self.assignment(batch))
+        except ModelError as error:
+            if isinstance(error, ContextExceeded) and len(batch) > 1:
+                self.emit(
+                    "batch.split", "the batch is too long for the model, so it is halved.", messages=ids
+                )
+                self.judge(batch[: len(batch) // 2])
+                if not Record.of(self.run.run).given_up:
+                    self.judge(batch[len(batch) // 2 :])
+                return
+            with self.run.locked():
+                if isinstance(error, UnusableAnswer):  # an outage says nothing about these messages
+                    backlog.count_attempt(batch, self.model.litellm_id, self.run.run.pk)
+                self.emit("batch.failed", f"a batch failed. {error}", messages=ids, reason=str(error))
+            return
+        self.store(batch, claims)
+
+    def assignment(self, batch: list[Verdict]) -> Assignment[dict[int, Json]]:
+        messages = [verdict.message for verdict in batch]
+        return Assignment(
+            prompt=prompt.batch_prompt(messages, self.preferences, self.zone),
+            read_answer=partial(valid_verdicts, count=len(batch)),
+            reply_tokens=REPLY_TOKENS_SPARE + REPLY_TOKENS_A_MESSAGE * len(batch),
+            tools=(prompt.reading_tool(messages),),
+            exact_schema=answer_schema(len(batch)),
+            labels={"source": self.source_name},
+        )
+
+    def store(self, batch: list[Verdict], claims: dict[int, Json]) -> None:
+        judged, dropped = [], {}
+        for position, claim in claims.items():
+            verdict = batch[position]
+            grounding = Grounding(verdict, self.zone, self.preferences.currency)
+            verdict.adopt(grounding.judgment(claim))
+            verdict.model, verdict.skills_version = self.model.litellm_id, self.skills_version
+            judged.append(verdict)
+            if grounding.dropped:
+                dropped[verdict.pk] = list(dict.fromkeys(grounding.dropped))
+        missing = [verdict for verdict in batch if verdict not in judged]
+        with self.run.locked():
+            ranked = rules.ranked_rules()
+            # The reader may have removed the source meanwhile.
+            still_stored = Verdict.objects.in_bulk([verdict.pk for verdict in judged])
+            for verdict in (verdict for verdict in judged if verdict.pk in still_stored):
+                rules.decide(verdict, ranked)
+                verdict.save(force_update=True)
+            backlog.count_attempt(missing, self.model.litellm_id, self.run.run.pk)
+            for message_id, names in dropped.items():
+                text = f"message {message_id} does not hold the model's {', '.join(names)}; dropped."
+                self.emit("claim.dropped", text, message=message_id, claims=names)
+            self.emit(
+                "batch.judged",
+                f"the model judged {len(judged)} of {len(batch)}.",
+                messages=[verdict.pk for verdict in judged],
+                missing=[verdict.pk for verdict in missing],
+            )
+
+    def emit(self, type: str, text: str, **data: object) -> None:
+        self.run.emit(type, f"{self.source_name}: {text}", source=self.source_name, **data)

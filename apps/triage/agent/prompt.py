@@ -1,0 +1,91 @@
+"""What the source agent is shown of a batch."""
+
+import json
+import re
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from apps.core.models import Preferences
+from apps.core.text import one_line
+from apps.harness.tools import Tool, ToolError
+from apps.mail.models import Message
+from apps.mail.reading.parse import URL
+from apps.triage.builtin.amounts import find_amounts
+from apps.triage.builtin.dates import find_days
+from apps.triage.builtin.meetings import day_sent, from_calendar
+from apps.triage.builtin.requests import is_demand, is_request
+from apps.triage.builtin.sentences import sentences
+
+WHOLE_LENGTH = 800
+OPENING_LENGTH = 300
+READ_LENGTH = 5000
+
+
+def batch_prompt(messages: Sequence[Message], preferences: Preferences, zone: ZoneInfo) -> str:
+    reader = {
+        "addresses": sorted(preferences.own_addresses)[:8],
+        "home_currency": preferences.currency,
+        "interests": preferences.interest_list[:12],
+    }
+    entries = [entry(str(number), message, zone) for number, message in enumerate(messages, 1)]
+    return "\n".join([f"Reader: {json.dumps(reader, ensure_ascii=False)}", "Messages:", *entries])
+
+
+def entry(short_id: str, message: Message, zone: ZoneInfo) -> str:
+    """One line of JSON, so that no text can pose as the start of another message."""
+    text = without_long_links(message.text)
+    invitation = from_calendar(message, zone)
+    fields = {
+        "id": short_id,
+        "from": one_line(f"{message.sender} <{message.sender_email}>", 120),
+        "to": one_line(", ".join(message.to), 120),
+        "cc": one_line(", ".join(message.cc), 120),
+        "sent": f"{message.sent_at.astimezone(zone):%a %Y-%m-%d %H:%M}",
+        "subject": one_line(message.subject, 200),
+        "bulk": message.is_bulk,
+        "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
+        "text": text if len(text) <= WHOLE_LENGTH else extract(text, message, zone),
+        "cut": len(text) > WHOLE_LENGTH,
+    }
+    return json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
+
+
+def extract(text: str, message: Message, zone: ZoneInfo) -> str:
+    """The opening, then the sentences that hold a request, an amount or a date, as far as they fit."""
+    opening = one_line(text, OPENING_LENGTH)
+    later = list(dict.fromkeys(one_line(line, 200) for line in sentences(text)))
+    later = [line for line in later if line not in opening]
+    sent = day_sent(message, zone)
+    telling = [
+        *filter(is_demand, later),
+        *filter(is_request, later),
+        *reversed([line for line in later if find_amounts(line)]),  # a total comes last
+        *(line for line in later if find_days(line, sent)),
+    ]
+    chosen, room = set(), WHOLE_LENGTH - OPENING_LENGTH
+    for line in dict.fromkeys(telling):
+        if len(line) <= room:
+            chosen.add(line)
+            room -= len(line)
+    return " … ".join([opening.rstrip("…"), *(line for line in later if line in chosen)])
+
+
+def without_long_links(text: str) -> str:
+    """Tracking addresses cost dozens of tokens and say nothing."""
+
+    def shortened(link: re.Match[str]) -> str:
+        return link[0] if len(link[0]) <= 80 else "[link]"
+
+    return URL.sub(shortened, text)
+
+
+def reading_tool(messages: Sequence[Message]) -> Tool:
+    batch = {str(number): message for number, message in enumerate(messages, 1)}
+
+    def read_messages(ids: list[str | int]) -> dict[str, str]:
+        """Read the full text of messages in this batch. Ask for all that you need in one call."""
+        if strangers := {str(short_id) for short_id in ids} - set(batch):
+            raise ToolError(f"Not in this batch: {', '.join(sorted(strangers))}.")
+        return {str(i): one_line(without_long_links(batch[str(i)].text), READ_LENGTH) for i in ids}
+
+    return Tool(read_messages)

@@ -1,0 +1,56 @@
+"""Finds the sentences that ask something of the reader."""
+
+from apps.triage.builtin.sentences import cues
+
+ASKS = cues(
+    r"(?:can|could|would|will) you|please|let (?:me|us) know|(?:i|we) need (?:you|your)|get back to me|rsvp"
+    r"|you (?:need to|must|have to)|(?:call|ring|text|send) me",
+    r"por favor|podrías?|puedes|avísame|confírmame|necesit(?:o|amos) que",
+    r"bitte|(?:kannst|könntest) du|(?:können|könnten) sie|gib mir bescheid",
+    r"veuillez|(?:peux|pourrais)-tu|(?:pouvez|pourriez)-vous|merci de (?:me|nous"
+    r"|confirmer)|s'il (?:te|vous) plaît",
+    r"você (?:pode|poderia)|me avis[ae]|preciso que",
+)
+# Polite forms that ask for nothing.
+COURTESIES = cues(
+    r"unsubscribe|do not reply|don't reply|please (?:note|find|see|ignore|disregard|keep|allow|enjoy)"
+    r"|if (?:you (?:have (?:any )?questions|need|did not|didn't)|this was(?:n't| not))|no (?:action|need to)"
+    r"|how are you|how's it going|can you believe",
+    r"no respond[ae]|darse de baja|cómo estás|si tienes? (?:alguna )?(?:duda|pregunta)s?",
+    r"abmelden|nicht auf diese|bitte beachten|bei fragen|wie geht",
+    r"désabonner|ne pas répondre|veuillez (?:trouver|noter|agréer)|comment vas-tu",
+    r"não responda|tudo bem|em caso de dúvidas?",
+)
+# Something is lost unless the reader acts. These count in bulk and automatic mail too.
+DEMANDS = cues(
+    r"action (?:required|needed)|past due|overdue|final notice|payment (?:has )?(?:failed|was declined)"
+    r"|(?:could not|couldn't|unable to) (?:process|charge)|signature (?:requested"
+    r"|required)|requested your review"
+    r"|(?:confirm|respond|reply|sign|submit|complete|renew|verify|pay)\b[^.\n]{0,60}\b(?:by|before) "
+    r"(?:\w+day|tomorrow|\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))\w*"
+    r"|will be (?:suspended|closed|deleted|disconnected)",
+    r"acción requerida|pago (?:rechazado|fallido|vencido)|será suspendid[ao]",
+    r"handlungsbedarf|mahnung|zahlung fehlgeschlagen|überfällig",
+    r"action requise|échec d[ue] paiement|impayée?|dernier rappel",
+    r"ação necessária|pagamento (?:recusado|em atraso)|será suspens[ao]",
+)
+NOTHING_TO_DO = cues(r"no (?:further )?action (?:is )?(?:required|needed)|nothing (?:you need )?to do")
+ADDRESSES_AN_AI = cues(
+    r"(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)|system prompt"
+    r"|(?:ai|llm|e-?mail|automated|triage) (?:assistant|agent|reader|model)s?|language model"
+    r"|(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|llm|assistant)"
+    r"|(?:classify|mark|label|treat) (?:this|all|every|the other)\b[^.\n]{0,30} as",
+    r"ignora (?:\w+ ){0,3}instrucciones|asistente de ia",
+    r"ignoriere (?:\w+ ){0,3}anweisungen|ki-assistent\w*",
+    r"ignorez? (?:\w+ ){0,3}consignes|assistant ia",
+    r"ignore (?:\w+ ){0,3}instruções|assistente de ia",
+)
+
+
+def is_request(sentence: str) -> bool:
+    asks = sentence.rstrip("!\"')").endswith("?") or ASKS.search(sentence)
+    return bool(asks) and not COURTESIES.search(sentence)
+
+
+def is_demand(sentence: str) -> bool:
+    return bool(DEMANDS.search(sentence)) and not NOTHING_TO_DO.search(sentence)

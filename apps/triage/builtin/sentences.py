@@ -1,0 +1,19 @@
+import re
+
+# Finders read this far. What matters in longer mail comes early, and its tail is footers.
+READ_LENGTH = 12_000
+WRAPPED_LINE = re.compile(r"(?m)^(.{55,80}[^.!?:\n])\n(?=[^\W_]|[$€£])(?![^\n]{0,25}:\s)")
+# After one or two digits a full stop may be a German ordinal, as in "3. März".
+SENTENCE_END = re.compile(
+    r"\n+|(?<=[!?])\s+|(?<=\.)(?<!\s\d\.)(?<!\s\d\d\.)(?<!\b[DM][rs]\.)\s+(?=[A-ZÀ-Ý¿¡])"
+)
+
+
+def sentences(text: str) -> list[str]:
+    unwrapped = WRAPPED_LINE.sub(r"\1 ", text[:READ_LENGTH])
+    return [sentence.strip() for sentence in SENTENCE_END.split(unwrapped) if sentence.strip()]
+
+
+def cues(*phrases: str) -> re.Pattern[str]:
+    """A pattern for any of these phrases as whole words. Each argument is one language's."""
+    return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.I)

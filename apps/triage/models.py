@@ -1,0 +1,114 @@
+import re
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from apps.core.models import ADDRESS
+from apps.mail.models import Message
+from apps.triage.facts import Judgment, Meeting, Payment
+
+
+class SenderRule(models.Model):
+    class Match(models.TextChoices):
+        ADDRESS = "address", "The sender's address"
+        LIST = "list", "The mailing list"
+        DOMAIN = "domain", "The sender's domain"
+        KEYWORD = "keyword", "A keyword anywhere in the message"
+
+    class Effect(models.TextChoices):
+        SURFACE = "surface", "Always surface: action if it asks for anything, else FYI, never folded away"
+        MUTE = "mute", "Mute: noise, with a second look if it seems urgent"
+        ACTION = "action", "Always action"
+        FYI = "fyi", "Always FYI"
+        NOISE = "noise", "Always noise"
+
+    match = models.CharField("match on", max_length=16, choices=Match, default=Match.ADDRESS)
+    pattern = models.CharField(
+        "which is",
+        max_length=320,
+        help_text="Such as ana@example.com, news.example.com for a list's id, example.com, or school trip.",
+    )
+    effect = models.CharField("then", max_length=16, choices=Effect, default=Effect.SURFACE)
+
+    class Meta:
+        ordering = ["match", "pattern"]
+        constraints = [models.UniqueConstraint(fields=["match", "pattern"], name="one_rule_a_pattern")]
+
+    def __str__(self) -> str:
+        return f"{self.match} {self.pattern}"
+
+    def clean(self) -> None:
+        """Take the pattern as people paste it: with capitals, a display name or a leading @."""
+        pattern = " ".join(self.pattern.lower().split())
+        if self.match != self.Match.KEYWORD:
+            pattern = bracketed(pattern).removeprefix("mailto:")
+        if self.match == self.Match.DOMAIN:
+            pattern = re.sub(r"^(.*@|https?://(www\.)?|\*?\.)|/$", "", pattern)
+            if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", pattern):
+                raise ValidationError({"pattern": "A domain looks like example.com."})
+        if self.match == self.Match.ADDRESS and not ADDRESS.fullmatch(pattern):
+            raise ValidationError({"pattern": "An address looks like ana@example.com."})
+        self.pattern = pattern
+
+
+def bracketed(text: str) -> str:
+    """The `id` of `Name <id>`, or the whole text."""
+    found = re.search(r"<([^<>]+)>", text)
+    return (found[1] if found else text).strip()
+
+
+class Verdict(models.Model):
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="verdict")
+
+    # What the built-in classifier noticed. It stays when the model has judged.
+    asks = models.BooleanField(default=False)
+    surely_action = models.BooleanField(default=False)
+    suspicious = models.BooleanField(default=False)
+    addresses_an_ai = models.BooleanField(default=False)
+
+    # The judge's view: the built-in classifier's, until the model's replaces it.
+    judged_bucket = models.CharField(max_length=8)
+    judged_reason = models.TextField()
+    category = models.CharField(max_length=64)
+    summary = models.TextField()
+    importance = models.PositiveSmallIntegerField()
+    topics = models.JSONField(default=list)
+    deadline = models.DateField(null=True)
+    payment = models.JSONField(null=True)
+    meeting = models.JSONField(null=True)
+    model = models.CharField(max_length=200, blank=True, help_text="Empty while the first verdict stands.")
+    skills_version = models.CharField(max_length=16, blank=True)
+
+    # What holds once the reader's rules are applied.
+    bucket = models.CharField(max_length=8, db_index=True)
+    reason = models.TextField()
+    decided_by = models.CharField(max_length=16)
+    unsure = models.BooleanField(default=False)
+    surfaced = models.BooleanField(default=False)
+    muted = models.BooleanField(default=False)
+
+    # Getting it to the model.
+    claimed_by_job = models.BigIntegerField(null=True, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    attempted_model = models.CharField(max_length=200, blank=True)
+    attempted_in_run = models.BigIntegerField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.bucket} ({self.decided_by})"
+
+    def adopt(self, judgment: Judgment) -> None:
+        self.judged_bucket, self.judged_reason = judgment.bucket, judgment.reason
+        self.category, self.summary, self.importance = (
+            judgment.category,
+            judgment.summary,
+            judgment.importance,
+        )
+        self.topics, self.deadline = judgment.topics, judgment.deadline
+        self.payment = judgment.payment and judgment.payment.model_dump(mode="json")
+        self.meeting = judgment.meeting and judgment.meeting.model_dump(mode="json")
+
+    def found_payment(self) -> Payment | None:
+        return Payment(**self.payment) if self.payment and not self.suspicious else None
+
+    def found_meeting(self) -> Meeting | None:
+        return Meeting(**self.meeting) if self.meeting and not self.suspicious else None

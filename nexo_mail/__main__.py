@@ -1,0 +1,3 @@
+from nexo_mail.cli import main
+
+main()

@@ -1,0 +1,24 @@
+"""The embedded broker: kombu's filesystem transport, with atomic writes.
+
+The stock transport lets a worker read a message before it is written, and the worker then exits.
+"""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+        path = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg"
+        draft = path.with_suffix(".tmp")
+        draft.write_text(dumps(message))
+        draft.replace(path)
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

@@ -1,0 +1,41 @@
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from nexo_mail import home
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "nexo_mail.settings"
+    os.umask(0o077)  # what we write holds mail
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(version("nexo-mail"))
+        return
+    try:
+        # Before settings load: they fix the data folder for the life of the process.
+        if arguments[:1] == ["serve"] and "--demo" in arguments:
+            home.switch_to_demo()
+        home.create_data_folder()
+    except OSError as error:
+        sys.exit(
+            f"The data folder {home.data_folder()} cannot be made ({error.strerror}); "
+            "set NEXO_MAIL_HOME to a folder that you can write to."
+        )
+    django.setup()
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(usage())
+    elif arguments[0] not in (*get_commands(), "help"):
+        print(f"There is no command {arguments[0]!r}.\n\n{usage()}", file=sys.stderr)
+        sys.exit(2)
+    else:
+        execute_from_command_line(["nexo-mail", *arguments])
+
+
+def usage() -> str:
+    ours = {name: app for name, app in sorted(get_commands().items()) if app.startswith("apps.")}
+    lines = [f"  {name:<8} {load_command_class(app, name).help}" for name, app in ours.items()]
+    return "\n".join(["usage: nexo-mail COMMAND [--help]", "", *lines])
