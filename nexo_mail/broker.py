@@ -13,10 +13,10 @@ from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         path = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg"
         draft = path.with_suffix(".tmp")
-        draft.write_text(dumps(message))
+        draft.write_text(dumps(payload))
         draft.replace(path)
 
 

@@ -1,6 +1,6 @@
 """The agent loop: ask the model, run its tools, and stop at an answer or at the budget."""
 
-import time
+from time import monotonic, sleep
 from typing import Generic
 
 from apps.harness import llm
@@ -62,7 +62,7 @@ class Conversation(Generic[Answer]):
         self.tool_calls = 0
         self.tokens = 0
         llm.load_litellm()  # before the clock starts
-        self.deadline = time.monotonic() + agent.budget.seconds
+        self.deadline = monotonic() + agent.budget.seconds
 
     def to_its_end(self) -> Answer:
         # A turn is kept for a reply bound to the schema, for a model that cannot or will not use tools.
@@ -117,14 +117,14 @@ class Conversation(Generic[Answer]):
             try:
                 return self.call_model(messages, tools, schema)
             except RateLimited as limit:
-                if limit.retry_after > min(LONGEST_RATE_LIMIT_WAIT, self.deadline - time.monotonic()):
+                if limit.retry_after > min(LONGEST_RATE_LIMIT_WAIT, self.deadline - monotonic()):
                     raise
-                time.sleep(limit.retry_after)
+                sleep(limit.retry_after)
         return self.call_model(messages, tools, schema)
 
     def call_model(self, messages: list[Json], tools: list[Json] | None, schema: Json | None) -> llm.Reply:
         max_tokens = self.affordable_reply([messages, tools])
-        started = time.monotonic()
+        started = monotonic()
         if started >= self.deadline:
             raise OverBudget(
                 f"The model {self.model} took over {self.agent.budget.seconds:g} s; use a faster one."
@@ -143,7 +143,7 @@ class Conversation(Generic[Answer]):
         self.tokens += reply.tokens
         self.run.count_usage(tokens=reply.tokens)
         self.record(assistant_message(reply))
-        seconds = round(time.monotonic() - started, 2)
+        seconds = round(monotonic() - started, 2)
         text = f"{self.model} replied in {seconds:.1f} s, {reply.tokens} tokens."
         self.emit("model.result", text, tokens=reply.tokens, seconds=seconds)
         return reply

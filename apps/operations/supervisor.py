@@ -26,6 +26,7 @@ def children(*commands: str) -> Iterator[dict[str, subprocess.Popen[bytes]]]:
             started[command] = subprocess.Popen(
                 [sys.executable, "-P", "-m", "nexo_mail", command],
                 stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
                 env={**os.environ, SUPERVISED: "1"},
                 start_new_session=True,  # Ctrl-C reaches us alone, and we stop them in order
             )

@@ -5,12 +5,13 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 MAX_STYLE_RULES = 200
-HIDING = re.compile(
-    r"""(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|opacity:0?(?:\.0\d*)?
-        |(?:left|top|text-indent|margin-left):-\d{3,}[a-z]*)(?=;|$)""",
-    re.X,
-)
-COLLAPSED = re.compile(r"(?:^|;)(?:max-)?(?:height|width):[01](?:px)?(?=;|$)")
+OFF_SCREEN = re.compile(r"-\d{3,}[a-z]*")
+HIDING_VALUES = {
+    "display": re.compile("none"),
+    "visibility": re.compile("hidden|collapse"),
+    "opacity": re.compile(r"0|0?\.0\d*"),
+    **dict.fromkeys(("left", "top", "margin-left", "text-indent"), OFF_SCREEN),
+}
 TINY = re.compile(r"0*\.?0+[a-z%]*|[012](?:\.\d+)?p[xt]")
 ABSOLUTE_SIZE = re.compile(r"[\d.]+(?:px|pt|rem)|[a-z-]+")
 SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][a-z_][\w-]*", re.I)
@@ -42,11 +43,9 @@ class Look:
         if not attributes:
             return self
         style = re.sub(r"\s+|!important", "", (attributes.get("style") or "").lower())
-        if "hidden" in attributes or HIDING.search(style):
-            return None
-        if "overflow:hidden" in style and COLLAPSED.search(style):
-            return None
         rules = dict(rule.partition(":")[::2] for rule in style.split(";"))
+        if "hidden" in attributes or hides(rules):
+            return None
         look = Look(self.colour, self.background, self.tiny)
         if colour := rules.get("color") or attributes.get("color"):
             look.colour = parse_colour(colour)
@@ -59,6 +58,13 @@ class Look:
         if size := rules.get("font-size"):
             look.tiny = bool(TINY.fullmatch(size)) or (self.tiny and not ABSOLUTE_SIZE.fullmatch(size))
         return look
+
+
+def hides(rules: dict[str, str]) -> bool:
+    if any(name in HIDING_VALUES and HIDING_VALUES[name].fullmatch(value) for name, value in rules.items()):
+        return True
+    sizes = (rules.get(name) for name in ("height", "max-height", "width", "max-width"))
+    return rules.get("overflow") == "hidden" and any(size in ("0", "0px", "1px") for size in sizes)
 
 
 def parse_colour(value: str) -> Colour | None:

@@ -58,7 +58,7 @@ def add_paths(paths: list[str]) -> list[Json]:
             if not source.pk and (fault := connector_for(source).unavailable()):
                 sources[source.target] = {
                     "id": None,
-                    "name": printable(path)[-150:],
+                    "name": source.name,
                     "reason": printable(fault),
                 }
                 continue

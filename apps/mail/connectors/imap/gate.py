@@ -5,6 +5,7 @@ Opening a folder read-only is not enough: servers accept CREATE, APPEND and COPY
 
 import re
 from collections.abc import Sequence
+from types import MethodType
 from typing import Any
 
 from imapclient import IMAPClient
@@ -56,11 +57,15 @@ class ReadOnlyClient(IMAPClient):
         imap = super()._create_IMAP4()
         send = imap._command
 
-        def checked(*words: Any) -> Any:
-            check(words)
+        def checked(imap: Any, *words: Any) -> Any:
+            try:
+                check(words)
+            except CommandRefused:
+                imap.literal = None  # or a refused APPEND's message would follow the next command
+                raise
             return send(*words)
 
-        imap._command = checked
+        imap._command = MethodType(checked, imap)  # imaplib tells a SASL callback by this type
         return imap
 
     def _raw_command(self, command: bytes, args: Any, uid: bool = True) -> Any:
