@@ -1,0 +1,136 @@
+import pytest
+
+from apps.core.models import Preferences
+from apps.harness.models import AgentModel, LanguageModel
+from apps.runs.models import Event, Run
+from tests.support.mail import BULK, by_subject
+from tests.support.scripted_model import Call, Failure, answer, brief_narration, verdict
+
+KINDS = {
+    "Lease": {"bucket": "action"},
+    "Move": {},
+    "Garden": {"category": "personal"},
+    "Weekly": {"bucket": "noise", "category": "newsletter"},
+    "Receipt": {"bucket": "noise", "payment": {"amount": "12.50", "currency": "USD", "direction": "charged"}},
+}
+
+
+@pytest.fixture
+def narrated(triage, inbox, model):
+    """Triages a message of each kind. `write` gets their ids by subject, and returns a narration's parts."""
+    inbox.add("Lease", "Could you sign for 1,200 a month?")
+    inbox.add("Move", "The office moves soon.")
+    inbox.add("Garden", "The roses are out.")
+    inbox.add("Weekly", "Version 4 of the compiler is out.", headers=BULK)
+    inbox.add("Receipt", "Total $12.50")
+    model.judge = lambda request: answer(
+        request, {"verdicts": [verdict(m, **KINDS[m["subject"]]) for m in request.mail]}
+    )
+
+    def run(write, first_call=None):
+        def narrate(request):
+            if first_call and not request.tool_results:
+                return first_call
+            ids = {message["subject"]: message["id"] for message in request.mail}
+            return answer(
+                request, {"headline": {"text": "Sign the lease.", "cites": [ids["Lease"]]}, **write(ids)}
+            )
+
+        model.narrate = narrate
+        return triage()
+
+    return run
+
+
+def card(text, *cites):
+    return {"title": "Title", "text": text, "cites": list(cites)}
+
+
+def test_the_agent_writes_cards_that_own_their_messages_and_cite_others(narrated, model):
+    Preferences.objects.update_or_create(pk=1, defaults={"interests": "compilers"})
+    digest = narrated(
+        lambda ids: {
+            "stories": [card("A move, at 1200 a month.", ids["Move"], ids["Lease"])],
+            "people": [card("Roses!", ids["Garden"])],
+            "radar": [card("Version 4 is out.", ids["Weekly"])],
+        }
+    )
+    ids = {subject: message["id"] for subject, message in by_subject(digest).items()}
+    assert digest["headline"] == "Sign the lease."
+    owned = [
+        (c["messages"], c["cites"])
+        for section in ("action", "stories", "people", "radar", "fyi")
+        for c in digest[section]
+    ]
+    assert owned == [
+        ([ids["Lease"]], []),
+        ([ids["Move"]], [ids["Lease"]]),
+        ([ids["Garden"]], []),
+        ([ids["Weekly"]], []),
+    ]
+    assert "Interests: compilers" in model.requests[-1].prompt
+    assert model.requests[-1].tools == ["today", "sum_payments", "answer"]
+
+
+def test_text_that_the_mail_does_not_bear_out_is_dropped_and_its_mail_still_shown(narrated):
+    digest = narrated(
+        lambda ids: {
+            "stories": [
+                card("It costs 5,000.", ids["Move"]),
+                card("No such message.", 987654),
+                card("Uncited."),
+                "junk",
+            ],
+            "radar": [card("See https://invented.example", ids["Weekly"])],
+        }
+    )
+    assert (digest["stories"], digest["radar"]) == ([], [])
+    assert [c["title"] for c in digest["fyi"] + digest["people"]] == ["Move", "Ana Ruiz"]
+    assert Event.objects.get(type="claim.dropped").data["passages"] == 5
+
+
+@pytest.mark.parametrize(("text", "cited"), [("Six actions await.", "Lease"), ("All is quiet.", "Garden")])
+def test_a_headline_may_not_count_or_look_past_an_action(narrated, text, cited):
+    digest = narrated(lambda ids: {"headline": {"text": text, "cites": [ids[cited]]}})
+    assert digest["headline"] == "1 thing needs you, starting with “Lease”."
+
+
+def test_a_total_from_the_tool_may_be_quoted(narrated, model):
+    digest = narrated(lambda ids: {"stories": [card("You spent 12.50.", ids["Move"])]}, Call("sum_payments"))
+    assert '"spent": "12.50"' in model.requests[-1].tool_results[0]
+    assert [story["text"] for story in digest["stories"]] == ["You spent 12.50."]
+
+
+def test_the_models_headline_cannot_hide_a_failed_source(triage, inbox, model, tmp_path):
+    inbox.add()
+    assert triage(inbox.path, tmp_path / "gone")["headline"].startswith("This briefing is incomplete")
+
+
+def test_a_failed_narration_suspends_the_run_and_resume_judges_nothing_again(triage, cli, inbox, model):
+    inbox.add()
+    model.narrate = lambda request: Failure(500, "Oops")
+    so_far = triage(status=3)
+    assert (so_far["run"]["status"], so_far["messages"][0]["decided_by"]) == ("suspended", "model")
+    assert "plain extracts" in so_far["notices"][0]
+
+    model.narrate = brief_narration
+    resumed = cli("resume", "--format", "json")
+    assert (resumed.status, resumed.json["headline"], resumed.json["notices"]) == (
+        0,
+        "Here is your morning.",
+        [],
+    )
+    assert resumed.json["generated_at"] == so_far["generated_at"]
+    assert (Run.objects.get().status, len(model.batches)) == ("done", 1)
+    assert (cli("resume").status, cli("resume", so_far["run"]["id"]).status) == (1, 1)
+
+
+def test_an_agent_may_have_its_own_model(triage, inbox, model, monkeypatch):
+    monkeypatch.delenv("NEXO_MAIL_MODEL")
+    _, writer = (
+        LanguageModel.objects.create(alias=name, litellm_id=f"openai/{name}") for name in ("sorter", "writer")
+    )
+    AgentModel.objects.create(agent="synthesis", model=writer)
+    inbox.add()
+    triage()
+    assert [request.body["model"] for request in model.requests] == ["sorter", "writer"]

@@ -1,0 +1,112 @@
+import json
+import os
+import threading
+from dataclasses import dataclass
+
+import pytest
+from django.core.management import execute_from_command_line
+from hypothesis import settings
+
+from apps.core.commands import database_ready
+from apps.harness import loop
+from tests.support.dovecot import running_dovecot
+from tests.support.installation import Installation, migrated_template
+from tests.support.mail import ME, NOW, Inbox
+from tests.support.scripted_model import ScriptedModel
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"A skip fails in CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture
+def database(transactional_db):
+    """Real commits, as runs use threads, and the rows that every command seeds."""
+    database_ready.send(None)
+    before = set(threading.enumerate())
+    yield
+    for thread in set(threading.enumerate()) - before:
+        if thread.name.endswith("(perform)"):
+            thread.join(10)
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(database, capsys):
+    """Runs a command in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            execute_from_command_line(["nexo-mail", *map(str, arguments)])
+            status = 0
+        except SystemExit as ending:
+            status = ending.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    return Inbox(tmp_path / "inbox")
+
+
+@pytest.fixture
+def triage(cli, inbox):
+    """Triages the `inbox` fixture, or the given paths, at NOW. Returns the digest."""
+
+    def run(*paths, now=NOW, status=0):
+        outcome = cli(
+            "triage", *(paths or [inbox.path]), "--me", ME, "--now", now.isoformat(), "--format", "json"
+        )
+        assert outcome.status == status, outcome.err
+        return outcome.json
+
+    return run
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted model, chosen by the variables. Until told otherwise it judges everything FYI."""
+    loop.refused.clear()
+    with ScriptedModel() as server:
+        monkeypatch.setenv("NEXO_MAIL_MODEL", "openai/scripted")
+        monkeypatch.setenv("NEXO_MAIL_API_BASE", server.url)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    with running_dovecot() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def template_home(tmp_path_factory):
+    return migrated_template(tmp_path_factory.mktemp("template"))
+
+
+@pytest.fixture
+def installation(template_home, tmp_path):
+    """A data folder for real `nexo-mail` processes."""
+    with Installation(tmp_path / "home", template_home) as installed:
+        yield installed

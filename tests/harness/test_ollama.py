@@ -1,0 +1,64 @@
+"""A real Ollama with SmolLM2. That model is too small to judge mail: this tests the plumbing only."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from apps.harness import llm
+from apps.harness.errors import ContextExceeded, ModelUnavailable
+from apps.harness.models import LanguageModel
+from apps.triage.models import Verdict
+from tests.support.waiting import free_port, is_listening, wait_for
+
+WEIGHTS = Path(__file__).parents[2] / ".cache" / "smollm2"
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    if not shutil.which("ollama"):
+        pytest.skip("Ollama is not installed")
+    if not WEIGHTS.is_dir():
+        pytest.skip("SmolLM2 is not in .cache/smollm2; .ci/run shows how to fetch it")
+    home, port = tmp_path_factory.mktemp("ollama"), free_port()
+    variables = {
+        "HOME": home,
+        "OLLAMA_HOST": f"127.0.0.1:{port}",
+        "OLLAMA_MODELS": home / "models",
+        "OLLAMA_NO_CLOUD": "1",
+    }
+    quietly = {"env": os.environ | variables, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["ollama", "serve"], **quietly) as server:
+        try:
+            wait_for(lambda: is_listening(port))
+            (home / "Modelfile").write_text(f"FROM {WEIGHTS}\n")
+            subprocess.run(["ollama", "create", "smol", "-f", home / "Modelfile"], check=True, **quietly)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+    shutil.rmtree(home)
+
+
+def test_a_run_stores_verdicts_decided_by_the_model(ollama, cli, inbox):
+    inbox.add("Keys", "Could you leave the keys with the porter?")
+    inbox.add("Garden", "The roses have come out at last.")
+    cli("model", "add", "smol", "ollama_chat/smol", "--api-base", ollama)
+    outcome = cli("triage", inbox.path, "--now", "2026-03-12T09:00", "--format", "json")
+    assert outcome.status in (0, 3), outcome.err  # so small a model may fail at narration
+    assert "model" in {message["decided_by"] for message in outcome.json["messages"]}
+    assert Verdict.objects.filter(model="ollama_chat/smol").exclude(skills_version="").exists()
+    assert outcome.json["run"]["tokens"] > 0
+
+
+def test_ollama_refuses_a_long_prompt_and_does_not_cut_it(ollama):
+    model = LanguageModel(alias="smol", litellm_id="ollama/smol", api_base=ollama, context_tokens=512)
+    with pytest.raises(ContextExceeded):
+        llm.complete(model, [{"role": "user", "content": "one two three " * 400}], max_tokens=5, timeout=120)
+
+
+def test_a_model_that_was_never_pulled_is_named(ollama):
+    model = LanguageModel(alias="absent", litellm_id="ollama_chat/absent", api_base=ollama)
+    with pytest.raises(ModelUnavailable, match="absent is unknown to its server"):
+        llm.complete(model, [{"role": "user", "content": "Hello"}], max_tokens=5, timeout=30)

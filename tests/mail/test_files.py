@@ -1,0 +1,151 @@
+import codecs
+import mailbox
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from apps.mail.models import Message, Source
+from tests.support.mail import ME, NOW, Inbox, by_subject, days_ago, mail, mbox
+
+
+def emlx(raw):
+    return b"%d   \n%s" % (len(raw), raw) + b'<?xml version="1.0"?>\n<plist version="1.0"><dict/></plist>\n'
+
+
+def snapshot(folder):
+    return {
+        path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def test_every_format_is_found_in_a_folder_and_left_untouched(triage, inbox):
+    root = inbox.path
+    (root / "a.MBOX").write_bytes(mbox(mail("mbox one"), mail("mbox two")))
+    (root / "Thunderbird").write_bytes(mbox(mail("no suffix")))
+    (root / "b.EML").write_bytes(mail("eml"))
+    (root / "101.emlx").write_bytes(emlx(mail("emlx")))
+    (root / "102.partial.emlx").write_bytes(emlx(mail("partial emlx")))
+    (root / "notes.txt").write_text("Not mail.")
+    maildir = mailbox.Maildir(root / "maildir")
+    maildir.add(mail("maildir"))
+    maildir.add_folder("Trash").add(mail("deleted"))
+    (root / "maildir" / "tmp" / "half.eml").write_bytes(mail("half written"))
+    before = snapshot(root)
+    digest = triage()
+    assert set(by_subject(digest)) == {
+        "mbox one",
+        "mbox two",
+        "no suffix",
+        "eml",
+        "emlx",
+        "partial emlx",
+        "maildir",
+    }
+    assert digest["sources"] == [{"name": "inbox", "status": "done", "reason": None, "messages": 7}]
+    assert Message.objects.get(subject="emlx").text == "Just some news."
+    assert snapshot(root) == before
+
+
+@pytest.mark.parametrize(
+    "save", [lambda data: data, lambda data: codecs.BOM_UTF8 + data.replace(b"\n", b"\r\n")]
+)
+def test_show_prints_an_mbox_as_it_is_read_and_stores_nothing(cli, tmp_path, save):
+    path = tmp_path / "box.mbox"
+    first = mail("One", "Hi.\n\nFrom here on, it is text.\n>From escaped.", message_id="one@tests.example")
+    path.write_bytes(save(mbox(first, mail("Two"))))
+    shown = cli("show", path, "--format", "json").json
+    assert shown[0] == {
+        "file": str(path),
+        "message_id": "one@tests.example",
+        "subject": "One",
+        "sender_email": "ana@firm.example",
+        "received_at": "2026-03-12T07:00:00-05:00",
+        "text": "Hi.\n\nFrom here on, it is text.\nFrom escaped.",
+    }
+    assert [message["subject"] for message in shown] == ["One", "Two"]
+    assert not Message.objects.exists()
+
+
+def test_a_broken_subject_and_charset_cost_no_message(triage, tmp_path):
+    broken = b"Subject: =?x-what?B?%%%?=\nContent-Type: text/plain; charset=x-what\n\n\xff\xfe!\n"
+    (tmp_path / "box.mbox").write_bytes(mbox(mail(), broken, mail()))
+    assert triage(tmp_path / "box.mbox")["counts"]["total"] == 3
+
+
+def test_an_unreadable_file_is_named_each_run_and_costs_no_other(triage, inbox):
+    inbox.add("Fine")
+    (inbox.path / "junk.eml").write_bytes(b"\x00\x01 no headers")
+    (inbox.path / "gone.eml").symlink_to("nowhere")
+    for _ in range(2):
+        digest = triage()
+        assert list(by_subject(digest)) == ["Fine"]
+        assert digest["sources"][0]["status"] == "partial"
+        assert "gone.eml cannot be opened" in digest["sources"][0]["reason"]
+        assert "1 more could not be read" in digest["sources"][0]["reason"]
+
+
+def test_a_later_run_takes_only_what_is_new_and_a_wider_window_takes_the_rest(cli, triage, tmp_path):
+    path, old, first = tmp_path / "box.mbox", mail("Old", at=days_ago(60)), mail("First")
+    path.write_bytes(mbox(old, first))
+    first_id = triage(path)["messages"][0]["id"]
+    path.write_bytes(mbox(old, first, mail("Second")))
+    assert by_subject(triage(path))["First"]["id"] == first_id
+    assert Message.objects.count() == 2
+    wider = cli("triage", path, "--now", NOW.isoformat(), "--since", "2026-01-01", "--format", "json").json
+    assert set(by_subject(wider)) == {"Old", "First", "Second"}
+
+
+@pytest.mark.parametrize("message_id", ["same@tests.example", None])
+def test_one_message_in_two_sources_is_one_message_with_the_fullest_text(triage, inbox, tmp_path, message_id):
+    other, opening = Inbox(tmp_path / "other"), "A long opening. " * 20
+    inbox.add("Plan", opening, message_id=message_id)
+    other.add("[team] Plan", opening + "And the rest.", message_id=message_id)
+    (merged,) = triage(inbox.path, other.path)["messages"]
+    assert merged["sources"] == ["inbox", "other"]
+    assert Message.objects.get().text.endswith("And the rest.")
+
+
+def test_a_reused_message_id_hides_no_message(triage, inbox):
+    inbox.add("Real", message_id="same@tests.example")
+    inbox.add("Real", message_id="same@tests.example", sender="thief@elsewhere.example")
+    assert triage()["counts"]["total"] == 2
+
+
+@pytest.mark.parametrize("order", ["abc", "cba", "bca", "cab", "acb", "bac"])
+def test_a_thread_is_one_in_whatever_order_it_arrives(triage, inbox, order):
+    parents = {"a": {}, "b": {"replies_to": "a@t"}, "c": {"replies_to": "b@t"}}
+    for name in order:
+        inbox.add(name, message_id=f"{name}@t", **parents[name])
+    inbox.add("unrelated")
+    threads = {subject: message["thread"] for subject, message in by_subject(triage()).items()}
+    assert threads["a"] == threads["b"] == threads["c"] != threads["unrelated"]
+
+
+def test_the_readers_own_mail_is_not_triaged_but_a_note_to_self_is(triage, inbox):
+    inbox.add("Written by me", sender=ME, to="ana@firm.example")
+    inbox.add("Note to self", sender=ME, to=ME)
+    (inbox.path / "Sent.mbox").write_bytes(
+        mbox(mail("Filed as sent", sender="alias@reader.example", to="a@b.example"))
+    )
+    assert list(by_subject(triage())) == ["Note to self"]
+
+
+def test_mail_with_no_date_or_one_in_the_future_is_still_in_the_briefing(cli, inbox):
+    inbox.add("From the future", at=timezone.now() + timedelta(days=900))
+    (inbox.path / "undated.eml").write_bytes(b"From: a@b.example\nSubject: Undated\n\nHello")
+    assert set(by_subject(cli("triage", inbox.path, "--format", "json").json)) == {
+        "From the future",
+        "Undated",
+    }
+
+
+def test_paths_are_the_only_sources_of_their_run_and_stay_for_later_ones(cli, triage, inbox, tmp_path):
+    other = Inbox(tmp_path / "other")
+    inbox.add("Here")
+    other.add("There")
+    triage()
+    assert list(by_subject(triage(other.path))) == ["There"]
+    assert cli("triage", "--now", NOW.isoformat(), "--format", "json").json["counts"]["total"] == 2
+    assert cli("source", "remove", "other").status == 0
+    assert [Source.objects.get().name, Message.objects.get().subject] == ["inbox", "Here"]

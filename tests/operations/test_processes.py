@@ -1,0 +1,176 @@
+"""The installed program, with real Celery workers and beat."""
+
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import pytest
+from django.utils import timezone
+
+from tests.support.events import sources_at_work
+from tests.support.mail import Inbox
+from tests.support.scripted_model import all_fyi
+from tests.support.waiting import free_port, is_listening, wait_for
+
+TRIAGE_NOW = "from apps.briefing.starting import start_in_background; start_in_background('button')"
+
+
+def children_of(process):
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
+    return [int(pid) for pid, parent in map(str.split, listing.splitlines()) if int(parent) == process.pid]
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return bool(state) and not state.startswith("Z")
+
+
+def add_inbox(installation, path, count):
+    Inbox(path).fill(count, at=timezone.now() - timedelta(hours=1))
+    installation.run("source", "add", path)
+
+
+def ended_run(installation):
+    return wait_for(lambda: next((run for run in installation.json("runs") if run["finished_at"]), None), 120)
+
+
+@pytest.fixture
+def stalls(model):
+    """The model answers one batch, then hangs until the returned event is set."""
+    go_on = threading.Event()
+    model.judge = lambda request: (request is model.requests[0] or go_on.wait(120)) and all_fyi(request)
+    yield go_on
+    go_on.set()
+
+
+def test_the_demo_triages_its_own_folder_and_ctrl_c_stops_everything(installation):
+    installation.variables["DATABASE_URL"] = f"sqlite:///{installation.home}/must-not-be-used"
+    server, link = installation.serve("--demo")
+    real_home, installation.home, installation.variables = installation.home, installation.home / "demo", {}
+    run = ended_run(installation)
+    assert (run["status"], run["result"]["counts"]["total"]) == ("done", 40)
+    assert [source["name"] for source in run["result"]["sources"]] == ["Personal", "Work"]
+    assert not (real_home / "must-not-be-used").exists()
+
+    taken = installation.run("serve", "--bind", urlsplit(link).netloc, status=1)
+    assert "choose another with --bind" in taken.stderr
+
+    children = children_of(server)
+    assert len(children) == 2
+    server.send_signal(signal.SIGINT)
+    assert server.wait(30) == 0
+    assert not any(map(is_alive, children))
+    assert not is_listening(urlsplit(link).port)
+    assert "Traceback" not in server.stderr.read()
+
+
+def test_the_worker_and_beat_end_even_if_serve_is_killed(installation):
+    server, _ = installation.serve()
+    children = children_of(server)
+    assert len(children) == 2
+    server.kill()
+    wait_for(lambda: not any(map(is_alive, children)), 30)
+
+
+def test_beat_follows_an_edit_to_the_schedule(installation, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 1)
+    installation.start("worker")
+    installation.start("beat")
+    installation.python(
+        "from django_celery_beat.models import *; task = PeriodicTask.objects.get();"
+        "task.interval = IntervalSchedule.objects.create(every=2, period='seconds'); task.save()"
+    )
+    run = ended_run(installation)
+    assert (run["status"], run["payload"]["trigger"]) == ("done", "schedule")
+
+
+@pytest.fixture(params=["embedded", "redis"])
+def broker(request, installation, tmp_path):
+    if request.param == "embedded":
+        yield "embedded"
+        return
+    if not shutil.which("redis-server"):
+        pytest.skip("Redis is not installed")
+    port = free_port()
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tmp_path) as redis:
+        try:
+            wait_for(lambda: is_listening(port))
+            installation.variables["REDIS_URL"] = f"redis://127.0.0.1:{port}/0"
+            yield "Redis"
+        finally:
+            redis.terminate()
+
+
+def test_two_workers_share_one_bound(installation, broker, model, tmp_path):
+    for name in "abc":
+        add_inbox(installation, tmp_path / name, 36)
+    installation.python("from apps.core.models import Preferences; Preferences.objects.update(slots=2)")
+    assert f"ready      broker: {broker}" in installation.run("check").stdout
+    model.judge = lambda request: time.sleep(1) or all_fyi(request)
+    installation.start("worker")
+    installation.start("worker")
+    installation.python(TRIAGE_NOW)
+    assert ended_run(installation)["status"] == "done"
+    events = installation.json("logs", 1)
+    assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+    assert max(len(set(sources)) for sources in sources_at_work(events)) == model.most_in_flight == 2
+    judged = [message["subject"] for batch in model.batches for message in batch.mail]
+    assert len(judged) == len(set(judged)) == 108
+
+
+def test_a_killed_workers_run_is_finished_by_the_next_and_loses_only_the_batch_in_flight(
+    installation, model, stalls, tmp_path
+):
+    add_inbox(installation, tmp_path / "inbox", 24)
+    worker = installation.start("worker")
+    installation.python(TRIAGE_NOW)
+    wait_for(lambda: len(model.batches) == 2 and "batch.judged" in installation.run("logs", 1).stdout)
+    worker.kill()
+    worker.wait()
+    stalls.set()
+    installation.start("worker")
+    assert ended_run(installation)["status"] == "done"
+    _, lost, again = model.batches
+    assert lost.mail == again.mail
+
+
+def test_ctrl_c_interrupts_a_triage_and_resume_finishes_it(installation, model, stalls, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 24)
+    command = installation.start("triage")
+    next(line for line in command.stderr if "the model judged 12" in line)
+    wait_for(lambda: len(model.batches) == 2)
+    command.send_signal(signal.SIGINT)
+    assert command.wait(20) == 130
+    assert installation.json("runs")[0]["status"] == "interrupted"
+    stalls.set()
+    digest = installation.json("resume")
+    assert ({message["decided_by"] for message in digest["messages"]}, len(model.batches)) == ({"model"}, 3)
+
+
+def test_a_second_command_waits_for_the_first(installation, model, stalls, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 24)
+    first = installation.start("triage")
+    wait_for(lambda: len(model.batches) == 2)
+    second = installation.start("triage")
+    assert second.stderr.readline() == "Waiting for the active triage to end.\n"
+    stalls.set()
+    assert (first.wait(60), second.wait(60)) == (0, 0)
+    assert [run["model_calls"] for run in installation.json("runs")] == [0, 3]
+
+
+def test_check_says_what_is_not_ready(installation, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 1)
+    shutil.rmtree(tmp_path / "inbox")
+    installation.run(
+        "model", "add", "local", "ollama_chat/small", "--api-base", f"http://127.0.0.1:{free_port()}"
+    )
+    installation.variables["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
+    source, model, broker = installation.run("check", status=1).stdout.splitlines()
+    assert source.startswith("NOT READY") and "does not exist" in source
+    assert model.startswith("NOT READY") and "cannot be reached" in model
+    assert broker.startswith("NOT READY") and "start Redis" in broker
