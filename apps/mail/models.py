@@ -85,6 +85,8 @@ class Copy(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "remote_key"], name="one_copy_a_remote_key")]
+        # Without it, SQLite scans a source's copies once for each message.
+        indexes = [models.Index(fields=["message", "source"], name="copies_by_message_and_source")]
 
     def __str__(self) -> str:
         return self.remote_key

@@ -19,7 +19,8 @@ def test_html_becomes_lines_of_text_and_its_links_are_kept():
         mail(
             text=":",
             html="<style>p{}</style><h1>Bill</h1><table><tr><td>Total</td><td>USD&nbsp;42.00</td></tr>"
-            '</table>One<br>t<b>w</b>o <a href="https://pay.example/1">Pay</a> <a href="javascript:x()">x</a>',
+            '</table>One<br>t<b>w</b>o <a href="https://pay.example/1">Pay</a> '
+            '<a href="javascript:x()">x</a>',
         )
     )
     assert parsed.text == "Bill\n\nTotal USD 42.00\nOne\ntwo Pay x"
@@ -104,8 +105,8 @@ def test_any_charset_is_read(charset, body):
 
 
 def test_headers_are_decoded_and_cannot_drive_a_terminal():
-    raw = "From: =?utf-8?q?Ruiz=2C_Ana?= <Ana@Firm.Example>\nSubject: Olá\n =?utf-8?q?=1B[2J=0Ax?=\n\nHi".encode()
-    parsed = parse(raw)
+    raw = "From: =?utf-8?q?Ruiz=2C_Ana?= <Ana@Firm.Example>\nSubject: Olá\n =?utf-8?q?=1B[2J=0Ax?=\n\nHi"
+    parsed = parse(raw.encode())
     assert (parsed.sender, parsed.sender_email, parsed.subject) == (
         "Ruiz, Ana",
         "ana@firm.example",
