@@ -1,6 +1,8 @@
 import os
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
+from typing import cast
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
@@ -11,6 +13,7 @@ from nexo_mail import home
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "nexo_mail.settings"
     os.umask(0o077)  # what we write holds mail
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # mail is not ASCII, whatever the locale
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
         print(version("nexo-mail"))

@@ -53,5 +53,11 @@ def test_help_lists_our_commands_and_an_unknown_one_is_wrong_usage(installation)
     assert "no command 'trage'" in installation.run("trage", status=2).stderr
 
 
+def test_mail_is_printed_under_an_ascii_locale(installation, inbox):
+    inbox.add("Café")
+    installation.variables = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert installation.json("show", inbox.path)[0]["subject"] == "Café"
+
+
 def test_the_migrations_match_the_models(database):
     call_command("makemigrations", check_changes=True, dry_run=True)  # exits if they differ
