@@ -1,6 +1,13 @@
+import re
+
 from django.db import models
 
 from apps.core.secrets import SecretHolder
+
+WEBMAIL = re.compile(
+    r"(aol|fastmail|gmail|gmx|googlemail|hey|hotmail|icloud|live|mac|me|msn|outlook|pm|proton|protonmail|web|yahoo)"
+    r"(\.\w{2,3}){1,2}"
+)
 
 
 class Source(SecretHolder):
@@ -57,6 +64,15 @@ class Message(models.Model):
     @property
     def sender_domain(self) -> str:
         return self.sender_email.rpartition("@")[2]
+
+    @property
+    def is_from_webmail(self) -> bool:
+        return bool(WEBMAIL.fullmatch(self.sender_domain))
+
+    @property
+    def party(self) -> str:
+        """Who is behind it: a firm writes from many addresses, while strangers share a webmail domain."""
+        return self.sender_email if self.is_from_webmail else self.sender_domain
 
     @property
     def is_bulk(self) -> bool:

@@ -7,11 +7,15 @@ from datetime import UTC, datetime
 
 from django.db import transaction
 from django.db.models import Q
+from django.dispatch import Signal
 
 from apps.core.models import Preferences
 from apps.mail.connectors.base import Fetched
 from apps.mail.models import Copy, Message, Source
 from apps.mail.reading.parse import Parsed
+
+# Sent with `message` when a copy shows that the stored text was only a fragment.
+text_completed = Signal()
 
 BODY_FIELDS = ["text", "quoted", "links", "calendar", "left_out"]
 SUBJECT_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg)\s*:|\[[^\]]*\]))+", re.I)
@@ -63,6 +67,8 @@ def store(source: Source, batch: list[tuple[Fetched, Message]]) -> list[Message]
 
 
 def keep_fullest(existing: Message, copy: Message) -> None:
+    if len(copy.text) > 2 * len(existing.text):
+        text_completed.send(Message, message=existing)
     if len(copy.text) > len(existing.text):
         for name in BODY_FIELDS:
             setattr(existing, name, getattr(copy, name))

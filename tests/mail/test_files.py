@@ -67,6 +67,21 @@ def test_show_prints_an_mbox_as_it_is_read_and_stores_nothing(cli, tmp_path, sav
     assert not Message.objects.exists()
 
 
+def test_an_mbox_is_found_whatever_it_or_its_folder_is_called(triage, inbox):
+    (inbox.path / "new").mkdir()
+    for name in ("new/box.mbox", "new/box", "INBOX.Work"):
+        (inbox.path / name).write_bytes(mbox(mail(), mail()))
+    (inbox.path / "letter.txt").write_text("From me to you: no mailbox")
+    assert triage()["counts"]["total"] == 6
+
+
+def test_a_copy_that_completes_a_fragment_is_judged_afresh(triage, inbox):
+    inbox.add("Lease", "", message_id="lease@t")
+    assert triage()["action"] == []
+    inbox.add("Lease", "Could you sign it?", message_id="lease@t")
+    assert [card["text"] for card in triage()["action"]] == ["Could you sign it?"]
+
+
 def test_a_broken_subject_and_charset_cost_no_message(triage, tmp_path):
     broken = b"Subject: =?x-what?B?%%%?=\nContent-Type: text/plain; charset=x-what\n\n\xff\xfe!\n"
     (tmp_path / "box.mbox").write_bytes(mbox(mail(), broken, mail()))

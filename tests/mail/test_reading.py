@@ -65,9 +65,14 @@ def test_hidden_text_is_removed(hidden):
         '<style>@media (max-width:400px){.wide{display:none}}</style><p class="wide">Shown</p>',
         '<style>.a{display:none}</style><p class="a" style="display:block">Shown</p>',
         '<p style="opacity:0.9">Shown</p>',
+        '<style>body{background:#111} .t{color:#fff}</style><p class="t">Shown</p>',
+        '<style>table td.b{background:#036}</style><table><td class="b" style="color:#fff">Shown</table>',
+        '<style>.k{color:#333}</style><div style="color:#fff"><p class="k">Shown</p></div>',
+        '<style>#k{color:#333} p{color:#fff} p..{color:red}</style><p id="k">Shown</p>',
+        '<div style="font-size:0"><p style="font: bold 14px/0 Arial">Shown</p></div>',
         "<div>" * 3000 + "Shown",
     ],
-    ids=range(8),
+    ids=lambda html: html[:40],
 )
 def test_text_that_only_looks_hidden_is_kept(visible):
     assert html_text(visible) == "Shown"
@@ -78,7 +83,7 @@ def test_text_that_only_looks_hidden_is_kept(visible):
     [
         ("Yes.\n\nOn Mon, 9 Mar 2026, Ana <a@b.example>\nwrote:\n> Can you?", "Yes."),
         ("Ja.\n\nAm 09.03.2026 um 10:00 schrieb Ana:\n> Can you?", "Ja."),
-        ("Yes.\n\nFrom: Ana\nSent: Monday\nTo: Robin\n\nCan you?", "Yes."),
+        ("Yes.\n\nFrom: Ana\nSent: Monday\nSubject: Plan\n\nCan you?", "Yes."),
         ("Yes.\n-----Original Message-----\nCan you?", "Yes."),
         ("> Can you?\nYes.\n> And then?\nNo.", "Yes.\nNo."),
     ],
@@ -87,6 +92,26 @@ def test_quoted_history_is_set_apart(text, own):
     parsed = parse(mail("Re: Plan", text))
     assert parsed.text == own
     assert "Can you?" in parsed.quoted
+
+
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [
+        ("Re: Trip", "One option.\n\nFrom: Chicago\nTo: Boston\nDate: 20 March\n\nCan you confirm?"),
+        ("Rent", "On 3 March 2026 the landlord wrote:\nRent goes up.\n\nCan you confirm?"),
+        ("[EXTERNAL] FW: Bill", "See below.\n\nFrom: Shop\nSent: Monday\nSubject: Bill\n\nUSD 900 is due"),
+    ],
+)
+def test_what_only_resembles_history_is_kept(subject, text):
+    replying = {} if subject == "Rent" else {"replies_to": "earlier@t"}
+    assert parse(mail(subject, text, **replying)).text == text
+
+
+def test_mislabelled_latin_1_and_a_stray_byte_keep_the_euro_sign():
+    assert parse(b"Subject: a\nContent-Type: text/plain; charset=iso-8859-1\n\n42 \x80").text == "42 €"
+    assert parse(
+        b"Subject: a\nContent-Type: text/plain; charset=utf-8\n\n\xff " + "42 €".encode()
+    ).text.endswith("42 €")
 
 
 def test_an_html_quote_is_set_apart_but_a_forward_is_kept():

@@ -1,6 +1,7 @@
-from bs4.dammit import UnicodeDammit
+import webencodings
 
 
 def to_text(data: bytes, declared: str | None = None) -> str:
-    known = [declared] if declared else []
-    return UnicodeDammit(data, known, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    """Decodes as browsers do. Text that names no charset, an unknown one or ASCII is taken for UTF-8."""
+    encoding = webencodings.lookup(declared) if declared and declared != "us-ascii" else None
+    return str(webencodings.decode(data, encoding or webencodings.UTF8)[0])

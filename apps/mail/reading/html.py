@@ -2,7 +2,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from apps.mail.reading.visibility import Look, inline_style_sheets
+from apps.mail.reading.visibility import Look, apply_style_sheets
 
 NOT_CONTENT = {"head", "iframe", "noscript", "script", "style", "svg", "template", "title"}
 PARAGRAPHS = {"blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre"}
@@ -60,10 +60,10 @@ class Lines:
 def read_html(html: str) -> tuple[str, list[str]]:
     """The visible text, and the addresses of its visible links."""
     tree = LexborHTMLParser(html)
-    inline_style_sheets(tree)
+    page = apply_style_sheets(tree)
     lines, links = Lines(), []
     # A stack, since mail nests deeper than Python recurses. A string on it is a closing tag.
-    stack: list[tuple[LexborNode, Look] | str] = [(tree.body, Look())] if tree.body else []
+    stack: list[tuple[LexborNode, Look] | str] = [(tree.root, page)] if tree.root else []
     while stack:
         entry = stack.pop()
         if isinstance(entry, str):

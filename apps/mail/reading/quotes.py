@@ -2,18 +2,20 @@
 
 import re
 
-FORWARD_SUBJECT = re.compile(r"\s*(fwd?|wg|rv|tr|enc)\s*:", re.I)
+FORWARD_SUBJECT = re.compile(r"(\s*\[[^\]]*\])*\s*(fwd?|wg|rv|tr|enc)\s*:", re.I)
 ATTRIBUTION = re.compile(
-    r"(on|el|am|le|em) .{0,200}\d.{0,200}(wrote|escribió|schrieb|a écrit|escreveu)\b.{0,200}:", re.I
+    r"(?=.*(\d{4}|\d:\d\d|@))(on|el|am|le|em) .{0,400}"
+    r"((wrote|escribió|a écrit|escreveu) ?|schrieb .{0,200}):",
+    re.I,
 )
 ORIGINAL_MESSAGE = re.compile(
     r"-{2,} ?(original message|reply message|mensaje original|ursprüngliche nachricht|message d'origine"
     r"|mensagem original) ?-{2,}",
     re.I,
 )
-HEADER_BLOCK = re.compile(
-    r"(from|de|von) ?: .*\n(.*\n)?(sent|date|enviado|gesendet|envoyé|fecha|data)\b", re.I
-)
+# With a subject, since an itinerary has From and Date too.
+HEADER_BLOCK = re.compile(r"(from|de|von) ?: .*\n(.+\n){1,5}(subject|asunto|betreff|objet|assunto) ?:", re.I)
+LOOK_AHEAD = 7
 
 
 def split_quoted(text: str, subject: str, *, is_reply: bool) -> tuple[str, str]:
@@ -26,11 +28,13 @@ def split_quoted(text: str, subject: str, *, is_reply: bool) -> tuple[str, str]:
     quoted: list[str] = []
     position = 0
     while position < len(lines):
-        ahead = lines[position : position + 4]
+        ahead = lines[position : position + LOOK_AHEAD]
         attribution = attribution_length(ahead)
         history_is_marked = any(line.startswith(">") for line in ahead[attribution:])
-        starts_history = ORIGINAL_MESSAGE.fullmatch(ahead[0]) or (attribution and not history_is_marked)
-        if starts_history or (is_reply and HEADER_BLOCK.match("\n".join(ahead))):
+        if not history_is_marked and not is_reply:
+            attribution = 0  # someone is being cited, not answered
+        unmarked_history = (attribution and not history_is_marked) or HEADER_BLOCK.match("\n".join(ahead))
+        if is_reply and (unmarked_history or ORIGINAL_MESSAGE.fullmatch(ahead[0])):
             quoted += lines[position:]
             break
         is_reply = is_reply or bool(attribution)

@@ -1,10 +1,11 @@
 """Removes the text of an HTML part that a person would not see."""
 
 import re
+from contextlib import suppress
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-MAX_STYLE_RULES = 200
+MAX_STYLE_RULES = 500
 OFF_SCREEN = re.compile(r"-\d{3,}[a-z]*")
 HIDING_VALUES = {
     "display": re.compile("none"),
@@ -14,7 +15,8 @@ HIDING_VALUES = {
 }
 TINY = re.compile(r"0*\.?0+[a-z%]*|[012](?:\.\d+)?p[xt]")
 ABSOLUTE_SIZE = re.compile(r"[\d.]+(?:px|pt|rem)|[a-z-]+")
-SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][a-z_][\w-]*", re.I)
+FONT_SIZE = re.compile(r"(?<![\w.])(?:[\d.]+(?:px|pt|r?em|%)|0)")
+AFFECTS_VISIBILITY = re.compile(r"display|visibility|opacity|font|background|color|overflow", re.I)
 NAMED_COLOURS = {"white": "#ffffff", "black": "#000000"}
 
 Colour = tuple[int, ...]
@@ -42,14 +44,13 @@ class Look:
         attributes = node.attributes
         if not attributes:
             return self
-        style = re.sub(r"\s+|!important", "", (attributes.get("style") or "").lower())
-        rules = dict(rule.partition(":")[::2] for rule in style.split(";"))
+        rules = declared(attributes.get("style") or "")
         if "hidden" in attributes or hides(rules):
             return None
-        look = Look(self.colour, self.background, self.tiny)
+        look = Look(None if node.tag == "a" else self.colour, self.background, self.tiny)
         if colour := rules.get("color") or attributes.get("color"):
             look.colour = parse_colour(colour)
-        background = rules.get("background-color") or rules.get("background") or attributes.get("bgcolor")
+        background = rules.get("background-color") or attributes.get("bgcolor")
         if "background-image" in rules or "background" in attributes:
             look.background = None
         elif background and background not in ("transparent", "none", "inherit"):
@@ -58,6 +59,17 @@ class Look:
         if size := rules.get("font-size"):
             look.tiny = bool(TINY.fullmatch(size)) or (self.tiny and not ABSOLUTE_SIZE.fullmatch(size))
         return look
+
+
+def declared(style: str) -> dict[str, str]:
+    """The last value of each property, with the two shorthands that matter spelled out."""
+    rules = {}
+    for declaration in style.lower().replace("!important", "").split(";"):
+        name, _, value = (part.strip() for part in declaration.partition(":"))
+        if name == "font" and (size := FONT_SIZE.search(value)):
+            name, value = "font-size", size[0]
+        rules["background-color" if name == "background" else name] = "".join(value.split())
+    return rules
 
 
 def hides(rules: dict[str, str]) -> bool:
@@ -81,22 +93,29 @@ def parse_colour(value: str) -> Colour | None:
     return None
 
 
-def inline_style_sheets(tree: LexborHTMLParser) -> None:
-    """Copy simple class and id rules that could hide text, or reveal it, onto their elements."""
+def apply_style_sheets(tree: LexborHTMLParser) -> Look:
+    """Copy the rules that could hide text, or reveal it, onto their elements. Returns the page's own look."""
     sheet = re.sub(r"/\*.*?(?:\*/|\Z)", "", "".join(node.text() for node in tree.css("style")), flags=re.S)
     rules = [
         (selector.strip(), declarations)
         for selectors, declarations in top_level_rules(sheet)
-        if re.search(
-            r"display|visibility|opacity|font-size|background|#fff|white|transparent", declarations, re.I
-        )
+        if AFFECTS_VISIBILITY.search(declarations)
         for selector in selectors.split(",")
-        if SIMPLE_SELECTOR.fullmatch(selector.strip())
+        if ":" not in selector  # :hover and the like
     ]
-    # Each goes in front, as what comes later in a style attribute wins.
-    for selector, declarations in reversed(rules[:MAX_STYLE_RULES]):
-        for node in tree.css(selector):
-            node.attrs["style"] = f"{declarations};{node.attributes.get('style') or ''}"[-2000:]
+    if len(rules) > MAX_STYLE_RULES:
+        return Look(background=None)  # unknown, so no text counts as blending into it
+    # The strongest first: each goes in front of the last, and what comes later in a style attribute wins.
+    rules.sort(key=lambda rule: specificity(rule[0]))
+    for selector, declarations in reversed(rules):
+        with suppress(SelectolaxError):
+            for node in tree.css(selector):
+                node.attrs["style"] = f"{declarations};{node.attributes.get('style') or ''}"[-2000:]
+    return Look()
+
+
+def specificity(selector: str) -> tuple[int, int, int]:
+    return selector.count("#"), selector.count(".") + selector.count("["), len(selector.split())
 
 
 def top_level_rules(sheet: str) -> list[tuple[str, str]]:

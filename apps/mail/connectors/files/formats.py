@@ -11,6 +11,7 @@ from typing import BinaryIO
 from apps.mail.reading.parse import MAX_MESSAGE_BYTES
 
 MAIL_SUFFIXES = {".eml", ".emlx", ".mbox", ".mbx"}
+MAILDIR_NAME = re.compile(r"\d{9,}\.[^.]+\.|.*:2,")
 SENT = re.compile(r"(sent([ _-]?(mail|messages|items))?|gesendet|enviados|envoyés)", re.I)
 UNWANTED = re.compile(r"(drafts|junk|spam|trash|deleted (items|messages))", re.I)
 # Stricter than "From ", since some programs do not escape such lines in a body.
@@ -42,15 +43,22 @@ def is_sent_mail(path: Path, root: Path) -> bool:
 
 
 def in_maildir(path: Path) -> bool:
-    return path.parent.name in ("cur", "new")
+    """Any folder can be called "new", so the file must also be named, or placed, as Maildir does it."""
+    if path.parent.name not in ("cur", "new"):
+        return False
+    return bool(MAILDIR_NAME.match(path.name)) or all(
+        (path.parent.parent / n).is_dir() for n in ("cur", "new")
+    )
 
 
 def looks_like_mail(path: Path) -> bool:
-    if path.suffix or not path.is_file():
-        return path.suffix.lower() in MAIL_SUFFIXES
+    if path.suffix.lower() in MAIL_SUFFIXES:
+        return True
+    if not path.is_file():
+        return False
     try:
-        with path.open("rb") as file:
-            return is_mbox(file)
+        with path.open("rb") as file:  # an mbox is often named after its folder, dots and all
+            return bool(SEPARATOR.fullmatch(file.readline(1000).removeprefix(codecs.BOM_UTF8)))
     except OSError:
         return True  # so that reading it reports the fault
 
