@@ -48,20 +48,24 @@ def build_digest(facts: Facts, sources: list[Json], narration: Json | None, noti
 
 
 def headline(facts: Facts, sources: list[Json], narration: Json | None, actions: list[Json]) -> str:
-    """Code writes it whenever the model's could be a false all-clear."""
+    """Code says whether anything needs the reader, so that no model can give a false all-clear."""
     needs = "1 thing needs you" if len(actions) == 1 else f"{len(actions)} things need you"
     if unread := [source["name"] for source in sources if source["status"] != "done"]:
         names = ", ".join(unread)
         if actions:
             return f"At least {needs}; {names} could not be read in full."
         return f"This briefing is incomplete: {names} could not be read in full."
-    if narration and narration["headline"] and narration["facts"] == fingerprint(facts):
-        return str(narration["headline"]["text"])
+    is_current = narration and narration["headline"] and narration["facts"] == fingerprint(facts)
+    written = narration["headline"]["text"] if narration and is_current else None
     if actions:
-        return f"{needs}, starting with “{one_line(actions[0]['title'], 80)}”."
+        return (
+            f"{needs}: {written}"
+            if written
+            else f"{needs}, starting with “{one_line(actions[0]['title'], 80)}”."
+        )
     if second_look := sum(entry.verdict.unsure for entry in facts.entries):
         return f"Nothing clearly needs you, but take a second look at {counted(second_look, 'message')}."
-    return "Nothing needs you right now."
+    return written or "Nothing needs you right now."
 
 
 def model_notices(

@@ -14,7 +14,7 @@ from apps.runs.models import Json
 from apps.runs.registry import step
 from apps.triage.agent import backlog
 from apps.triage.agent.definition import SOURCE_AGENT
-from apps.triage.agent.judge import Judge, Record
+from apps.triage.agent.judge import Judge, Record, excuse_messages
 from apps.triage.verdicts import give_first_verdicts, received_in
 
 
@@ -79,14 +79,14 @@ def conclude(run: RunContext, plan: Plan) -> Json:
     """Ask the database, not the model, what was judged."""
     give_first_verdicts(plan.window, plan.source_ids)  # of mail that a skipped source stored earlier
     record = Record.of(run.run)
-    if not record.judged_any:
-        backlog.forget_attempts(run.run.pk)
+    excuse_messages(run.run, record)
     left = backlog.backlog(plan.window, plan.source_ids).count()
-    fault = record.last_failure if record.given_up and left else None
+    is_failing = record.given_up or (record.failures_in_a_row and not record.judged_any)
+    fault = record.last_failure if left and is_failing else None
     if fault:
         text = f"Giving up on the model; {counted(left, 'first verdict')} will be tried again next run."
         run.emit("model.gave_up", text, reason=fault, left=left)
-    out_of_time = bool(left and not fault and is_out_of_time(run, plan))
+    out_of_time = bool(left and record.judged_any and not fault and is_out_of_time(run, plan))
     if out_of_time:
         run.emit(
             "model.out_of_time", f"The model's time is up, with {left} left for the next run.", left=left

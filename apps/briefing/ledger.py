@@ -33,7 +33,7 @@ def build_ledger(verdicts: Iterable[Verdict], window: Window) -> Ledger:
         if not (payment := verdict.found_payment()):
             continue
         day = window.day_of(verdict.message.received_at)
-        bills = unpaid[verdict.message.sender_domain, payment.amount, payment.currency]
+        bills = unpaid[verdict.message.party, payment.amount, payment.currency]
         if bills and payment.direction in OUTFLOWS:
             bill = bills.pop(0)
             ledger.paid_bills.update(bill.messages)

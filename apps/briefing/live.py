@@ -9,10 +9,12 @@ from apps.briefing.outcomes import with_outcomes
 from apps.briefing.plan import TRIAGE
 from apps.briefing.starting import listed
 from apps.core.models import Preferences
+from apps.core.text import counted
 from apps.harness.selection import chosen_name
 from apps.mail.models import Source
 from apps.runs.models import ACTIVE, Checkpoint, Json, Run
 from apps.triage.agent.definition import SOURCE_AGENT
+from apps.triage.verdicts import received_in
 
 
 def last_ended_triage() -> Run | None:
@@ -21,7 +23,13 @@ def last_ended_triage() -> Run | None:
 
 def live_digest() -> Json:
     sources = with_outcomes(listed(Source.objects.filter(enabled=True)), Checkpoint.objects.all())
-    facts = gather(Preferences.load().window(timezone.now()), [source["id"] for source in sources])
+    window = Preferences.load().window(timezone.now())
+    for source in (source for source in sources if source["status"] == "done"):
+        if unsorted := received_in(window, [source["id"]]).filter(verdict=None).count():
+            source.update(
+                status="partial", reason=f"The next triage sorts {counted(unsorted, 'more message')}."
+            )
+    facts = gather(window, [source["id"] for source in sources])
     narration = (
         Checkpoint.objects.filter(name=NARRATION).order_by("-pk").values_list("value", flat=True).first()
     )

@@ -3,7 +3,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from apps.core.clock import Window, midnight
-from apps.mail.models import Message
 from apps.runs.models import Json
 from apps.triage.facts import Meeting, moment_or_day
 from apps.triage.models import Verdict
@@ -12,31 +11,34 @@ from apps.triage.models import Verdict
 @dataclass
 class Appointment:
     meeting: Meeting
-    latest: Message
     messages: list[int]
-
-    def is_updated_by(self, meeting: Meeting, message: Message) -> bool:
-        if self.meeting.uid and meeting.uid:
-            return self.meeting.uid == meeting.uid
-        same_time = moment_or_day(self.meeting.start) == moment_or_day(meeting.start)
-        same_sender = self.latest.sender_domain == message.sender_domain
-        return self.latest.thread == message.thread or (same_time and same_sender)
 
 
 def build_schedule(verdicts: Iterable[Verdict], window: Window) -> list[Json]:
     """What lies ahead, from verdicts in order of arrival. The latest word on a meeting holds."""
     appointments: list[Appointment] = []
+    known_as: dict[object, Appointment] = {}
     for verdict in verdicts:
         if not (meeting := verdict.found_meeting()):
             continue
         message = verdict.message
-        if known := next((a for a in appointments if a.is_updated_by(meeting, message)), None):
-            known.meeting, known.latest, known.messages = meeting, message, [*known.messages, message.pk]
+        names: list[object] = [("uid", meeting.uid)] if meeting.uid else []
+        names += [("thread", message.thread), (message.sender_email, moment_or_day(meeting.start))]
+        candidates = (known_as[name] for name in names if name in known_as)
+        appointment = next((known for known in candidates if may_be_one(known.meeting, meeting)), None)
+        if appointment:
+            appointment.meeting = meeting
+            appointment.messages.append(message.pk)
         else:
-            appointments.append(Appointment(meeting, message, [message.pk]))
+            appointments.append(appointment := Appointment(meeting, [message.pk]))
+        known_as.update(dict.fromkeys(names, appointment))
     ahead = [a for a in appointments if not a.meeting.cancelled and not is_past(a.meeting, window)]
     ahead.sort(key=lambda appointment: starts_at(appointment.meeting, window))
     return [{**meeting_json(a.meeting, window, without="cancelled"), "messages": a.messages} for a in ahead]
+
+
+def may_be_one(first: Meeting, second: Meeting) -> bool:
+    return not first.uid or not second.uid or first.uid == second.uid
 
 
 def is_past(meeting: Meeting, window: Window) -> bool:

@@ -16,8 +16,9 @@ class Threads:
         so_far = Message.objects.filter(received_at__lte=window.until).order_by("received_at", "pk")
         # A reply closes a request whichever inbox it was sent from.
         self.replies: dict[str, list[Message]] = defaultdict(list)
-        for message in so_far.filter(outgoing=True).only("thread", "received_at", "to", "cc"):
-            self.replies[message.thread].append(message)
+        for message in so_far.filter(outgoing=True).only("thread", "received_at", "to", "cc", "headers"):
+            if not message.is_auto_reply:
+                self.replies[message.thread].append(message)
         threads_joined = so_far.filter(outgoing=True).values("thread")
         received = so_far.filter(outgoing=False, thread__in=threads_joined).only(
             "thread", "received_at", "headers"

@@ -11,7 +11,14 @@ from typing import Any
 
 from apps.core.errors import Problem
 from apps.core.text import one_line, printable
-from apps.harness.errors import ContextExceeded, FeatureRefused, ModelError, ModelUnavailable, RateLimited
+from apps.harness.errors import (
+    ContextExceeded,
+    FeatureRefused,
+    ModelError,
+    ModelUnavailable,
+    RateLimited,
+    UnusableAnswer,
+)
 from apps.harness.models import LanguageModel
 from apps.runs.models import Json
 
@@ -88,13 +95,19 @@ def complete(
         response = litellm.completion(
             **request, temperature=0, timeout=timeout, max_retries=0, drop_params=True
         )
-        message = response.choices[0].message
+        return as_reply(response, messages)
     except Exception as error:  # litellm's errors share no base class
         detail = one_line(str(error).replace(key, "[key]") if key else str(error), 1000)
         raise explain(error, detail, model, request) from None
-    text = printable(message.content or "")
+
+
+def as_reply(response: Any, messages: list[Json]) -> Reply:
+    message = response.choices[0].message
+    text = printable(str(message.content or ""))
     calls = [
-        ToolCall(printable(call.id), printable(call.function.name or ""), printable(call.function.arguments))
+        ToolCall(
+            *(printable(str(part or "")) for part in (call.id, call.function.name, call.function.arguments))
+        )
         for call in message.tool_calls or []
     ]
     reported = getattr(getattr(response, "usage", None), "total_tokens", 0)
@@ -144,7 +157,9 @@ def explain(error: Exception, detail: str, model: LanguageModel, request: Json) 
     if re.search(r"connection (error|refused|reset)|disconnected|errno|certificate", detail, re.I):
         where = f" at {model.api_base}" if model.api_base else ""
         return ModelUnavailable(f"{name} cannot be reached{where}; start it or check its address.", detail)
-    return ModelUnavailable(f"{name} gave an error ({status}); `nexo-mail check` shows what it says.", detail)
+    # A request that is rejected may be at fault itself, as when a content filter objects to a message.
+    kind = UnusableAnswer if status in (400, 413, 422) else ModelUnavailable
+    return kind(f"{name} gave an error ({status}); the run's transcript shows what it said.", detail)
 
 
 def retry_after(error: Exception) -> float:

@@ -91,7 +91,6 @@ class Verdict(models.Model):
     claimed_by_job = models.BigIntegerField(null=True, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     attempted_model = models.CharField(max_length=200, blank=True)
-    attempted_in_run = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
         return f"{self.bucket} ({self.decided_by})"

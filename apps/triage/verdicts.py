@@ -31,6 +31,10 @@ def give_first_verdicts(window: Window, source_ids: list[int]) -> int:
     return len(unjudged)
 
 
+def forget_verdict(message: Message, **kwargs: Any) -> None:
+    Verdict.objects.filter(message=message).delete()
+
+
 @transaction.atomic
 def reapply_rules(**kwargs: Any) -> None:
     """Bring every stored verdict in line with the rules, with no model call."""

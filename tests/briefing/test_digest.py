@@ -46,6 +46,25 @@ def test_a_reply_closes_a_request_but_a_forward_does_not(triage, inbox):
     assert by_subject(digest)["answered"]["closed"] == "answered"
 
 
+def test_the_readers_out_of_office_reply_answers_nothing(triage, inbox):
+    inbox.add("Contract", "Could you sign it?", message_id="ask@t", at=days_ago(1))
+    reply(inbox, "ask@t", "I am away. Please write to Bo.", headers={"Auto-Submitted": "auto-replied"})
+    digest = triage()
+    assert (len(digest["action"]), digest["waiting"]) == (1, [])
+
+
+def test_strangers_on_one_webmail_domain_do_not_cancel_each_other_out(triage, inbox):
+    inbox.add("Invoice", "Amount due: $100.00", sender="a@gmail.com", at=days_ago(2))
+    inbox.add("Receipt", "We received your payment of $100.00.", sender="b@gmail.com")
+    inbox.add("Dinner", "Dinner is on March 20 at 7pm.", sender="a@gmail.com", at=days_ago(2))
+    inbox.add("Rehearsal", "The rehearsal on March 20 at 7pm is cancelled.", sender="b@gmail.com")
+    digest = triage()
+    assert (digest["money"][0]["outstanding"], [entry["title"] for entry in digest["schedule"]]) == (
+        "100.00",
+        ["Dinner"],
+    )
+
+
 def test_an_automatic_reply_does_not_end_the_wait(triage, inbox):
     for name in ("ignored", "away", "answered"):
         inbox.add(

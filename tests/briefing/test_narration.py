@@ -56,7 +56,7 @@ def test_the_agent_writes_cards_that_own_their_messages_and_cite_others(narrated
         }
     )
     ids = {subject: message["id"] for subject, message in by_subject(digest).items()}
-    assert digest["headline"] == "Sign the lease."
+    assert digest["headline"] == "1 thing needs you: Sign the lease."
     owned = [
         (c["messages"], c["cites"])
         for section in ("action", "stories", "people", "radar", "fyi")
@@ -89,7 +89,10 @@ def test_text_that_the_mail_does_not_bear_out_is_dropped_and_its_mail_still_show
     assert Event.objects.get(type="claim.dropped").data["passages"] == 5
 
 
-@pytest.mark.parametrize(("text", "cited"), [("Six actions await.", "Lease"), ("All is quiet.", "Garden")])
+@pytest.mark.parametrize(
+    ("text", "cited"),
+    [("Six actions await.", "Lease"), ("Roses!", "Garden"), ("Nothing needs you today.", "Lease")],
+)
 def test_a_headline_may_not_count_or_look_past_an_action(narrated, text, cited):
     digest = narrated(lambda ids: {"headline": {"text": text, "cites": [ids[cited]]}})
     assert digest["headline"] == "1 thing needs you, starting with “Lease”."
@@ -104,6 +107,13 @@ def test_a_total_from_the_tool_may_be_quoted(narrated, model):
 def test_the_models_headline_cannot_hide_a_failed_source(triage, inbox, model, tmp_path):
     inbox.add()
     assert triage(inbox.path, tmp_path / "gone")["headline"].startswith("This briefing is incomplete")
+
+
+def test_the_models_headline_cannot_hide_a_second_look(triage, inbox, model):
+    inbox.add("Request", "Could you sign it?")
+    model.judges_with(bucket="noise", category="newsletter")
+    assert "second look" in triage()["headline"]
+    assert model.requests[-1].is_narration
 
 
 def test_a_failed_narration_suspends_the_run_and_resume_judges_nothing_again(triage, cli, inbox, model):

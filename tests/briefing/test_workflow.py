@@ -15,7 +15,7 @@ from apps.runs import inline
 from apps.runs.models import Event, Run
 from tests.support.events import sources_at_work
 from tests.support.mail import Inbox, by_subject
-from tests.support.scripted_model import all_fyi
+from tests.support.scripted_model import Failure, all_fyi
 from tests.support.waiting import wait_for
 
 
@@ -122,6 +122,19 @@ def test_a_background_run_publishes_when_its_time_is_up_and_another_goes_on(data
     second = inline.drive(wait_for(starting.active_triage))
     assert (second.payload["trigger"], second.result["continues"]) == ("backlog", False)
     assert [len(batch.mail) for batch in model.batches] == [12, 8]
+
+
+def test_a_run_whose_model_only_timed_out_starts_no_other(database, inbox, model):
+    inbox.add(at=timezone.now() - timedelta(hours=1))
+    file_source(str(inbox.path)).save()
+
+    def hangs(request):
+        Event.objects.filter(type="batch.started").update(at=timezone.now() - timedelta(minutes=11))
+        return Failure(408, "Timed out")
+
+    model.judge = hangs
+    result = inline.drive(starting.start_in_background("schedule")).result
+    assert (result["continues"], "did not reply in time" in result["judging_fault"]) == (False, True)
 
 
 def test_the_schedule_starts_nothing_on_top_of_a_run_or_without_a_source(database, inbox):

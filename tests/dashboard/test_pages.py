@@ -74,6 +74,12 @@ def test_the_briefing_is_live_and_names_a_source_that_failed(reader, run, inbox,
     assert (page.css_first("#action"), page.css_first("#second-look strong").text()) == (None, "Lease")
 
 
+def test_stored_mail_that_no_run_has_sorted_is_no_all_clear(reader, cli, inbox):
+    inbox.add("Lease", "Could you sign it?", at=recently())
+    cli("triage", inbox.path, "--now", (timezone.now() - timedelta(days=2)).isoformat())
+    assert "sorts 1 more message" in html(reader.get("/")).css_first(".warning").text()
+
+
 def test_surfaced_mail_is_never_folded_away(reader, run, inbox):
     SenderRule.objects.create(match="domain", pattern="school.example", effect="surface")
     inbox.fill(10, at=recently())

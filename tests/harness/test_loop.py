@@ -112,6 +112,10 @@ def test_a_bad_call_gives_the_model_an_error_to_read(ask, model, call, says):
     assert says in json.loads(model.requests[1].tool_results[0])["error"]
 
 
+def test_a_server_may_number_its_tool_calls(ask):
+    assert ask(Call("add", {"a": 2, "b": 3}, id=7), DONE) == "done"
+
+
 def test_an_agent_can_read_its_own_skills_references(ask, model):
     ask(Call("read_reference", {"name": "email-triage/hard-cases.md"}), DONE)
     assert "out-of-office" in model.requests[1].tool_results[0]

@@ -38,6 +38,7 @@ class Request:
 class Call:
     name: str
     arguments: dict | str = field(default_factory=dict)
+    id: object = None
 
 
 @dataclass
@@ -160,7 +161,7 @@ class Handler(BaseHTTPRequestHandler):
 def as_tool_call(number, call):
     arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
     return {
-        "id": f"call{number}",
+        "id": call.id or f"call{number}",
         "type": "function",
         "function": {"name": call.name, "arguments": arguments},
     }

@@ -51,6 +51,11 @@ def test_a_proposed_time_counts_from_the_day_it_was_sent():
     assert (verdict.judged_bucket, verdict.meeting["start"]) == ("action", "2026-03-12T09:00:00-05:00")
 
 
+@pytest.mark.parametrize(("where", "offset"), [("Pacific time", "-07:00"), ("at 1200 Pacific Ave", "-05:00")])
+def test_a_zone_counts_only_beside_a_time(where, offset):
+    assert judged("Visit", f"Let us meet on March 16 at 3pm {where}.").meeting["start"].endswith(offset)
+
+
 def test_a_calendar_part_gives_the_meeting_and_a_broken_one_costs_nothing():
     meeting = judged(calendar=invitation(";TZID=India Standard Time:20260910T133000")).meeting
     assert (meeting["title"], meeting["start"], meeting["rsvp"]) == (

@@ -26,6 +26,7 @@ COUNTS_THINGS = re.compile(
     r"|items|messages|e?mails)\b",
     re.I,
 )
+ALL_CLEAR = re.compile(r"\b(nothing|all (is )?(clear|quiet)|caught up)\b", re.I)
 
 
 def fingerprint(facts: Facts) -> str:
@@ -83,7 +84,8 @@ class Checker:
         if not passage:
             return None
         cites_action = any(self.shown[str(pk)].is_open("action") for pk in passage["cites"])
-        if COUNTS_THINGS.search(passage["text"]) or (self.any_action and not cites_action):
+        looks_past = not cites_action or ALL_CLEAR.search(passage["text"])
+        if COUNTS_THINGS.search(passage["text"]) or (self.any_action and looks_past):
             self.dropped += 1
             return None
         return passage

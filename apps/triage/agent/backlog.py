@@ -37,9 +37,13 @@ def next_batch(waiting: QuerySet[Verdict], failures_in_a_row: int) -> list[Verdi
         return candidates[:1]  # alone, so that it cannot steer its neighbours
     attempts = candidates[0].attempts
     size = BATCH_SIZES[min(max(attempts, failures_in_a_row), len(BATCH_SIZES) - 1)]
-    return [
+    alike = [
         verdict for verdict in candidates if verdict.attempts == attempts and not verdict.addresses_an_ai
-    ][:size]
+    ]
+    if attempts and failures_in_a_row:
+        # Never the same batch again: one message that the server rejects would fail it every time.
+        size = min(size, (len(alike) + 1) // 2)
+    return alike[:size]
 
 
 def claim(batch: list[Verdict], job_id: int) -> list[Verdict]:
@@ -51,12 +55,11 @@ def release_claims(job_id: int) -> None:
     Verdict.objects.filter(claimed_by_job=job_id).update(claimed_by_job=None)
 
 
-def count_attempt(verdicts: list[Verdict], model_id: str, run_id: int) -> None:
+def count_attempt(verdicts: list[Verdict], model_id: str) -> None:
     Verdict.objects.filter(pk__in=[verdict.pk for verdict in verdicts]).update(
-        attempts=F("attempts") + 1, attempted_model=model_id, attempted_in_run=run_id
+        attempts=F("attempts") + 1, attempted_model=model_id
     )
 
 
-def forget_attempts(run_id: int) -> None:
-    """For a run in which the model judged nothing: the fault was the model's, not the messages'."""
-    Verdict.objects.filter(attempted_in_run=run_id, model="").update(attempts=0)
+def forget_attempts(message_ids: list[int]) -> None:
+    Verdict.objects.filter(pk__in=message_ids).update(attempts=0)

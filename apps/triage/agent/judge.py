@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.agent import Assignment
-from apps.harness.errors import ContextExceeded, ModelError, UnusableAnswer
+from apps.harness.errors import ContextExceeded, ModelError, ModelUnavailable
 from apps.harness.llm import estimate_tokens
 from apps.harness.loop import room_for_work, run_agent
 from apps.harness.models import LanguageModel
@@ -47,6 +47,13 @@ class Record:
         return self.failures_in_a_row >= GIVE_UP_AFTER
 
 
+def excuse_messages(run: Run, record: Record) -> None:
+    """An outage, or a model that judged nothing at all, says nothing about the messages that it failed on."""
+    for failure in list(run.events.filter(type="batch.failed")):
+        if failure.data["outage"] or not record.judged_any:
+            backlog.forget_attempts(failure.data["messages"])
+
+
 class Judge:
     def __init__(self, run: RunContext, model: LanguageModel, zone: ZoneInfo, source_name: str) -> None:
         self.run, self.model, self.zone, self.source_name = run, model, zone, source_name
@@ -78,9 +85,9 @@ class Judge:
                     self.judge(batch[len(batch) // 2 :])
                 return
             with self.run.locked():
-                if isinstance(error, UnusableAnswer):  # an outage says nothing about these messages
-                    backlog.count_attempt(batch, self.model.litellm_id, self.run.run.pk)
-                self.emit("batch.failed", f"a batch failed. {error}", messages=ids, reason=str(error))
+                backlog.count_attempt(batch, self.model.litellm_id)
+                details = {"reason": str(error), "outage": isinstance(error, ModelUnavailable)}
+                self.emit("batch.failed", f"a batch failed. {error}", messages=ids, **details)
             return
         self.store(batch, claims)
 
@@ -113,7 +120,7 @@ class Judge:
             for verdict in (verdict for verdict in judged if verdict.pk in still_stored):
                 rules.decide(verdict, ranked)
                 verdict.save(force_update=True)
-            backlog.count_attempt(missing, self.model.litellm_id, self.run.run.pk)
+            backlog.count_attempt(missing, self.model.litellm_id)
             for message_id, names in dropped.items():
                 text = f"message {message_id} does not hold the model's {', '.join(names)}; dropped."
                 self.emit("claim.dropped", text, message=message_id, claims=names)

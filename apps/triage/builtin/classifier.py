@@ -20,9 +20,6 @@ MACHINE_SENDER = re.compile(
     r"|update|service|security"
     r"|account|marketing|ship|tracking|statement|payment|booking|reservation)\w*[@+.-]"
 )
-PERSONAL_DOMAIN = re.compile(
-    r"(gmail|googlemail|icloud|me|yahoo|hotmail|outlook|live|proton|gmx|hey|fastmail)\."
-)
 AFFECTION = cues(r"love|hugs|xo+|mum|mom|dad|grandma|birthday|besos|abrazos?|liebe grüße|bisous|beijos?")
 SECURITY = cues(
     r"sign-?in|log-?in|password|security alert|two-factor|new device|(?:verification|security|one-time) code",
@@ -164,11 +161,7 @@ def category_of(reading: Reading) -> str:
         return "newsletter" if "list-id" in message.headers else "other"
     if reading.automatic:
         return "notification"
-    return (
-        "personal"
-        if PERSONAL_DOMAIN.match(message.sender_domain) or AFFECTION.search(message.text)
-        else "work"
-    )
+    return "personal" if message.is_from_webmail or AFFECTION.search(message.text) else "work"
 
 
 def summary_of(reading: Reading, bucket: Bucket, own_sentences: list[str]) -> str:

@@ -46,6 +46,7 @@ CLOCK = re.compile(
     r"(?: ?(?P<suffix>[ap])\.?m\b| ?(?P<hours>uhr|h)\b)?(?![\d%/]|[.,]\d)"
 )
 NOON = cues(r"noon|midday|mediodía|midi|meio-dia")
+CLOCK_END = r"(?:\d:\d\d|\d ?[apAP]\.?[mM]\.?|Uhr)"
 ZONES = {
     "E[SD]?T|Eastern": "America/New_York",
     "C[SD]?T|Central": "America/Chicago",
@@ -121,6 +122,6 @@ def find_times(text: str) -> list[time]:
 
 def find_zone(text: str) -> ZoneInfo | None:
     for names, zone in ZONES.items():
-        if re.search(rf"(?:\d|[apAP]\.?[mM]\.?|Uhr) \(?(?:{names})\b(?![+-]| Europe)", text):
+        if re.search(rf"{CLOCK_END} \(?(?:{names})\b(?![+-]| (?!Time|Standard|Daylight)[A-Z][a-z])", text):
             return ZoneInfo(zone)
     return None

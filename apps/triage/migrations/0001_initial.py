@@ -52,7 +52,6 @@ class Migration(migrations.Migration):
                 ("claimed_by_job", models.BigIntegerField(db_index=True, null=True)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("attempted_model", models.CharField(blank=True, max_length=200)),
-                ("attempted_in_run", models.BigIntegerField(null=True)),
             ],
         ),
         migrations.CreateModel(
