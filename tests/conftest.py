@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import threading
@@ -9,7 +10,9 @@ from hypothesis import settings
 
 from apps.core.commands import database_ready
 from apps.harness import loop
-from tests.support.dovecot import running_dovecot
+from tests.support.apple_mail import AppleMail
+from tests.support.dovecot import PASSWORD, running_dovecot
+from tests.support.hey import Hey
 from tests.support.installation import Installation, migrated_template
 from tests.support.mail import ME, NOW, Inbox
 from tests.support.scripted_model import ScriptedModel
@@ -98,6 +101,42 @@ def model(monkeypatch):
 def dovecot():
     with running_dovecot() as server:
         yield server
+
+
+@pytest.fixture
+def add(cli, dovecot, monkeypatch):
+    """Adds an IMAP source, typing its password."""
+
+    def add_source(url, name="mail", *options, password=PASSWORD, trust=True):
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{password}\n"))
+        trusting = ["--ca-file", dovecot.ca_file] if trust else []
+        outcome = cli("source", "add", url, "--name", name, *trusting, *options)
+        assert outcome.status == 0, outcome.err
+
+    return add_source
+
+
+@pytest.fixture
+def digest(cli):
+    """Triages the added sources."""
+    return lambda *options: cli("triage", "--format", "json", *options).json
+
+
+@pytest.fixture
+def hey(tmp_path, monkeypatch):
+    account = Hey(tmp_path / "hey")
+    monkeypatch.setenv("PATH", str(account.folder), prepend=os.pathsep)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return account
+
+
+@pytest.fixture
+def apple_mail(tmp_path, monkeypatch):
+    tree = AppleMail(tmp_path / "mac")
+    monkeypatch.setenv("PATH", str(tree.bin), prepend=os.pathsep)
+    monkeypatch.setenv("HOME", str(tree.home))
+    yield tree
+    assert tree.servers() == []
 
 
 @pytest.fixture(scope="session")

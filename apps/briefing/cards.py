@@ -119,11 +119,18 @@ def extract(group: list[Entry], *, titled_by_sender: bool) -> Json:
         "importance": max(entry.verdict.importance for entry in group),
         "deadline": deadline and deadline.isoformat(),
         "surfaced": any(entry.verdict.surfaced for entry in group),
+        "flagged": any("flagged" in entry.where.flags for entry in group),
     }
 
 
 def by_importance(cards: list[Json]) -> list[Json]:
     never = date.max.isoformat()
     return sorted(
-        cards, key=lambda card: (not card["surfaced"], -card["importance"], card["deadline"] or never)
+        cards,
+        key=lambda card: (
+            not card["surfaced"],
+            not card["flagged"],
+            -card["importance"],
+            card["deadline"] or never,
+        ),
     )

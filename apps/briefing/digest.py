@@ -21,7 +21,7 @@ def build_digest(facts: Facts, sources: list[Json], narration: Json | None, noti
     window = facts.window
     cards = deal(facts, narration, has_interests=bool(Preferences.load().interest_list))
     buckets = Counter(entry.verdict.bucket for entry in facts.entries)
-    per_source = Counter(name for entry in facts.entries for name in entry.sources)
+    per_source = Counter(name for entry in facts.entries for name in entry.where.sources)
     return {
         "version": VERSION,
         "generated_at": window.iso(window.until),
@@ -63,7 +63,7 @@ def headline(facts: Facts, sources: list[Json], narration: Json | None, actions:
             if written
             else f"{needs}, starting with “{one_line(actions[0]['title'], 80)}”."
         )
-    if second_look := sum(entry.verdict.unsure for entry in facts.entries):
+    if second_look := sum(entry.is_unsure for entry in facts.entries):
         return f"Nothing clearly needs you, but take a second look at {counted(second_look, 'message')}."
     return written or "Nothing needs you right now."
 
@@ -100,12 +100,13 @@ def message_json(entry: Entry, window: Window) -> Json:
         "id": entry.id,
         "message_id": message.message_id or None,
         "thread": message.thread,
-        "sources": entry.sources,
+        "sources": entry.where.sources,
         "sender": message.sender,
         "sender_email": message.sender_email,
         "subject": message.subject,
         "received_at": window.iso(message.received_at),
-        "link": None,  # neither files nor plain IMAP have an address for a message
+        "link": None if verdict.suspicious else entry.where.link,
+        "flags": entry.where.flags,
         "bucket": verdict.bucket,
         "category": verdict.category,
         "summary": verdict.summary,
@@ -114,7 +115,7 @@ def message_json(entry: Entry, window: Window) -> Json:
         "topics": verdict.topics,
         "deadline": verdict.deadline and verdict.deadline.isoformat(),
         "decided_by": verdict.decided_by,
-        "unsure": verdict.unsure,
+        "unsure": entry.is_unsure,
         "closed": entry.closed,
         "payment": payment.model_dump(mode="json") if payment and payment.direction else None,
         "meeting": meeting and meeting_json(meeting, window),

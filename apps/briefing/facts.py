@@ -1,6 +1,5 @@
 """Everything in a briefing that code decides, gathered from the stored mail and verdicts."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -8,10 +7,13 @@ from django.db.models import Q
 from apps.briefing.ledger import Ledger, build_ledger
 from apps.briefing.schedule import build_schedule, is_past
 from apps.briefing.threads import Threads
+from apps.briefing.whereabouts import Whereabouts, whereabouts
 from apps.core.clock import Window
 from apps.mail.models import Copy, Message, messages_from
 from apps.runs.models import Json
 from apps.triage.models import Verdict
+
+BODIES = ("text", "quoted", "signature", "attached", "links", "calendar", "markup")
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Entry:
     """A received message in the briefing."""
 
     verdict: Verdict
-    sources: list[str]
+    where: Whereabouts
     closed: str | None
 
     @property
@@ -29,6 +31,10 @@ class Entry:
     @property
     def message(self) -> Message:
         return self.verdict.message
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.verdict.unsure and not self.where.is_put_away
 
     def is_open(self, bucket: str) -> bool:
         return self.verdict.bucket == bucket and not self.closed
@@ -49,7 +55,7 @@ def gather(window: Window, source_ids: list[int]) -> Facts:
         Q(message__received_at__gte=window.since) | can_stay_open,
         message__in=messages_from(source_ids).filter(outgoing=False, received_at__lte=window.until),
     )
-    bodies = [f"message__{name}" for name in ("text", "quoted", "links", "calendar", "references")]
+    bodies = [f"message__{name}" for name in (*BODIES, "references")]
     verdicts = list(
         candidates.select_related("message").defer(*bodies).order_by("message__received_at", "pk")
     )
@@ -57,15 +63,11 @@ def gather(window: Window, source_ids: list[int]) -> Facts:
     threads = Threads(window, source_ids)
     still_matter = ledger.unpaid_bills | {pk for appointment in schedule for pk in appointment["messages"]}
 
-    source_names = defaultdict(list)
-    copies = Copy.objects.filter(source__in=source_ids, message__in=candidates.values("pk")).order_by(
-        "source"
-    )
-    for message_id, name in copies.values_list("message", "source__name").distinct():
-        source_names[message_id].append(name)
-
+    where = whereabouts(Copy.objects.filter(source__in=source_ids, message__in=candidates.values("pk")))
     entries = [
-        Entry(v, source_names[v.pk], why_closed(v, threads, ledger, window)) for v in reversed(verdicts)
+        Entry(verdict, where[verdict.pk], why_closed(verdict, where[verdict.pk], threads, ledger, window))
+        for verdict in reversed(verdicts)
+        if verdict.pk in where  # else its source was removed a moment ago
     ]
     entries = [
         entry
@@ -79,8 +81,12 @@ def gather(window: Window, source_ids: list[int]) -> Facts:
     return Facts(window, entries, ledger, schedule, threads.waiting())
 
 
-def why_closed(verdict: Verdict, threads: Threads, ledger: Ledger, window: Window) -> str | None:
+def why_closed(
+    verdict: Verdict, where: Whereabouts, threads: Threads, ledger: Ledger, window: Window
+) -> str | None:
     is_action = verdict.bucket == "action"
+    if where.is_put_away and verdict.bucket != "noise" and verdict.pk not in ledger.unpaid_bills:
+        return "done"
     if is_action and threads.is_answered(verdict.message):
         return "answered"
     if verdict.pk in ledger.paid_bills:

@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 
 from apps.briefing.money import OUTFLOWS, Line
 from apps.core.clock import Window
@@ -17,7 +18,7 @@ class Ledger:
     lines: list[Line] = field(default_factory=list)
     paid_bills: set[int] = field(default_factory=set)  # message ids
 
-    @property
+    @cached_property
     def unpaid_bills(self) -> set[int]:
         return {pk for line in self.lines if line.payment.direction == "due" for pk in line.messages}
 

@@ -53,7 +53,8 @@ def outline(digest: Json) -> dict[str, list[Item]]:
     sections = {
         "Needs you": cards("action"),
         "Waiting on others": [
-            Item(w["subject"], f"to {w['to']} · {day(w['sent_at'])}") for w in digest["waiting"]
+            Item(w["subject"], f"to {w['to']} · " * bool(w["to"]) + day(w["sent_at"]))
+            for w in digest["waiting"]
         ],
         "Coming up": [schedule_item(entry) for entry in digest["schedule"]],
         **{f"Money in {block['currency']}": money_items(block) for block in digest["money"]},

@@ -5,6 +5,7 @@ from functools import partial
 
 from django.conf import settings
 from django.db import OperationalError
+from django.db.models import Q
 
 from apps.briefing.judging import queue_batches
 from apps.briefing.outcomes import outcome_name
@@ -77,7 +78,14 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
             run.emit("message.cut_short", text, source=name, message=message.pk, reason=message.left_out)
 
     run.emit("source.started", f"{name}: looking for new mail.", source=name)
-    sync = Sync(source, plan.window, plan.replay, on_stored=report)
+    sync = Sync(
+        source,
+        plan.window,
+        plan.replay,
+        unattended=plan.trigger in ("schedule", "backlog"),
+        still_open=Q(message__verdict__bucket="action"),
+        on_stored=report,
+    )
     failure = None
     try:
         sync.perform()

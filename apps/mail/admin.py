@@ -7,50 +7,75 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from apps.core.admin import SecretForm
-from apps.core.errors import UsageProblem
+from apps.core.errors import Problem
 from apps.mail import sources
 from apps.mail.connectors import connector_for, recognise
 from apps.mail.models import Source
 
 
+class LinesField(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 3})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return (super().to_python(value) or "").splitlines()
+
+
 class SourceForm(SecretForm):
-    ca_file = forms.CharField(
-        label="CA file", required=False, help_text="For an IMAP server whose certificate is self-signed."
+    folders = LinesField(
+        label="Folders or boxes",
+        required=False,
+        help_text="One a line. Empty means the inbox, Sent and the archive, or HEY's usual boxes.",
     )
+    accounts = LinesField(required=False, help_text="Of HEY or Apple Mail, one a line. Empty means all.")
+    skipped_accounts = LinesField(
+        required=False, help_text="Of Apple Mail, such as one that is connected directly."
+    )
+    ca_file = forms.CharField(
+        label="CA file", required=False, help_text="For a self-signed certificate, such as Proton Bridge's."
+    )
+    client_id = forms.CharField(
+        required=False, help_text="Of your own app. After saving, sign in with `nexo-mail source login NAME`."
+    )
+    tenant = forms.CharField(required=False, help_text="Empty means common.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["ca_file"] = self.instance.options.get("ca_file", "")
+        self.initial.update(self.instance.options)
 
-    def clean_target(self) -> str:
+    def clean(self) -> None:
+        if "target" not in self.cleaned_data:
+            return
+        source = self.instance
         try:
-            kind, target = recognise(self.cleaned_data["target"])
-        except UsageProblem as problem:
+            source.kind, source.target = recognise(self.cleaned_data["target"])
+            self.cleaned_data["target"] = source.target
+            sources.change_settings(
+                source, {name: self.cleaned_data.get(name, "") for name in sources.SETTINGS}
+            )
+            if self.cleaned_data["enabled"]:  # one that has stopped working can always be turned off
+                connector_for(source).validate()
+        except Problem as problem:
             raise forms.ValidationError(str(problem)) from None
-        connector = connector_for(Source(kind=kind, target=target))
-        if (
-            "target" in self.changed_data
-            and not connector.needs_password
-            and (fault := connector.unavailable())
-        ):
-            raise forms.ValidationError(fault)
-        self.instance.kind = kind
-        return target
-
-    def save(self, commit: bool = True) -> Any:
-        self.instance.options["ca_file"] = self.cleaned_data["ca_file"] or None
-        return super().save(commit)
+        super().clean()
 
 
 @admin.register(Source)
 class SourceAdmin(admin.ModelAdmin[Source]):
     form = SourceForm
     list_display = ["name", "target", "enabled"]
-    fields = ["name", "target", "new_secret", "secret_variable", "ca_file", "enabled"]
+    fieldsets = [
+        (None, {"fields": ["name", "target", "new_secret", "secret_variable", "ca_file", "enabled"]}),
+        ("What to read", {"fields": ["folders", "accounts", "skipped_accounts"]}),
+        ("Microsoft sign-in", {"fields": ["client_id", "tenant"], "classes": ["collapse"]}),
+    ]
 
     def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
+        sources.start_afresh(obj)
         super().save_model(request, obj, form, change)
-        sources.remember_own_address(obj)
+        sources.remember_own_addresses(connector_for(obj))
 
     def get_deleted_objects(self, objs: Iterable[Source], request: HttpRequest) -> Any:
         # The stock page would list every stored copy.

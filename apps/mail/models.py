@@ -1,4 +1,5 @@
 import re
+import shlex
 
 from django.db import models
 
@@ -19,17 +20,39 @@ class Source(SecretHolder):
     kind = models.CharField(max_length=32, editable=False)
     target = models.CharField(
         max_length=2000,
-        help_text="An address at Gmail, iCloud, Fastmail or Yahoo; imaps://user@host:993; or a path to mail.",
+        help_text="Your email address; imaps://user@host:993; hey; apple-mail; or a path to mail.",
     )
     options = models.JSONField(default=dict, blank=True)  # the connector's own settings
     enabled = models.BooleanField(default=True)
     cursor = models.JSONField(default=dict, editable=False)  # the connector's note of how far it got
+    refusal = models.TextField(blank=True, editable=False)  # why its last sign-in was refused
+    refused_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def name_as_typed(self) -> str:
+        return shlex.quote(self.name)
+
+
+class Shelf(models.TextChoices):
+    """Where the provider, or the reader there, filed a message on arrival."""
+
+    PRIMARY = "primary", "Gmail's Primary"
+    PROMOTIONS = "promotions", "Gmail's Promotions"
+    SOCIAL = "social", "Gmail's Social"
+    UPDATES = "updates", "Gmail's Updates"
+    FORUMS = "forums", "Gmail's Forums"
+    IMBOX = "imbox", "HEY's Imbox"
+    FEED = "feedbox", "HEY's Feed"
+    PAPER_TRAIL = "trailbox", "HEY's Paper Trail"
+    SET_ASIDE = "asidebox", "HEY's Set Aside"
+    REPLY_LATER = "laterbox", "HEY's Reply Later"
+    BUBBLE_UP = "bubblebox", "HEY's Bubble Up"
 
 
 class Message(models.Model):
@@ -50,8 +73,15 @@ class Message(models.Model):
     headers = models.JSONField(default=dict)  # those that say what kind of mail it is, by lowercase name
     text = models.TextField(help_text="What the sender wrote, without quoted history.")
     quoted = models.TextField()
+    signature = models.TextField(default="")
+    attached = models.TextField(default="", help_text="The text of its PDFs.")
     links = models.JSONField(default=list)
     calendar = models.TextField()
+    markup = models.JSONField(default=list, help_text="Its schema.org items.")
+    second_hand = models.BooleanField(
+        default=False, help_text="Another program turned it into text, and kept most headers to itself."
+    )
+    shelf = models.CharField(max_length=16, choices=Shelf, blank=True, default="")
     left_out = models.TextField(help_text="What could not be read, as a sentence.")
 
     def __str__(self) -> str:
@@ -59,7 +89,11 @@ class Message(models.Model):
 
     @property
     def content(self) -> str:
-        return f"{self.subject}\n{self.text}"
+        return f"{self.subject}\n{self.full_text}"
+
+    @property
+    def full_text(self) -> str:
+        return f"{self.text}\n\n{self.attached}".strip()
 
     @property
     def sender_domain(self) -> str:
@@ -78,7 +112,10 @@ class Message(models.Model):
     def is_bulk(self) -> bool:
         precedence = self.headers.get("precedence", "").lower()
         return (
-            "list-unsubscribe" in self.headers or "list-id" in self.headers or precedence in ("bulk", "list")
+            "list-unsubscribe" in self.headers
+            or "list-id" in self.headers
+            or precedence in ("bulk", "list")
+            or self.shelf in (Shelf.PROMOTIONS, Shelf.FEED)
         )
 
     @property
@@ -97,12 +134,19 @@ class Copy(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, related_name="copies")
     remote_key = models.CharField(max_length=1000)
     in_sent_folder = models.BooleanField(default=False)
-    flags = models.JSONField(default=list)
+    flags = models.JSONField(default=list)  # seen, flagged, answered, archived, deleted
+    remote_id = models.CharField(max_length=64, blank=True, default="")  # the same after a move
+    remote_thread = models.CharField(max_length=64, blank=True, default="")
+    link = models.TextField(blank=True, default="", help_text="Opens the original.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "remote_key"], name="one_copy_a_remote_key")]
         # Without it, SQLite scans a source's copies once for each message.
-        indexes = [models.Index(fields=["message", "source"], name="copies_by_message_and_source")]
+        indexes = [
+            models.Index(fields=["message", "source"], name="copies_by_message_and_source"),
+            models.Index(fields=["source", "remote_id"], name="copies_by_remote_id"),
+            models.Index(fields=["source", "remote_thread"], name="copies_by_remote_thread"),
+        ]
 
     def __str__(self) -> str:
         return self.remote_key

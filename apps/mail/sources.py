@@ -1,12 +1,18 @@
 """Adding and removing sources, for the commands and the admin alike."""
 
+from typing import Any
+
 from django.db import transaction
+from django.utils import timezone
 
 from apps.core.models import Preferences
 from apps.core.text import printable
-from apps.mail.connectors import connector_for
+from apps.mail.connectors import CONNECTORS, connector_for
+from apps.mail.connectors.base import Connector
 from apps.mail.connectors.files import FileConnector
 from apps.mail.models import Message, Source
+
+SETTINGS = {name for connector in CONNECTORS for name in connector.settings}
 
 
 def free_name(source: Source) -> str:
@@ -23,9 +29,28 @@ def file_source(path: str) -> Source:
     return Source.objects.filter(kind=source.kind, target=source.target).first() or source
 
 
-def remember_own_address(source: Source) -> None:
-    if address := connector_for(source).own_address():
-        Preferences.add_addresses([address])
+def remember_own_addresses(connector: Connector) -> None:
+    if connector.own_addresses - Preferences.load().own_addresses:
+        Preferences.add_addresses(connector.own_addresses)
+
+
+def note_sign_in(source: Source, refusal: str = "") -> None:
+    if refusal or source.refusal:
+        refused_at = timezone.now() if refusal else None
+        Source.objects.filter(pk=source.pk).update(refusal=refusal, refused_at=refused_at)
+
+
+def change_settings(source: Source, changes: dict[str, Any]) -> None:
+    """Take values as people type them. An empty one removes the setting."""
+    for name, typed in changes.items():
+        values = [value.strip() for value in ([typed] if isinstance(typed, str) else typed) if value.strip()]
+        source.options[name] = values and (values[0] if isinstance(typed, str) else values)
+    source.options = {name: value for name, value in source.options.items() if value}
+
+
+def start_afresh(source: Source) -> None:
+    """For a source that the reader has changed: what it covered, or refused, no longer holds."""
+    source.cursor, source.refusal, source.refused_at = {}, "", None
 
 
 @transaction.atomic

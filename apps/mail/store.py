@@ -1,98 +1,117 @@
 """Puts parsed mail in the database: one message however many copies, each in its thread."""
 
-import hashlib
-import re
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q
 from django.dispatch import Signal
 
 from apps.core.models import Preferences
-from apps.mail.connectors.base import Fetched
+from apps.mail import threads
+from apps.mail.connectors.base import Fetched, Listed
+from apps.mail.identity import Lookalikes, identity_of
 from apps.mail.models import Copy, Message, Source
 from apps.mail.reading.parse import Parsed
 
-# Sent with `message` when a copy shows that the stored text was only a fragment.
-text_completed = Signal()
+# Sent with `message` when another copy adds to it, and `much` if what was stored was only a fragment.
+message_completed = Signal()
 
-BODY_FIELDS = ["text", "quoted", "links", "calendar", "left_out"]
-SUBJECT_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg)\s*:|\[[^\]]*\]))+", re.I)
+BODY_FIELDS = ["text", "quoted", "signature", "attached", "links", "calendar", "markup", "left_out"]
+HEADER_FIELDS = ["identity", "message_id", "references", "sender", "to", "cc", "subject", "headers"]
 
 
-def as_message(parsed: Parsed, received_at: datetime) -> Message:
-    message = Message(
-        **asdict(parsed) | {"received_at": received_at, "sent_at": parsed.sent_at or received_at}
+def as_message(parsed: Parsed, item: Fetched, received_at: datetime) -> Message:
+    return Message(
+        **asdict(parsed) | {"received_at": received_at, "sent_at": parsed.sent_at or received_at},
+        identity=identity_of(parsed),
+        second_hand=item.second_hand,
+        shelf=item.copy.shelf,
     )
-    # An id alone is not enough: senders reuse them, and a forged one must not replace a real message.
-    parts = [parsed.sender_email, SUBJECT_PREFIXES.sub("", parsed.subject).strip().casefold()]
-    if parsed.message_id:
-        parts.append(parsed.message_id)
-    else:
-        minute = f"{parsed.sent_at.astimezone(UTC):%F %R}" if parsed.sent_at else ""
-        parts += [minute, " ".join(parsed.text.split())[:200]]
-    message.identity = hashed("\n".join(parts))
-    return message
-
-
-def hashed(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 @transaction.atomic
-def store(source: Source, batch: list[tuple[Fetched, Message]]) -> list[Message]:
+def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Message]:
     """Returns the messages that were new."""
     # One writer at a time, so that two sources cannot both add a message or split a thread.
     Preferences.objects.select_for_update().get(pk=Preferences.load().pk)
-    stored = Message.objects.in_bulk({message.identity for _, message in batch}, field_name="identity")
-    new, copies = [], []
-    for fetched, message in batch:
-        if existing := stored.get(message.identity):
-            keep_fullest(existing, message)
-        else:
-            add_to_thread(message)
-            new.append(stored.setdefault(message.identity, message))
-        copies.append(
-            Copy(
-                message=stored[message.identity],
-                source=source,
-                remote_key=fetched.key,
-                in_sent_folder=fetched.in_sent_folder,
-                flags=fetched.flags,
-            )
-        )
-    Copy.objects.bulk_create(copies, ignore_conflicts=True)
+    arrivals = [message for _, message in batch if message]
+    by_identity = Message.objects.in_bulk({message.identity for message in arrivals}, field_name="identity")
+    lookalikes = Lookalikes(source, [message for message in arrivals if message.identity not in by_identity])
+    stored = source.copies.filter(remote_key__in=[listed.key for listed, _ in batch])
+    copies = {copy.remote_key: copy for copy in stored}
+    moved = source.copies.filter(remote_id__in={listed.remote_id for listed, _ in batch} - {""})
+    by_remote_id = dict(moved.values_list("remote_id", "message"))
+    new = []
+    for listed, arrival in batch:
+        copy = copies.get(listed.key)
+        message_id = copy.message_id if copy else by_remote_id.get(listed.remote_id)
+        if arrival:
+            existing = copy.message if copy else by_identity.get(arrival.identity) or lookalikes.take(arrival)
+            if existing:
+                complete(existing, arrival)
+            else:
+                arrival.thread = threads.thread_by_headers(arrival)
+                arrival.save()
+                new.append(arrival)
+            message_id = by_identity.setdefault(arrival.identity, existing or arrival).pk
+        if copy:
+            Copy.objects.filter(pk=copy.pk).update(flags=flags_of(listed))
+        elif message_id:
+            copies[listed.key] = add_copy(source, listed, message_id)
+            if listed.remote_id:
+                by_remote_id[listed.remote_id] = message_id
+    threads.follow_provider(source, {listed.remote_thread for listed, _ in batch if listed.key in copies})
     return new
 
 
-def keep_fullest(existing: Message, copy: Message) -> None:
-    if len(copy.text) > 2 * len(existing.text):
-        text_completed.send(Message, message=existing)
-    if len(copy.text) > len(existing.text):
-        for name in BODY_FIELDS:
-            setattr(existing, name, getattr(copy, name))
-        existing.save(update_fields=BODY_FIELDS)
+def flags_of(listed: Listed) -> list[str]:
+    return sorted(set(listed.flags))
 
 
-def add_to_thread(message: Message) -> None:
-    """A thread is named after its earliest known ancestor, in whatever order its messages arrive."""
-    ancestors = message.references
-    known = Message.objects.filter(message_id__in=ancestors[:1]).values_list("thread", flat=True).first()
-    message.thread = known or thread_named(
-        ancestors[0] if ancestors else message.message_id or message.identity
+def add_copy(source: Source, listed: Listed, message_id: int) -> Copy:
+    return source.copies.create(
+        message_id=message_id,
+        remote_key=listed.key,
+        flags=flags_of(listed),
+        in_sent_folder=listed.in_sent_folder,
+        remote_id=listed.remote_id,
+        remote_thread=listed.remote_thread,
+        link=listed.link,
     )
-    message.save()
-    if ancestors:
-        # Replies that came first could name the thread only after this message or a later ancestor.
-        provisional = [thread_named(name) for name in [*ancestors[1:][-50:], message.message_id]]
-        Message.objects.filter(thread__in=provisional).exclude(thread=message.thread).update(
-            thread=message.thread
-        )
 
 
-def thread_named(message_id: str) -> str:
-    return hashed(message_id)[:16]
+def complete(stored: Message, copy: Message) -> None:
+    """Take from another copy what it has more of.
+
+    A first-hand copy wins even if it is shorter: the other may hold hidden text, and lacks headers.
+    """
+    changed = ["shelf"] if copy.shelf and not stored.shelf else []
+    is_longer = len(copy.full_text) > len(stored.full_text)
+    if stored.second_hand and not copy.second_hand:
+        changed += [
+            *HEADER_FIELDS,
+            "second_hand",
+            *(BODY_FIELDS if copy.full_text or not copy.left_out else []),
+        ]
+    elif copy.message_id and not stored.message_id:
+        changed += ["identity", "message_id"]
+    if is_longer and (stored.second_hand or not copy.second_hand or (stored.left_out and not stored.text)):
+        changed += BODY_FIELDS
+    if not changed:
+        return
+    much = "text" in changed and (
+        not len(stored.full_text) / 2 <= len(copy.full_text) <= 2 * len(stored.full_text)
+        or bool(copy.calendar and not stored.calendar)
+        or copy.failed_authentication > stored.failed_authentication
+    )
+    for name in changed:
+        setattr(stored, name, getattr(copy, name))
+    if "identity" in changed:
+        thread = Message.objects.values_list("thread", flat=True).get(pk=stored.pk)
+        threads.join([thread], into=threads.thread_by_headers(stored))
+    stored.save(update_fields=set(changed))
+    message_completed.send(Message, message=stored, much=much)
 
 
 def mark_outgoing() -> None:

@@ -1,18 +1,22 @@
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from apps.core.clock import Window
-from apps.mail import store
+from apps.mail import store, threads
 from apps.mail.connectors import connector_for
-from apps.mail.connectors.base import Fetched, Unreadable
+from apps.mail.connectors.base import Fetched, Followed, Known, Listed, SignInRefused, SourceError, Unreadable
 from apps.mail.models import Message, Source
-from apps.mail.reading.parse import NotMail, Parsed, parse
+from apps.mail.reading.parse import Parsed, parse
+from apps.mail.reading.reader import BodyReader
+from apps.mail.sources import note_sign_in, remember_own_addresses
 
 BATCH_MESSAGES = 200
+REFUSAL_PAUSE = timedelta(days=1)
 
 
 @dataclass
@@ -22,33 +26,69 @@ class Sync:
     source: Source
     window: Window
     replay: bool  # the clock was set by hand, so mail from after it is to be expected
+    unattended: bool  # nobody asked for this run, so it does not repeat a refused sign-in
+    still_open: Q  # the copies from before the window whose state matters
     on_stored: Callable[[list[Message]], None]
     fetched: int = 0
     unreadable: list[str] = field(default_factory=list)
-    batch: list[tuple[Fetched, Message]] = field(default_factory=list)
+    batch: list[tuple[Listed, Message | None]] = field(default_factory=list)
 
     def perform(self) -> None:
-        connector = connector_for(self.source)
-        known = set(self.source.copies.values_list("remote_key", flat=True))
+        refused_at = self.source.refused_at
+        if self.unattended and refused_at and timezone.now() - refused_at < REFUSAL_PAUSE:
+            raise SourceError(f"{self.source.refusal} Until you do, it is tried once a day.")
+        connector, known = connector_for(self.source), self.known()
         try:
-            with closing(connector.fetch(self.window.since, known)) as items:
+            with (
+                closing(BodyReader()) as reader,
+                closing(connector.fetch(self.window.since, known)) as items,
+            ):
                 for item in items:
-                    self.take(item)
+                    self.take(item, known, reader)
+            note_sign_in(self.source)
+        except SignInRefused as refusal:
+            note_sign_in(self.source, str(refusal))
+            raise
+        except SourceError:
+            self.save_cursor(connector.cursor)
+            raise
+        else:
+            self.save_cursor(connector.cursor)
         finally:
             self.flush()
-        if not self.unreadable:  # else the next run tries them again, and says so again
-            Source.objects.filter(pk=self.source.pk, target=self.source.target).update(
-                cursor=connector.cursor
-            )
+            remember_own_addresses(connector)
+            threads.adopt_orphans(self.source, self.window.since)
 
-    def take(self, item: Fetched | Unreadable) -> None:
-        parsed = read(item)
-        if isinstance(parsed, Unreadable):
-            self.unreadable.append(parsed.reason)
-        elif isinstance(item, Fetched):
-            self.batch.append((replace(item, raw=b""), store.as_message(parsed, self.arrival(parsed, item))))
-            if len(self.batch) >= BATCH_MESSAGES:
-                self.flush()
+    def known(self) -> Known:
+        copies = self.source.copies
+        followed = copies.filter(
+            Q(message__received_at__gte=self.window.since) | self.still_open, in_sent_folder=False
+        )
+        return Known(
+            keys=set(copies.values_list("remote_key", flat=True)),
+            remote_ids=set(copies.exclude(remote_id="").values_list("remote_id", flat=True)),
+            followed={
+                key: Followed(flags, received_at)
+                for key, flags, received_at in followed.values_list(
+                    "remote_key", "flags", "message__received_at"
+                )
+            },
+        )
+
+    def take(self, item: Listed | Fetched | Unreadable, known: Known, reader: BodyReader) -> None:
+        if isinstance(item, Unreadable):
+            self.unreadable.append(item.reason)
+            return
+        copy = item.copy if isinstance(item, Fetched) else item
+        if isinstance(item, Fetched):
+            parsed = parse(item.raw, reader, item.omissions)
+            self.batch.append((copy, store.as_message(parsed, item, self.arrival(parsed, item))))
+        elif copy.key not in known.keys or has_changed(copy, known):
+            self.batch.append((copy, None))
+        known.keys.add(copy.key)
+        known.remote_ids.update(filter(None, [copy.remote_id]))
+        if len(self.batch) >= BATCH_MESSAGES:
+            self.flush()
 
     def arrival(self, parsed: Parsed, item: Fetched) -> datetime:
         """A missing date or one in the future must not keep a message out of every briefing."""
@@ -58,16 +98,17 @@ class Sync:
 
     def flush(self) -> None:
         batch, self.batch = self.batch, []
-        if batch:
-            new = store.store(self.source, batch)
-            self.fetched += len(batch)
+        new = store.store(self.source, batch) if batch else []
+        if fetched := sum(message is not None for _, message in batch):
+            self.fetched += fetched
             self.on_stored(new)
 
+    def save_cursor(self, cursor: dict[str, object]) -> None:
+        self.flush()
+        # Not if the reader changed the source meanwhile, which resets its cursor.
+        unchanged = Source.objects.filter(pk=self.source.pk, target=self.source.target)
+        unchanged.filter(options=self.source.options).update(cursor=cursor)
 
-def read(item: Fetched | Unreadable) -> Parsed | Unreadable:
-    if isinstance(item, Unreadable):
-        return item
-    try:
-        return parse(item.raw)
-    except NotMail:
-        return Unreadable(f"{item.where} is not mail (it has no mail headers); remove it or export it again.")
+
+def has_changed(copy: Listed, known: Known) -> bool:
+    return copy.key in known.followed and set(copy.flags) != set(known.followed[copy.key].flags)

@@ -15,6 +15,7 @@ from apps.harness.errors import ModelError
 from apps.harness.selection import chosen_name, model_named
 from apps.mail.connectors import connector_for
 from apps.mail.models import Source
+from apps.mail.sources import note_sign_in
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,9 @@ def try_source(source: Source) -> str:
     connector = connector_for(source)
     if reason := connector.unavailable():
         raise Problem(reason)
-    connector.probe()
-    return source.target
+    reads = connector.probe()
+    note_sign_in(source)
+    return reads
 
 
 def try_model(name: str) -> str:

@@ -7,10 +7,10 @@ class TriageConfig(AppConfig):
     def ready(self) -> None:
         from django.db.models.signals import post_delete, post_save
 
-        from apps.mail.store import text_completed
+        from apps.mail.store import message_completed
         from apps.triage.models import SenderRule
         from apps.triage.verdicts import forget_verdict, reapply_rules
 
-        text_completed.connect(forget_verdict)
+        message_completed.connect(forget_verdict)
         post_save.connect(reapply_rules, sender=SenderRule)
         post_delete.connect(reapply_rules, sender=SenderRule)

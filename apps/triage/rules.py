@@ -29,7 +29,9 @@ def matches(rule: SenderRule, message: Message) -> bool:
         case Match.LIST:
             # People know a list by its address, and its id is usually that with a dot for the @.
             return bracketed(message.headers.get("list-id", "").lower()) == rule.pattern.replace("@", ".")
-    everything = "\n".join([message.sender, message.sender_email, message.content, message.quoted])
+    everything = "\n".join(
+        [message.sender, message.sender_email, message.content, message.signature, message.quoted]
+    )
     words = r"\s+".join(map(re.escape, rule.pattern.split()))
     # Whole words, in scripts that have them: "art" must not match "start".
     return bool(re.search(rf"(?<![0-9a-zà-ÿ]){words}(?![0-9a-zà-ÿ])", everything, re.I))

@@ -31,8 +31,10 @@ def give_first_verdicts(window: Window, source_ids: list[int]) -> int:
     return len(unjudged)
 
 
-def forget_verdict(message: Message, **kwargs: Any) -> None:
-    Verdict.objects.filter(message=message).delete()
+def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
+    """A first verdict costs nothing to give again. The model's stands unless it saw only a fragment."""
+    verdict = Verdict.objects.filter(message=message)
+    (verdict if much else verdict.filter(model="", claimed_by_job=None)).delete()
 
 
 @transaction.atomic

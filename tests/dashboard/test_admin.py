@@ -40,7 +40,10 @@ def test_a_secret_can_be_written_and_kept_but_not_read(reader, model, fields):
 
 
 def test_a_mistyped_source_is_explained(reader):
-    assert "does not exist" in reader.post(url(Source, "add"), {"name": "Old", "target": "/no/such"}).text
+    assert (
+        "does not exist"
+        in reader.post(url(Source, "add"), {"name": "Old", "target": "/no/such", "enabled": "on"}).text
+    )
     assert not Source.objects.exists()
 
 
@@ -73,3 +76,14 @@ def test_the_schedule_can_be_set_to_a_time_of_day(reader):
     assert "not both" in reader.post(url(PeriodicTask, "change", task.pk), both).text
     assert reader.post(url(PeriodicTask, "change", task.pk), {**both, "interval": ""}).status_code == 302
     assert PeriodicTask.objects.get().schedule.hour == {6}
+
+
+def test_a_sources_settings_are_edited_as_lines_and_checked(reader):
+    fields = {"name": "HEY", "target": " Hey", "enabled": "on", "folders": "Imbox\r\n\r\n The Feed "}
+    reader.post(url(Source, "add"), fields)
+    source = Source.objects.get()
+    assert (source.kind, source.options) == ("hey", {"folders": ["Imbox", "The Feed"]})
+    assert "Imbox\nThe Feed</textarea>" in reader.get(url(Source, "change", source.pk)).text
+    assert (
+        "HEY has no box" in reader.post(url(Source, "change", source.pk), {**fields, "folders": "Spam"}).text
+    )

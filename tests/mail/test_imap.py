@@ -1,6 +1,5 @@
 """Against a real Dovecot."""
 
-import io
 import shutil
 import ssl
 from datetime import timedelta
@@ -8,43 +7,25 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from apps.core.models import Preferences
-from apps.mail.connectors.imap import connector
+from apps.mail.connectors.base import CommandRefused
+from apps.mail.connectors.imap import folder_sync
 from apps.mail.connectors.imap.account import Account
-from apps.mail.connectors.imap.gate import CommandRefused, ReadOnlyClient
+from apps.mail.connectors.imap.gate import ReadOnlyClient
 from apps.mail.connectors.imap.session import signed_in
-from apps.mail.models import Source
+from apps.mail.models import Message
+from apps.mail.reading import limits
+from apps.mail.reading.parse import parse
 from apps.runs.models import Event
 from tests.support.dovecot import PASSWORD
-from tests.support.mail import ME, by_subject, mail
+from tests.support.imap_proxy import Proxy
+from tests.support.mail import ME, by_subject, invitation, open_actions, pdf, recent
 from tests.support.waiting import free_port
 
 READ_COMMANDS = ("CAPABILITY", "LIST ", "EXAMINE ", "UID SEARCH ", "UID FETCH ", "LOGOUT")
 
 
-def recent(*arguments, hours=2, **parts):
-    return mail(*arguments, at=timezone.now() - timedelta(hours=hours), **parts)
-
-
-@pytest.fixture
-def add(cli, dovecot, monkeypatch):
-    def add_source(url, name="mail", password=PASSWORD, trust=True):
-        monkeypatch.setattr("sys.stdin", io.StringIO(f"{password}\n"))
-        outcome = cli(
-            "source", "add", url, "--name", name, *(["--ca-file", dovecot.ca_file] if trust else [])
-        )
-        assert outcome.status == 0, outcome.err
-
-    return add_source
-
-
-@pytest.fixture
-def digest(cli):
-    return lambda: cli("triage", "--format", "json").json
-
-
 def body_fetches(sessions):
-    return [command for session in sessions for command in session if "BODY" in command]
+    return [command for session in sessions for command in session if "BODY.PEEK[]" in command]
 
 
 def test_a_run_only_reads_and_a_second_fetches_no_body_and_calls_no_model(dovecot, add, digest, model):
@@ -61,13 +42,12 @@ def test_a_run_only_reads_and_a_second_fetches_no_body_and_calls_no_model(doveco
     (session,) = account.take_sessions()
     assert [command for command in session if not command.startswith(READ_COMMANDS)] == []
     assert len(body_fetches([session])) == 3  # one a folder
-    assert all("BODY.PEEK[]" in command for command in body_fetches([session]))
     assert account.message_files() == files  # a flag would be in the name
 
     model.requests.clear()
     second = digest()
     sessions = account.take_sessions()
-    assert (len(sessions), body_fetches(sessions), model.requests) == (1, [], [])
+    assert (len(sessions), "BODY" in str(sessions), model.requests) == (1, False, [])
     assert second["run"]["model_calls"] == 0
     assert (second["messages"], second["headline"]) == (first["messages"], "Here is your morning.")
 
@@ -118,6 +98,8 @@ def test_no_password_goes_in_clear_text_beyond_loopback(dovecot, add, digest, mo
         lambda client: client.close_folder(),
         lambda client: client.fetch([1], ["BODY[]"]),
         lambda client: client.fetch([1], ["RFC822"]),
+        lambda client: client.fetch([1], ["BODY.PEEK[1]", "BODY[2]"]),
+        lambda client: client.fetch([1], ["BODY[HEADER.FIELDS (FROM)]"]),
         lambda client: client.search("ALL\r\nx CREATE New"),
     ],
 )
@@ -182,11 +164,13 @@ def test_a_recreated_folder_gives_the_new_message_and_judges_no_old_one_again(do
 def test_a_sync_that_breaks_keeps_what_it_fetched_and_logs_out(dovecot, add, digest, monkeypatch):
     account = dovecot.account(*(recent() for _ in range(6)))
     add(account.url)
-    monkeypatch.setattr(connector, "BATCH_MESSAGES", 2)
+    monkeypatch.setattr(folder_sync, "BATCH_MESSAGES", 2)
     with monkeypatch.context() as broken:
-        real = connector.as_fetched
+        real = folder_sync.FolderSync.fetched
         broken.setattr(
-            connector, "as_fetched", lambda folder, uid, *rest: real(folder, uid, *rest) if uid > 4 else 1 / 0
+            folder_sync.FolderSync,
+            "fetched",
+            lambda self, uid, *rest: real(self, uid, *rest) if uid > 4 else 1 / 0,
         )
         (source,) = digest()["sources"]
     assert (source["status"], source["messages"]) == ("partial", 2)
@@ -211,10 +195,127 @@ def test_a_password_variable_is_read_at_each_run(dovecot, cli, digest, monkeypat
     assert digest()["counts"]["total"] == 1
 
 
-def test_a_known_providers_address_is_enough(cli):
-    assert cli("source", "add", " Robin@Gmail.com ", "--password-env", "UNSET").status == 0
-    assert Source.objects.values_list("name", "target").get() == (
-        "robin@gmail.com",
-        "imaps://robin@gmail.com@imap.gmail.com:993",
+def test_what_the_reader_does_in_their_mail_program_is_followed(dovecot, add, digest):
+    account = dovecot.account(
+        *(
+            recent(subject, "Could you sign it?")
+            for subject in ("Archived", "Deleted", "Marked", "Read", "Starred")
+        ),
+        recent("Bill", "Amount due: $40.00", sender="billing@water.example"),
+        recent("Receipt", "You were charged $12.00", sender="receipts@shop.example"),
     )
-    assert Preferences.load().own_addresses == {"robin@gmail.com"}
+    account.deliver(
+        recent("Filed", "You were charged $5.00", sender="receipts@cafe.example"), folder="Archive"
+    )
+    add(account.url)
+    with account.mail_program() as program:
+        uid = {
+            subject: program.search(["SUBJECT", subject])[0]
+            for subject in by_subject(digest())
+            if subject != "Filed"
+        }
+        program.move([uid["Archived"], uid["Bill"]], "Archive")
+        program.delete_messages([uid["Deleted"], uid["Receipt"]])
+        program.expunge()
+        program.delete_messages([uid["Marked"]])
+        program.add_flags([uid["Read"]], ["\\Seen"])
+        program.add_flags([uid["Starred"]], ["\\Flagged"])
+    account.take_sessions()
+    after = digest()
+    assert {
+        subject: (message["flags"], message["closed"]) for subject, message in by_subject(after).items()
+    } == {
+        "Archived": (["archived"], "done"),
+        "Deleted": (["deleted"], "done"),
+        "Marked": (["deleted"], "done"),
+        "Read": (["seen"], None),
+        "Starred": (["flagged"], None),
+        "Bill": (["archived"], None),
+        "Receipt": (["deleted"], None),
+        "Filed": (["archived"], None),
+    }
+    assert (open_actions(after), after["action"][0]["title"]) == (["Bill", "Read", "Starred"], "Starred")
+    assert (after["money"][0]["spent"], after["money"][0]["outstanding"]) == ("17.00", "40.00")
+    assert body_fetches(account.take_sessions()) == []  # a move is no reason to fetch again
+
+    with account.mail_program("Archive") as program:
+        program.move(program.search(["SUBJECT", "Archived"]), "INBOX")
+    assert "Archived" in open_actions(digest())
+
+
+def test_an_open_action_from_before_the_window_outlasts_a_reset_and_can_still_be_closed(dovecot, add, digest):
+    account, arrived = dovecot.account(), timezone.now() - timedelta(days=100)
+    with account.mail_program() as program:
+        program.append("INBOX", recent("Old", "Could you sign it?", hours=2400), msg_time=arrived)
+    add(account.url)
+    digest("--since", (arrived - timedelta(days=2)).date())
+    with account.mail_program() as program:
+        program.append("INBOX", recent("Never wanted", hours=2300), msg_time=arrived + timedelta(days=4))
+    for state in account.maildir.glob("dovecot*"):
+        state.unlink()
+    (account.maildir / "dovecot-uidlist").write_text("3 V7 N50\n")
+    account.deliver()
+    assert (open_actions(digest()), Message.objects.count()) == (["Old"], 1)
+    with account.mail_program() as program:
+        program.delete_messages(program.search(["SUBJECT", "Old"]))
+        program.expunge()
+    assert digest()["messages"] == []
+
+
+def test_the_reader_picks_folders(dovecot, add, digest, cli):
+    account = dovecot.account(recent("In the inbox"))
+    account.deliver(recent("In a project"), folder="Entw&APw-rfe 2024")
+    account.deliver(recent("Archived"), folder="Archive")
+    add(account.url, "mail", "--folder", "inbox", "--folder", " entwürfe 2024")
+    assert set(by_subject(digest())) == {"In the inbox", "In a project"}
+    listed = {" ".join(line.split()) for line in cli("source", "show", "mail").out.splitlines()}
+    assert listed == {"read folder INBOX", "read folder Entwürfe 2024", "- folder Archive"}
+
+    cli("source", "edit", "mail", "--folder", "inbox", "--folder", "Nowhere")
+    (source,) = digest()["sources"]
+    assert (source["status"], "no folder Nowhere" in source["reason"]) == ("partial", True)
+    assert "no folder Nowhere" in cli("check").out
+    cli("source", "edit", "mail", "--folder", "")
+    assert "Archived" in by_subject(digest())
+
+
+PHOTO = ("image/jpeg", bytes(range(256)) * 2000)
+
+
+def test_only_the_parts_that_are_read_are_downloaded_and_they_read_the_same(dovecot, add, digest):
+    inner = recent("Quote", "The inner words.", files={"photo.jpg": PHOTO})
+    files = {
+        "photo.jpg": PHOTO,
+        "Rechnung März.PDF": ("application/octet-stream", pdf("Total due: EUR 80.00")),
+        "notes.txt": ("text/plain", b"An attached log. " * 9000),
+        "quote.eml": ("message/rfc822", inner),
+    }
+    messages = [
+        recent(
+            "Everything",
+            ":",
+            html="<p>Café at noon?</p>",
+            calendar=invitation(":20260316T150000Z"),
+            files=files,
+        ),
+        recent("A photo", "Look.", files={"photo.jpg": PHOTO}),
+        b"Subject: Only a scan\nContent-Type: image/tiff\n\n" + b"AAAA\n" * 50_000,
+    ]
+    with Proxy(dovecot.account(*messages)) as proxy:
+        add(proxy.url)
+        assert digest()["sources"][0]["status"] == "done"
+    assert proxy.downloaded < 20_000
+    for whole in map(parse, messages):
+        stored = Message.objects.get(subject=whole.subject)
+        assert (stored.text, stored.attached, stored.left_out) == (whole.text, whole.attached, "")
+        assert stored.calendar == whole.calendar
+    everything = Message.objects.get(subject="Everything")
+    assert all(words in everything.content for words in ("Café", "The inner words.", "EUR 80.00"))
+
+
+def test_a_pdf_past_the_limit_is_named_and_not_downloaded(dovecot, add, digest, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PDF_BYTES", 100_000)
+    with Proxy(dovecot.account(recent(files={"big.pdf": ("application/pdf", PHOTO[1])}))) as proxy:
+        add(proxy.url)
+        assert "A PDF of over" in digest()["messages"][0]["left_out"]
+    assert proxy.downloaded < 20_000

@@ -3,7 +3,7 @@ import pytest
 from apps.core.errors import Problem
 from apps.harness.llm import estimate_tokens
 from apps.skills.models import Skill, skills_named
-from apps.skills.packages import seed_shipped_skills
+from apps.skills.packages import read_package, seed_shipped_skills
 
 pytestmark = pytest.mark.usefixtures("database")
 
@@ -39,3 +39,19 @@ def test_an_upgrade_updates_only_what_the_reader_never_edited(settings, tmp_path
 def test_a_missing_skill_is_named():
     with pytest.raises(Problem, match="tea-leaves"):
         skills_named(["email-triage", "tea-leaves"])
+
+
+def test_a_skill_saved_on_windows_is_the_same_skill(tmp_path):
+    files = {
+        "SKILL.md": "---\nname: mine\ndescription: Mine.\n---\nOne.\nTwo.\n",
+        "references/a.md": "Ä\nB\n",
+    }
+    for name, text in files.items():
+        for path, data in {
+            tmp_path / "clean" / name: text.encode(),
+            (tmp_path / "saved" / name).with_suffix(".MD"): text.replace("\n", "\r\n").encode("utf-8-sig"),
+        }.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+    clean, saved = (read_package(tmp_path / name) for name in ("clean", "saved"))
+    assert (saved.instructions, saved.references) == (clean.instructions, {"a.md": "Ä\nB\n"})

@@ -1,5 +1,6 @@
 """A real Dovecot on loopback. Any user signs in with PASSWORD, and each command after that is logged."""
 
+import base64
 import grp
 import itertools
 import mailbox
@@ -8,15 +9,19 @@ import pwd
 import shutil
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import jwt
 import pytest
 import trustme
+from imapclient import IMAPClient
 
 from tests.support.waiting import free_port, is_listening, wait_for
 
 PASSWORD = "correct-horse"
+TOKEN_KEY = "a key that signs the tokens of these tests"
 CONFIG = """
 base_dir = {root}/run
 state_dir = {root}/state
@@ -26,6 +31,7 @@ protocols = imap
 listen = 127.0.0.1
 ssl_cert = <{root}/server.pem
 ssl_key = <{root}/server.pem
+auth_mechanisms = plain xoauth2
 auth_failure_delay = 0
 first_valid_uid = 1
 mail_location = maildir:~/Maildir
@@ -35,9 +41,18 @@ namespace inbox {{
   mailbox Gesendet {{
     special_use = \\Sent
   }}
+  mailbox Alles {{
+    special_use = \\All
+  }}
+}}
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2
+  args = {root}/oauth2.conf
 }}
 passdb {{
   driver = static
+  mechanisms = plain
   args = password={password}
 }}
 userdb {{
@@ -61,6 +76,11 @@ service anvil {{
 }}
 """
 users = (f"user{number}" for number in itertools.count())
+
+
+def token_for(user, seconds=3600):
+    now = int(time.time())
+    return jwt.encode({"sub": user, "iat": now - 60, "nbf": now - 60, "exp": now + seconds}, TOKEN_KEY)
 
 
 class Dovecot:
@@ -92,6 +112,18 @@ class Account:
         for path in (self.home, self.rawlog, *self.home.rglob("*")):
             os.chown(path, self.server.owner.pw_uid, self.server.owner.pw_gid)
 
+    @contextmanager
+    def mail_program(self, folder="INBOX"):
+        """The reader's own program, which may write. Its commands stay out of the log."""
+        with IMAPClient("127.0.0.1", self.server.port, ssl=False) as client:
+            logs = set(self.rawlog.iterdir())
+            client.login(self.user, PASSWORD)
+            client.select_folder(folder)
+            own_logs = set(self.rawlog.iterdir()) - logs
+            yield client
+        for log in own_logs:
+            log.unlink()
+
     def take_sessions(self):
         """The commands of each connection since the last call, without their times and tags."""
         sessions = []
@@ -119,6 +151,13 @@ def running_dovecot():
         authority.cert_pem.write_to_path(server.ca_file)
         authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(
             server.root / "server.pem"
+        )
+        keys = server.root / "keys/default/HS256"
+        keys.mkdir(parents=True)
+        (keys / "default").write_bytes(base64.b64encode(TOKEN_KEY.encode()))
+        (server.root / "oauth2.conf").write_text(
+            "introspection_mode = local\nusername_attribute = sub\n"
+            f"local_validation_key_dict = fs:posix:prefix={server.root}/keys/\n"
         )
         owner = server.owner
         unprivileged = (

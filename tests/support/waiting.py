@@ -1,5 +1,10 @@
+import itertools
+import os
 import socket
 import time
+from contextlib import suppress
+
+ports = itertools.count(12_000 + os.getpid() % 97 * 200)
 
 
 def wait_for(condition, seconds=60):
@@ -11,8 +16,10 @@ def wait_for(condition, seconds=60):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the ports that the system hands to clients, which could take it before the server does."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", next(ports))) as listener:
+            return listener.getsockname()[1]
 
 
 def is_listening(port):

@@ -1,11 +1,13 @@
 from apps.core.errors import UsageProblem
+from apps.mail.connectors.apple import AppleMailConnector
 from apps.mail.connectors.base import Connector
 from apps.mail.connectors.files import FileConnector
+from apps.mail.connectors.hey import HeyConnector
 from apps.mail.connectors.imap import ImapConnector
 from apps.mail.models import Source
 
 # In the order that they are offered a target. Anything can be a path, so files come last.
-CONNECTORS: list[type[Connector]] = [ImapConnector, FileConnector]
+CONNECTORS: list[type[Connector]] = [HeyConnector, AppleMailConnector, ImapConnector, FileConnector]
 
 
 def connector_for(source: Source) -> Connector:
@@ -14,10 +16,9 @@ def connector_for(source: Source) -> Connector:
 
 def recognise(target: str) -> tuple[str, str]:
     """The kind of source that a typed target names, and the target as we store it."""
-    target = target.strip()
-    if target.lower() in ("hey", "apple-mail"):
-        raise UsageProblem(f"This version cannot read {target} directly; export its mail and add that path.")
     for connector in CONNECTORS:
-        if stored := connector.recognise(target):
+        if stored := connector.recognise(target.strip()):
             return connector.kind, stored
-    raise UsageProblem("That is no source; give an email address, imaps://user@host:port or a path.")
+    raise UsageProblem(
+        "That is no source; give an email address, imaps://user@host, hey, apple-mail or a path."
+    )

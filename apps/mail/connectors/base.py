@@ -1,10 +1,10 @@
 from abc import ABC, abstractmethod
-from collections.abc import Container, Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, NamedTuple, Protocol
 
-from apps.core.errors import Problem
+from apps.core.errors import Problem, UsageProblem
 from apps.mail.models import Source
 
 
@@ -12,14 +12,34 @@ class SourceError(Problem):
     """A source could not be read. The message never holds a password."""
 
 
+class CommandRefused(Exception):
+    """A connector's gate stopped something that is not on its list of reads."""
+
+
+class SignInRefused(SourceError):
+    """Trying again unchanged would be no use, and could lock the account."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A copy, and how it stands. By itself it updates a known key, or adds a key to a known `remote_id`."""
+
+    key: str  # names this copy within its source, for good
+    flags: Sequence[str] = ()
+    in_sent_folder: bool = False
+    remote_id: str = ""
+    remote_thread: str = ""
+    link: str = ""
+    shelf: str = ""
+
+
 @dataclass(frozen=True)
 class Fetched:
-    key: str  # names this copy within its source, for good
+    copy: Listed
     raw: bytes  # RFC 5322
-    where: str  # names it for a person
     provider_time: datetime | None = None
-    in_sent_folder: bool = False
-    flags: list[str] = field(default_factory=list)
+    second_hand: bool = False
+    omissions: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -27,13 +47,42 @@ class Unreadable:
     reason: str
 
 
+Items = Generator[Listed | Fetched | Unreadable, None, None]
+
+
+class Followed(NamedTuple):
+    flags: list[str]
+    received_at: datetime
+
+
+@dataclass
+class Known:
+    """What is stored of a source. It grows as the connector yields."""
+
+    keys: set[str] = field(default_factory=set)
+    remote_ids: set[str] = field(default_factory=set)
+    followed: dict[str, Followed] = field(default_factory=dict)  # by key, the copies whose state matters
+
+    def gone(self, key: str) -> Listed:
+        return Listed(key, [*self.followed[key].flags, "deleted"])
+
+
+class Dialogue(Protocol):
+    """The reader, while a source is being set up."""
+
+    def tell(self, text: str) -> None: ...
+    def ask(self, question: str, *, secret: bool = False) -> str: ...
+    def agrees(self, question: str) -> bool: ...
+
+
 class Connector(ABC):
     kind: ClassVar[str]
-    needs_password: ClassVar[bool] = False
+    settings: ClassVar[tuple[str, ...]] = ()  # the keys of `Source.options` that it takes
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.cursor = dict(source.cursor)  # stored again once all that `fetch` yielded is stored
+        self.cursor = dict(source.cursor)  # stored once all that `fetch` yielded is stored
+        self.own_addresses: set[str] = set()  # as far as they are known yet
 
     @classmethod
     @abstractmethod
@@ -43,17 +92,26 @@ class Connector(ABC):
     @abstractmethod
     def default_name(self) -> str: ...
 
-    def own_address(self) -> str | None:
-        return None
+    def validate(self) -> None:
+        """Raises UsageProblem for a setting that could never work."""
+        if stranger := next((name for name in self.source.options if name not in self.settings), None):
+            raise UsageProblem(f"This kind of source has no {stranger.replace('_', ' ')}; leave that out.")
+
+    def set_up(self, reader: Dialogue) -> None:  # noqa: B027 (most kinds need nothing)
+        """Get what only the reader can give, such as a password, and put it on the unsaved source."""
 
     @abstractmethod
     def unavailable(self) -> str | None:
         """Why the source cannot run, as far as this machine can tell without connecting."""
 
     @abstractmethod
-    def probe(self) -> None:
-        """Try the source without fetching mail. Raises a Problem."""
+    def probe(self) -> str:
+        """Try the source without fetching mail, and say what it will read. Raises a Problem."""
+
+    def choices(self) -> dict[str, bool]:
+        """The folders, boxes or accounts that the reader can pick, and whether each is read."""
+        return {}
 
     @abstractmethod
-    def fetch(self, since: datetime, known: Container[str]) -> Generator[Fetched | Unreadable, None, None]:
-        """Yield each message from `since` on whose key is not known. Closing the generator disconnects."""
+    def fetch(self, since: datetime, known: Known) -> Items:
+        """Yield new mail from `since` on, and the state of followed copies. Closing it disconnects."""

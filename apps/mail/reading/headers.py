@@ -8,8 +8,10 @@ from email.parser import BytesParser
 
 from apps.core.text import one_line
 from apps.mail.reading.charsets import to_text
+from apps.mail.reading.limits import MAX_HEADER_BYTES
 
 MAX_HEADER_LENGTH = 8000
+MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 # Strict parsing, the default since some 3.11 patch releases, drops a whole header for one stray character.
 LENIENT = {"strict": False} if getattr(email.utils, "supports_strict_parsing", False) else {}
 
@@ -18,7 +20,7 @@ class Headers:
     """The first occurrence of each header. For Received, that is the last server's."""
 
     def __init__(self, raw: bytes) -> None:
-        raw = from_first_header(raw)
+        raw = from_first_header(raw[:MAX_HEADER_BYTES])
         end = re.search(rb"\n\r?\n", raw)
         mime = BytesParser().parsebytes(raw[: end.start() + 1] if end else raw, headersonly=True)
         self.values: dict[str, str] = {}
@@ -27,6 +29,9 @@ class Headers:
 
     def __contains__(self, name: str) -> bool:
         return name in self.values
+
+    def look_like_mail(self) -> bool:
+        return any(name in self for name in MAIL_HEADERS)
 
     def raw(self, name: str) -> str:
         value = self.values.get(name, "")

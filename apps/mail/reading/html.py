@@ -1,7 +1,11 @@
 import re
+from dataclasses import dataclass
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from apps.core.text import printable
+from apps.mail.reading.markup import read_markup
 from apps.mail.reading.visibility import Look, apply_style_sheets
 
 NOT_CONTENT = {"head", "iframe", "noscript", "script", "style", "svg", "template", "title"}
@@ -21,6 +25,14 @@ LINES = {
     "tr",
     "ul",
 }
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str  # what is visible
+    links: list[str]  # of visible links
+    hides_text: bool
+    markup: list[dict[str, Any]]
 
 
 class Lines:
@@ -57,11 +69,10 @@ class Lines:
         self.preformatted += direction * (tag == "pre")
 
 
-def read_html(html: str) -> tuple[str, list[str]]:
-    """The visible text, and the addresses of its visible links."""
+def read_html(html: str) -> Page:
     tree = LexborHTMLParser(html)
     page = apply_style_sheets(tree)
-    lines, links = Lines(), []
+    lines, links, hidden = Lines(), [], []
     # A stack, since mail nests deeper than Python recurses. A string on it is a closing tag.
     stack: list[tuple[LexborNode, Look] | str] = [(tree.root, page)] if tree.root else []
     while stack:
@@ -73,11 +84,17 @@ def read_html(html: str) -> tuple[str, list[str]]:
         tag = node.tag or ""
         if node.is_text_node:
             lines.add((node.text_content or "") if outer.legible else " ")
-        elif node.is_element_node and tag not in NOT_CONTENT and (look := outer.inside(node)):
+            hidden += [] if outer.legible else [node.text_content or ""]
+        elif not node.is_element_node or tag in NOT_CONTENT:
+            continue
+        elif look := outer.inside(node):
             if tag == "a" and re.match(r"https?://", href := (node.attributes.get("href") or "").strip()):
                 links.append(href)
             lines.cross(tag, 1)
             stack.append(tag)
             stack.extend((child, look) for child in reversed(list(node.iter(include_text=True))))
+        else:
+            hidden.append(node.text())
     lines.end_line()
-    return "\n".join(lines.lines), links
+    hides_text = any(character.isalnum() for text in hidden for character in text)
+    return Page(printable("\n".join(lines.lines)), links, hides_text, read_markup(tree))

@@ -1,26 +1,21 @@
 """The one path from a message's bytes to clean text."""
 
-import logging
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from datetime import datetime
-from email.message import Message as Mime
-from email.parser import BytesParser
-from typing import cast
+from typing import Any
 
 from apps.core.text import printable
-from apps.mail.reading.charsets import to_text
+from apps.mail.reading import limits
 from apps.mail.reading.headers import Headers, from_first_header
-from apps.mail.reading.html import read_html
 from apps.mail.reading.quotes import split_quoted
+from apps.mail.reading.reader import BodyReader
+from apps.mail.reading.signatures import split_signature
+from apps.mail.reading.subjects import REPLY_PREFIX
 
-logger = logging.getLogger(__name__)
-
-MAX_MESSAGE_BYTES = 50_000_000
-MAX_PART_BYTES = 2_000_000
-MAX_TEXT_LENGTH = 100_000
 MAX_LINKS = 100
-MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 SIGNAL_HEADERS = (
     "authentication-results",
     "auto-submitted",
@@ -31,18 +26,6 @@ SIGNAL_HEADERS = (
     "x-autoreply",
 )
 URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']")
-
-
-class NotMail(Exception):
-    pass
-
-
-@dataclass
-class Body:
-    text: str = ""
-    links: list[str] = field(default_factory=list)
-    calendar: str = ""
-    cut: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,29 +42,32 @@ class Parsed:
     headers: dict[str, str]
     text: str
     quoted: str
+    signature: str
+    attached: str
     links: list[str]
     calendar: str
+    markup: list[dict[str, Any]]
     left_out: str
 
 
-def parse(raw: bytes) -> Parsed:
-    """Whatever the body holds, the headers are kept. Raises NotMail if there are none."""
-    too_big = len(raw) > MAX_MESSAGE_BYTES
-    raw = from_first_header(raw[:MAX_MESSAGE_BYTES])
+def parse(raw: bytes, reader: BodyReader | None = None, omissions: Sequence[str] = ()) -> Parsed:
+    """Whatever the body holds, the headers are kept. `omissions` are what the connector left out."""
+    if not reader:
+        with closing(BodyReader()) as own_reader:
+            return parse(raw, own_reader, omissions)
+    too_big = len(raw) > limits.MAX_MESSAGE_BYTES
+    raw = from_first_header(raw[: limits.MAX_MESSAGE_BYTES])
     headers = Headers(raw)
-    if not any(name in headers for name in MAIL_HEADERS):
-        raise NotMail
-    try:
-        body = read_part(BytesParser().parsebytes(raw))
-        cut = too_big or body.cut or len(body.text) > MAX_TEXT_LENGTH
-        left_out = "It is too long to read whole; open it in your mail program for the rest." if cut else ""
-    except Exception:  # a sender chooses these bytes, and one message must not cost the others
-        logger.exception("Could not read a message's body")
-        body, left_out = Body(), "Its body is damaged or nested too deeply; open it in your mail program."
+    body, attached = reader.read(raw)
     subject = headers.text("subject")
     references = list(dict.fromkeys([*headers.ids("references"), *headers.ids("in-reply-to")[:1]]))
-    is_reply = bool(references) or bool(re.match(r"(re|aw|res)\s*:", subject, re.I))
-    text, quoted = split_quoted(tidy(body.text[:MAX_TEXT_LENGTH]), subject, is_reply=is_reply)
+    is_reply = bool(references or REPLY_PREFIX.match(subject))
+    own_words, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply)
+    own_words, signature = split_signature(tidy(own_words))
+    text = "\n\n".join([own_words, *body.forwarded])
+    if too_big or max(len(body.text), len(text), len(attached)) > limits.MAX_TEXT_LENGTH:
+        body.omissions.append(limits.TOO_LONG)
+    text = tidy(text)
     # The last address, as in `"bank@example.com" <thief@example.org>` without its quotes.
     name, address = (headers.addresses("from") or [(headers.text("from", 200), "")])[-1]
     return Parsed(
@@ -95,50 +81,20 @@ def parse(raw: bytes) -> Parsed:
         received_at=headers.arrival(),
         sent_at=headers.time("date"),
         headers={name: headers.text(name) for name in SIGNAL_HEADERS if name in headers},
-        text=tidy(text),
+        text=text,
         quoted=quoted,
+        signature=signature,
+        attached=tidy(attached),
         links=list(dict.fromkeys(map(printable, [*URL.findall(text), *body.links])))[:MAX_LINKS],
-        calendar=printable(body.calendar),
-        left_out=left_out,
+        calendar=printable(next(iter(body.calendars), "")),
+        markup=body.markup,
+        left_out=limits.left_out_sentence([*omissions, *body.omissions]),
     )
 
 
-def read_part(part: Mime) -> Body:
-    if part.is_multipart():
-        bodies = [read_part(child) for child in in_reading_order(part)]
-        texts = [body.text for body in bodies if body.text.strip()]
-        if part.get_content_subtype() == "alternative":
-            texts = texts[:1]
-        return Body(
-            text="\n\n".join(texts),
-            links=[link for body in bodies for link in body.links],
-            calendar=next((body.calendar for body in bodies if body.calendar), ""),
-            cut=any(body.cut for body in bodies),
-        )
-    kind = part.get_content_type()
-    is_calendar = kind in ("text/calendar", "application/ics")
-    # A multipart that lacks its boundary is left as one piece of text.
-    is_text = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
-    if not is_calendar and (not is_text or part.get_content_disposition() == "attachment"):
-        return Body()
-    data = cast(bytes, part.get_payload(decode=True))
-    content = to_text(data[:MAX_PART_BYTES], part.get_content_charset())
-    if is_calendar:
-        return Body(calendar=content[:MAX_TEXT_LENGTH])
-    text, links = read_html(content) if kind == "text/html" else (content, [])
-    return Body(text, links, cut=len(data) > MAX_PART_BYTES)
-
-
-def in_reading_order(part: Mime) -> list[Mime]:
-    children = cast(list[Mime], part.get_payload())
-    if part.get_content_subtype() == "alternative":
-        # HTML first: it is what the reader sees, while the plain part may be a stub or hold hidden text.
-        return sorted(children, key=lambda child: child.get_content_type() == "text/plain")
-    return children
-
-
 def tidy(text: str) -> str:
+    text = printable("\n".join(text[: limits.MAX_TEXT_LENGTH].splitlines()))
     # Senders pad previews with runs of joiners between spaces.
-    text = re.sub(r"(?<!\S)[\u200c\u200d\u2800]+(?!\S)", "", printable("\n".join(text.splitlines())))
+    text = re.sub(r"(?<!\S)[\u200c\u200d\u2800]+(?!\S)", "", text)
     lines = (" ".join(line.split()) for line in text.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

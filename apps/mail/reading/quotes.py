@@ -2,7 +2,13 @@
 
 import re
 
-FORWARD_SUBJECT = re.compile(r"(\s*\[[^\]]*\])*\s*(fwd?|wg|rv|tr|enc)\s*:", re.I)
+from apps.mail.reading.subjects import FORWARD_PREFIX
+
+FORWARD_LINE = re.compile(
+    r"-* ?(begin forwarded message|forwarded message|mensaje reenviado|weitergeleitete nachricht"
+    r"|message transféré|mensagem encaminhada):? ?-*",
+    re.I,
+)
 ATTRIBUTION = re.compile(
     r"(?=.*(\d{4}|\d:\d\d|@))(on|el|am|le|em) .{0,400}"
     r"((wrote|escribió|a écrit|escreveu) ?|schrieb .{0,200}):",
@@ -21,7 +27,7 @@ LOOK_AHEAD = 7
 def split_quoted(text: str, subject: str, *, is_reply: bool) -> tuple[str, str]:
     """(own text, quoted text). Answers written between or below quoted lines are own text."""
     # What is forwarded is the point of the message, and a newsletter's block quotes are its own.
-    if FORWARD_SUBJECT.match(subject):
+    if FORWARD_PREFIX.match(subject):
         return text, ""
     lines = text.split("\n")
     own: list[str] = []
@@ -29,6 +35,9 @@ def split_quoted(text: str, subject: str, *, is_reply: bool) -> tuple[str, str]:
     position = 0
     while position < len(lines):
         ahead = lines[position : position + LOOK_AHEAD]
+        if FORWARD_LINE.fullmatch(ahead[0]):
+            own += lines[position:]
+            break
         attribution = attribution_length(ahead)
         history_is_marked = any(line.startswith(">") for line in ahead[attribution:])
         if not history_is_marked and not is_reply:

@@ -10,6 +10,7 @@ from apps.mail.models import Message
 from apps.runs.models import Json
 from apps.triage.builtin.amounts import find_amounts, in_minor_units, parse_amount, passage_around
 from apps.triage.builtin.dates import find_days, find_times, find_zone
+from apps.triage.builtin.markup import from_markup
 from apps.triage.builtin.meetings import day_sent, from_calendar
 from apps.triage.facts import (
     CATEGORIES,
@@ -49,7 +50,7 @@ class Grounding:
             importance=round(importance),
             topics=[words for topic in topics[:3] if (words := self.prose("topic", topic, 40))],
             deadline=self.day("deadline", claim.get("deadline")),
-            payment=self.payment(claim.get("payment")),
+            payment=from_markup(self.message) or self.payment(claim.get("payment")),
             meeting=from_calendar(self.message, self.zone) or self.meeting(claim.get("meeting")),
         )
 

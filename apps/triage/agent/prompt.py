@@ -33,7 +33,7 @@ def batch_prompt(messages: Sequence[Message], preferences: Preferences, zone: Zo
 
 def entry(short_id: str, message: Message, zone: ZoneInfo) -> str:
     """One line of JSON, so that no text can pose as the start of another message."""
-    text = without_long_links(message.text)
+    text = without_long_links(message.full_text)
     invitation = from_calendar(message, zone)
     fields = {
         "id": short_id,
@@ -43,6 +43,7 @@ def entry(short_id: str, message: Message, zone: ZoneInfo) -> str:
         "sent": f"{message.sent_at.astimezone(zone):%a %Y-%m-%d %H:%M}",
         "subject": one_line(message.subject, 200),
         "bulk": message.is_bulk,
+        "filed_in": message.get_shelf_display(),
         "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
         "text": text if len(text) <= WHOLE_LENGTH else extract(text, message, zone),
         "cut": len(text) > WHOLE_LENGTH,
@@ -86,6 +87,6 @@ def reading_tool(messages: Sequence[Message]) -> Tool:
         """Read the full text of messages in this batch. Ask for all that you need in one call."""
         if strangers := {str(short_id) for short_id in ids} - set(batch):
             raise ToolError(f"Not in this batch: {', '.join(sorted(strangers))}.")
-        return {str(i): one_line(without_long_links(batch[str(i)].text), READ_LENGTH) for i in ids}
+        return {str(i): one_line(without_long_links(batch[str(i)].full_text), READ_LENGTH) for i in ids}
 
     return Tool(read_messages)

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
 from apps.core.text import one_line
-from apps.mail.models import Message
+from apps.mail.models import Message, Shelf
 from apps.triage.builtin.dates import find_deadline
 from apps.triage.builtin.meetings import day_sent, find_meeting
 from apps.triage.builtin.payments import find_payment
@@ -86,7 +86,9 @@ def first_verdict(message: Message, preferences: Preferences, zone: ZoneInfo) ->
         surely_action=bucket == "action" and bool(reading.demand or reading.owes or not reading.automatic),
         suspicious=message.failed_authentication and bool(BAIT.search(message.content)),
         addresses_an_ai=bool(
-            ADDRESSES_AN_AI.search(f"{message.sender}\n{message.content}\n{message.quoted}")
+            ADDRESSES_AN_AI.search(
+                f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}"
+            )
         ),
     )
     verdict.adopt(
@@ -109,13 +111,21 @@ def first_verdict(message: Message, preferences: Preferences, zone: ZoneInfo) ->
 
 def is_automatic(message: Message) -> bool:
     generated = message.headers.get("auto-submitted", "no").lower() != "no"
-    return message.is_bulk or generated or bool(MACHINE_SENDER.search(message.sender_email))
+    filed_with_machines = message.shelf in (Shelf.SOCIAL, Shelf.UPDATES, Shelf.PAPER_TRAIL)
+    return (
+        message.is_bulk
+        or generated
+        or filed_with_machines
+        or bool(MACHINE_SENDER.search(message.sender_email))
+    )
 
 
 def sort(reading: Reading) -> tuple[Bucket, str]:
     message, payment, meeting = reading.message, reading.payment, reading.meeting
     if message.is_auto_reply:
         return "fyi", "An automatic reply."
+    if message.shelf == Shelf.REPLY_LATER:
+        return "action", "You marked it Reply Later in HEY."
     if reading.demand:
         return "action", "Something is lost unless you act."
     if reading.owes:
@@ -126,7 +136,9 @@ def sort(reading: Reading) -> tuple[Bucket, str]:
         return "action", "An invitation that wants an answer."
     if reading.request and not reading.automatic and reading.addressed:
         return "action", "A person asks you for something."
-    if message.left_out:
+    if message.shelf == Shelf.SET_ASIDE:
+        return "fyi", "You set it aside in HEY."
+    if message.left_out and message.shelf != Shelf.FEED:
         return "fyi", "It could not be read whole."
     if meeting:
         return "fyi", "About a meeting."
@@ -140,6 +152,8 @@ def sort(reading: Reading) -> tuple[Bucket, str]:
         return "noise", "A one-time code."
     if SECURITY.search(message.subject):
         return "fyi", "About the security of an account."
+    if message.shelf in (Shelf.PROMOTIONS, Shelf.FEED):
+        return "noise", f"Filed in {message.get_shelf_display()}, with nothing asked of you."
     if message.is_bulk:
         return "noise", "Sent in bulk, with nothing asked of you."
     if TRAVEL.search(message.subject):
@@ -158,7 +172,7 @@ def category_of(reading: Reading) -> str:
     if reading.automatic and SECURITY.search(message.subject):
         return "security"
     if message.is_bulk and not reading.demand:
-        return "newsletter" if "list-id" in message.headers else "other"
+        return "newsletter" if "list-id" in message.headers or message.shelf == Shelf.FEED else "other"
     if reading.automatic:
         return "notification"
     return "personal" if message.is_from_webmail or AFFECTION.search(message.text) else "work"

@@ -5,6 +5,7 @@ from datetime import date
 from apps.mail.models import Message
 from apps.triage.builtin.amounts import Amount, find_amounts, in_minor_units, passage_around
 from apps.triage.builtin.dates import find_deadline
+from apps.triage.builtin.markup import from_markup
 from apps.triage.builtin.sentences import READ_LENGTH, cues, sentences
 from apps.triage.facts import Direction, Kind, Payment
 
@@ -60,7 +61,15 @@ TRANSFER = cues(r"(?:credit )?card (?:re)?payment (?:received|posted)|between yo
 
 
 def find_payment(message: Message, sent: date, home_currency: str) -> Payment | None:
-    text = message.content[:READ_LENGTH]
+    """A PDF counts only if the message itself names no payment: terms and brochures are full of prices."""
+    if marked_up := from_markup(message):
+        return marked_up
+    texts = dict.fromkeys([f"{message.subject}\n{message.text}", message.content.strip()])
+    payments = (payment_in(text[:READ_LENGTH], message, sent, home_currency) for text in texts)
+    return next(filter(None, payments), None)
+
+
+def payment_in(text: str, message: Message, sent: date, home_currency: str) -> Payment | None:
     amounts = find_amounts(text)
     if not amounts:
         return None

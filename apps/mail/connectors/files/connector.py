@@ -1,10 +1,11 @@
 import hashlib
 import os
-from collections.abc import Container, Generator, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from apps.mail.connectors.base import Connector, Fetched, SourceError, Unreadable
+from apps.core.errors import UsageProblem
+from apps.mail.connectors.base import Connector, Fetched, Items, Known, Listed, SourceError, Unreadable
 from apps.mail.connectors.files import formats
 from apps.mail.reading.headers import Headers
 
@@ -27,14 +28,20 @@ class FileConnector(Connector):
     def default_name(self) -> str:
         return self.root.name or str(self.root)
 
+    def validate(self) -> None:
+        super().validate()
+        if fault := self.unavailable():
+            raise UsageProblem(fault)
+
     def unavailable(self) -> str | None:
         return path_fault(self.root)
 
-    def probe(self) -> None:
+    def probe(self) -> str:
         if faults := list_files(self.root)[1]:
             raise SourceError(faults[0].reason)
+        return self.source.target
 
-    def fetch(self, since: datetime, known: Container[str]) -> Generator[Fetched | Unreadable, None, None]:
+    def fetch(self, since: datetime, known: Known) -> Items:
         files, faults = list_files(self.root)
         yield from faults
         signature = hashlib.sha256(repr([stamp(path) for path in files]).encode()).hexdigest()
@@ -42,12 +49,17 @@ class FileConnector(Connector):
         if self.cursor.get("signature") == signature and self.cursor["since"] <= since.timestamp():
             return
         for path in files:
-            if formats.in_maildir(path) and maildir_key(path) in known:
+            if formats.in_maildir(path) and maildir_key(path) in known.keys:
+                yield Listed(maildir_key(path), maildir_flags(path))
                 continue
             for item in read_file(path, self.root):
-                if isinstance(item, Unreadable) or (item.key not in known and not is_before(item, since)):
+                if isinstance(item, Unreadable):
+                    faults.append(item)
                     yield item
-        self.cursor = {"signature": signature, "since": since.timestamp()}
+                elif item.copy.key not in known.keys and not is_before(item, since):
+                    yield item
+        # After a fault the next run reads them again, and says so again.
+        self.cursor = {} if faults else {"signature": signature, "since": since.timestamp()}
 
 
 def is_before(item: Fetched, since: datetime) -> bool:
@@ -77,20 +89,27 @@ def path_fault(path: Path) -> str | None:
 
 def read_file(path: Path, root: Path) -> Iterator[Fetched | Unreadable]:
     in_maildir = formats.in_maildir(path)
-    letters = path.name.partition(":2,")[2] if in_maildir else ""
     try:
         modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         for number, raw in enumerate(formats.messages_in(path), 1):
-            yield Fetched(
+            if not Headers(raw).look_like_mail():
+                where = path if number == 1 else f"Message {number} of {path}"
+                yield Unreadable(
+                    f"{where} is not mail (it has no mail headers); remove it or export it again."
+                )
+                continue
+            copy = Listed(
                 key=maildir_key(path) if in_maildir else hashlib.sha256(raw).hexdigest(),
-                raw=raw,
-                where=str(path) if number == 1 else f"Message {number} of {path}",
-                provider_time=modified,
+                flags=maildir_flags(path) if in_maildir else [],
                 in_sent_folder=formats.is_sent_mail(path, root),
-                flags=[flag for letter, flag in MAILDIR_FLAGS.items() if letter in letters],
             )
+            yield Fetched(copy, raw, modified)
     except OSError as error:
         yield cannot_open(path, error)
+
+
+def maildir_flags(path: Path) -> list[str]:
+    return [flag for letter, flag in MAILDIR_FLAGS.items() if letter in path.name.partition(":2,")[2]]
 
 
 def maildir_key(path: Path) -> str:

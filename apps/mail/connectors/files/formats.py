@@ -8,11 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from apps.mail.reading.parse import MAX_MESSAGE_BYTES
+from apps.mail.connectors.folder_names import USUAL_NAMES
+from apps.mail.reading.limits import MAX_MESSAGE_BYTES
 
 MAIL_SUFFIXES = {".eml", ".emlx", ".mbox", ".mbx"}
 MAILDIR_NAME = re.compile(r"\d{9,}\.[^.]+\.|.*:2,")
-SENT = re.compile(r"(sent([ _-]?(mail|messages|items))?|gesendet|enviados|envoyés)", re.I)
+SENT = re.compile(USUAL_NAMES["sent"], re.I)
 UNWANTED = re.compile(r"(drafts|junk|spam|trash|deleted (items|messages))", re.I)
 # Stricter than "From ", since some programs do not escape such lines in a body.
 SEPARATOR = re.compile(

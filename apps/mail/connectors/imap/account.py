@@ -3,18 +3,8 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
 from apps.core.errors import UsageProblem
+from apps.mail.connectors.imap.providers import PROVIDERS, Provider, provider_at, provider_of
 
-PROVIDER_HOSTS = {
-    "gmail.com": "imap.gmail.com",
-    "googlemail.com": "imap.gmail.com",
-    "icloud.com": "imap.mail.me.com",
-    "me.com": "imap.mail.me.com",
-    "mac.com": "imap.mail.me.com",
-    "fastmail.com": "imap.fastmail.com",
-    "fastmail.fm": "imap.fastmail.com",
-    "yahoo.com": "imap.mail.yahoo.com",
-}
-OAUTH_ONLY = {"outlook.com", "hotmail.com", "live.com", "msn.com"}
 DEFAULT_PORTS = {"imaps": 993, "imap": 143}
 
 
@@ -26,15 +16,13 @@ class Account:
     port: int
 
     @classmethod
-    def from_address(cls, address: str) -> "Account":
-        domain = address.rpartition("@")[2]
-        if domain in OAUTH_ONLY:
+    def from_address(cls, address: str, provider: Provider | None = None) -> "Account":
+        if not (provider := provider or provider_of(address)):
             raise UsageProblem(
-                "Microsoft allows only OAuth sign-in, which this version lacks; add an export."
+                f"The IMAP server of {address.rpartition('@')[2]} is not known; "
+                f"give imaps://{address}@SERVER, or with `source add` a --provider: {', '.join(PROVIDERS)}."
             )
-        if domain not in PROVIDER_HOSTS:
-            raise UsageProblem(f"The IMAP server of {domain} is not known; give imaps://{address}@SERVER.")
-        return cls("imaps", address, PROVIDER_HOSTS[domain], 993)
+        return cls(provider.scheme, address, provider.host, provider.port)
 
     @classmethod
     def from_url(cls, url: str) -> "Account":
@@ -51,7 +39,13 @@ class Account:
             raise malformed
         if parts.path.strip("/") or parts.query:
             raise malformed
-        return cls(parts.scheme, unquote(parts.username), parts.hostname, port or DEFAULT_PORTS[parts.scheme])
+        user = unquote(parts.username).strip()
+        user = user.lower() if "@" in user else user  # a login name may depend on its capitals
+        return cls(parts.scheme, user, parts.hostname, port or DEFAULT_PORTS[parts.scheme])
+
+    @property
+    def provider(self) -> Provider | None:
+        return provider_at(self.host, self.port)
 
     @property
     def server(self) -> str:

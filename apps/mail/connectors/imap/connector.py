@@ -1,153 +1,140 @@
 import re
-from collections.abc import Container, Generator, Iterator
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from apps.core.errors import Problem
+from apps.core.errors import Problem, UsageProblem
 from apps.core.models import ADDRESS
-from apps.mail.connectors.base import Connector, Fetched, Unreadable
+from apps.mail.connectors.base import (
+    Connector,
+    Dialogue,
+    Items,
+    Known,
+    SignInRefused,
+    SourceError,
+    Unreadable,
+)
+from apps.mail.connectors.imap import microsoft
 from apps.mail.connectors.imap.account import Account
+from apps.mail.connectors.imap.connection import Connection
+from apps.mail.connectors.imap.folder_sync import FolderSync, folder_of
+from apps.mail.connectors.imap.folders import choose, list_folders
 from apps.mail.connectors.imap.gate import ReadOnlyClient
-from apps.mail.connectors.imap.session import signed_in
-from apps.mail.reading.parse import MAX_MESSAGE_BYTES
-
-BATCH_MESSAGES = 200
-BATCH_BYTES = 20_000_000
-# For servers that do not flag their folders.
-USUAL_NAMES = {
-    b"\\Sent": re.compile(r"(INBOX.)?Sent( Items| Messages| Mail)?", re.I),
-    b"\\Archive": re.compile(r"(INBOX.)?Archives?", re.I),
-}
+from apps.mail.connectors.imap.providers import ICLOUD, OUTLOOK
+from apps.mail.connectors.imap.session import Token, signed_in, tls_context
+from apps.mail.models import Source
 
 
-@dataclass(frozen=True)
-class Folder:
-    name: str
-    is_sent: bool
-    uid_validity: int
-
-    def key(self, uid: int) -> str:
-        return f"{self.name}:{self.uid_validity}:{uid}"
+def typed_address(target: str) -> str | None:
+    """The address in what a person typed or pasted, unless that is a path."""
+    text = re.sub(r"\s*@\s*", "@", target.strip().lower()).removeprefix("mailto:")
+    text = named[1].strip() if (named := re.fullmatch(r"[^<>]*<([^<>]*)>", text)) else text
+    return text if ADDRESS.fullmatch(text) and "/" not in text and not Path(target).exists() else None
 
 
 class ImapConnector(Connector):
     kind = "imap"
-    needs_password = True
+    settings = ("folders", "ca_file", "client_id", "tenant")
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.account = Account.from_url(source.target)
+        self.own_addresses = {self.account.user.lower()} if ADDRESS.fullmatch(self.account.user) else set()
+        self.uses_oauth = self.account.provider == OUTLOOK or "client_id" in source.options
 
     @classmethod
     def recognise(cls, target: str) -> str | None:
         if "://" in target:
             return Account.from_url(target).url
-        if ADDRESS.fullmatch(target) and "/" not in target and not Path(target).exists():
-            return Account.from_address(target.lower()).url
-        return None
-
-    @property
-    def account(self) -> Account:
-        return Account.from_url(self.source.target)
+        return Account.from_address(address).url if (address := typed_address(target)) else None
 
     def default_name(self) -> str:
-        return self.own_address() or f"{self.account.user}@{self.account.host}"
+        return next(iter(self.own_addresses), f"{self.account.user}@{self.account.host}")
 
-    def own_address(self) -> str | None:
-        return self.account.user if ADDRESS.fullmatch(self.account.user) else None
+    def validate(self) -> None:
+        super().validate()
+        tls_context(self.account, self.source.options.get("ca_file"))
+        if self.uses_oauth:
+            microsoft.validate(self.source.options)
+
+    def set_up(self, reader: Dialogue) -> None:
+        if self.uses_oauth:
+            if "client_id" not in self.source.options:
+                self.source.options["client_id"] = reader.ask("Your Microsoft app's client id: ").strip()
+            self.validate()
+            microsoft.sign_in_on_another_device(self.source, reader)
+        elif not self.source.secret_variable:
+            provider = self.account.provider
+            kind = "App password" if provider and provider.app_passwords else "Password"
+            if not (password := reader.ask(f"{kind} for {self.source}: ", secret=True)).strip():
+                raise UsageProblem(
+                    "No password was given; type one, or name its variable with --password-env."
+                )
+            self.source.set_secret(password)
 
     def unavailable(self) -> str | None:
         try:
-            return None if self.source.secret() else "It has no password; enter one in the settings."
+            secret = self.source.secret()
         except Problem as problem:
             return str(problem)
+        if self.uses_oauth and not secret.startswith("{"):  # nothing, or a password in place of tokens
+            return f"It is not signed in to Microsoft; {microsoft.sign_in_advice(self.source)}."
+        return None if secret else "It has no password; enter one in the settings."
 
-    def connect(self) -> AbstractContextManager[ReadOnlyClient]:
-        return signed_in(self.account, self.source.secret(), self.source.options.get("ca_file"))
+    @contextmanager
+    def connect(self) -> Iterator[ReadOnlyClient]:
+        secret = Token(microsoft.access_token(self.source)) if self.uses_oauth else self.source.secret()
+        ca_file = self.source.options.get("ca_file")
+        account = replace(self.account, user=self.cursor.get("user", self.account.user))
+        with ExitStack() as stack:
+            try:
+                client = stack.enter_context(signed_in(account, secret, ca_file))
+            except SignInRefused:
+                if account.provider != ICLOUD or "@" not in account.user:
+                    raise
+                # Some iCloud accounts take only the part before the @.
+                account = replace(account, user=account.user.partition("@")[0])
+                client = stack.enter_context(signed_in(account, secret, ca_file))
+                self.cursor["user"] = account.user
+            yield client
 
-    def probe(self) -> None:
-        with self.connect() as client:
-            client.select_folder("INBOX", readonly=True)
+    def probe(self) -> str:
+        with Connection(self.connect) as connection:
+            folders, missing = choose(list_folders(connection), self.source.options.get("folders", []))
+            if missing:
+                raise SourceError(self.no_such_folder(missing[0]))
+            connection.open(folders[0].name)
+        return f"{self.source.target}, reading {', '.join(folder.name for folder in folders)}"
 
-    def fetch(self, since: datetime, known: Container[str]) -> Generator[Fetched | Unreadable, None, None]:
-        # SINCE compares days in a zone of the server's choosing.
-        first_day = since.date() - timedelta(days=1)
-        with self.connect() as client:
-            for name, is_sent in wanted_folders(client):
+    def choices(self) -> dict[str, bool]:
+        with Connection(self.connect) as connection:
+            folders = list_folders(connection)
+        chosen = choose(folders, self.source.options.get("folders", []))[0]
+        return {f"folder {folder.name}": folder in chosen for folder in folders}
+
+    def fetch(self, since: datetime, known: Known) -> Items:
+        with Connection(self.connect) as connection:
+            folders, missing = choose(list_folders(connection), self.source.options.get("folders", []))
+            yield from (Unreadable(self.no_such_folder(name)) for name in missing)
+            covered = {*missing, *(folder.name for folder in folders)}
+            gone = [key for key in known.followed if folder_of(key) not in covered and not missing]
+            for folder in folders:
                 try:
-                    folder = Folder(name, is_sent, client.select_folder(name, readonly=True)[b"UIDVALIDITY"])
+                    connection.open(folder.name)
                 except IMAPClientAbortError:
                     raise
                 except IMAPClientError:
-                    yield Unreadable(f"The folder {name} cannot be opened; check it in your mail program.")
+                    yield Unreadable(f"The folder {folder.name} cannot be opened; check it, or pick others.")
                     continue
-                new = [uid for uid in client.search(["SINCE", first_day]) if folder.key(uid) not in known]
-                for batch in batches(client, sorted(new, reverse=True)):
-                    yield from fetch_batch(client, folder, batch)
+                sync = FolderSync(connection, folder, known, self.account.user)
+                yield from sync.items(since)
+                gone += sync.gone
+            # Last, so that a sync that breaks off closes nothing that was only moved.
+            yield from map(known.gone, gone)
 
-
-def wanted_folders(client: ReadOnlyClient) -> list[tuple[str, bool]]:
-    """(name, whether it is Sent) for the inbox, Sent and the archive."""
-    listed = [(flags, str(name)) for flags, _, name in client.list_folders() if b"\\Noselect" not in flags]
-    folders = [("INBOX", False)]
-    for flag, usual_name in USUAL_NAMES.items():
-        names = [name for flags, name in listed if flag in flags]
-        names = names or [name for _, name in listed if usual_name.fullmatch(name)]
-        folders += [(name, flag == b"\\Sent") for name in names]
-    return folders
-
-
-def batches(client: ReadOnlyClient, uids: list[int]) -> Iterator[list[int]]:
-    """Groups of UIDs whose messages fit in memory together."""
-    for start in range(0, len(uids), BATCH_MESSAGES):
-        group = uids[start : start + BATCH_MESSAGES]
-        sizes = client.fetch(group, ["RFC822.SIZE"])
-        batch: list[int] = []
-        total = 0
-        for uid in group:
-            size = sizes.get(uid, {}).get(b"RFC822.SIZE") or 0
-            if batch and total + size > BATCH_BYTES:
-                yield batch
-                batch, total = [], 0
-            batch.append(uid)
-            total += size
-        yield batch
-
-
-def fetch_batch(client: ReadOnlyClient, folder: Folder, uids: list[int]) -> Iterator[Fetched | Unreadable]:
-    # An oversized message is always alone in its batch. A byte over the limit tells the parser so.
-    body = f"BODY.PEEK[]<0.{MAX_MESSAGE_BYTES + 1}>" if len(uids) == 1 else "BODY.PEEK[]"
-    try:
-        rows = client.fetch(uids, [body, "FLAGS", "INTERNALDATE"])
-    except IMAPClientAbortError:
-        raise
-    except IMAPClientError:
-        # One bad message fails its whole batch, so halve the batch until it stands alone.
-        if len(uids) == 1:
-            yield Unreadable(f"The server would not send message {uids[0]} of {folder.name}; open it there.")
-        else:
-            yield from fetch_batch(client, folder, uids[: len(uids) // 2])
-            yield from fetch_batch(client, folder, uids[len(uids) // 2 :])
-        return
-    for uid in uids:
-        row = rows.get(uid, {})
-        raw = row.get(b"BODY[]", row.get(b"BODY[]<0>"))
-        if raw is not None:  # else it was deleted since the search
-            yield as_fetched(folder, uid, raw, row)
-
-
-def as_fetched(folder: Folder, uid: int, raw: bytes, row: dict[bytes, Any]) -> Fetched:
-    arrived = row.get(b"INTERNALDATE")
-    return Fetched(
-        key=folder.key(uid),
-        raw=raw,
-        where=f"Message {uid} of {folder.name}",
-        provider_time=arrived and arrived.astimezone(UTC),
-        in_sent_folder=folder.is_sent,
-        flags=[flag[1:].decode("latin-1").lower() for flag in row.get(b"FLAGS", ()) if is_system_flag(flag)],
-    )
-
-
-def is_system_flag(flag: bytes | int) -> bool:
-    return isinstance(flag, bytes) and flag.startswith(b"\\")
+    def no_such_folder(self, name: str) -> str:
+        return f"There is no folder {name}; `nexo-mail source show {self.source.name_as_typed}` lists them."

@@ -10,6 +10,8 @@ from typing import Any
 
 from imapclient import IMAPClient
 
+from apps.mail.connectors.base import CommandRefused
+
 ALLOWED_COMMANDS = frozenset(
     {
         "AUTHENTICATE",
@@ -24,11 +26,10 @@ ALLOWED_COMMANDS = frozenset(
     }
 )
 # BODY[] and RFC822 are absent: they mark a message as read.
-ALLOWED_FETCH_ITEM = re.compile(r"FLAGS|INTERNALDATE|RFC822\.SIZE|BODY\.PEEK\[\](<0\.\d+>)?")
-
-
-class CommandRefused(Exception):
-    pass
+ALLOWED_FETCH_ITEM = re.compile(
+    r"FLAGS|INTERNALDATE|RFC822\.SIZE|BODYSTRUCTURE|X-GM-(MSGID|THRID|LABELS)"
+    r"|BODY\.PEEK\[([\d.]*(HEADER|TEXT|MIME)?|HEADER\.FIELDS \([A-Z -]+\))\](<0\.\d+>)?"
+)
 
 
 def check(words: Sequence[str | bytes | None]) -> None:
@@ -40,7 +41,7 @@ def check(words: Sequence[str | bytes | None]) -> None:
     if any("\r" in text or "\n" in text for text in texts):
         raise CommandRefused(f"A line break in {command} would start another command")
     if command == "UID FETCH":
-        items = " ".join(texts[3:]).strip("()").split()
+        items = re.split(r" (?![^\[]*\])", " ".join(texts[3:]).strip("()"))
         if not re.fullmatch(r"[\d,]+", texts[2]) or not all(map(ALLOWED_FETCH_ITEM.fullmatch, items)):
             raise CommandRefused("This FETCH could mark mail as read")
 

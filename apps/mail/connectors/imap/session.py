@@ -1,22 +1,32 @@
 """Connects, secures and signs in, and says in a sentence why it could not."""
 
+import re
 import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from apps.core.text import one_line
-from apps.mail.connectors.base import SourceError
+from apps.mail.connectors.base import SignInRefused, SourceError
 from apps.mail.connectors.imap.account import Account
 from apps.mail.connectors.imap.gate import ReadOnlyClient
+from apps.mail.connectors.imap.providers import GMAIL
 
 TIMEOUT_SECONDS = 30
+# Refusals that say nothing of the password.
+PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|OVERQUOTA|THROTTLED|SERVERBUG)\]|too many|bandwidth", re.I)
+
+
+@dataclass(frozen=True)
+class Token:
+    value: str = field(repr=False)
 
 
 @contextmanager
-def signed_in(account: Account, password: str, ca_file: str | None) -> Iterator[ReadOnlyClient]:
+def signed_in(account: Account, secret: str | Token, ca_file: str | None) -> Iterator[ReadOnlyClient]:
     context = tls_context(account, ca_file)
     try:
         with ReadOnlyClient(
@@ -28,7 +38,7 @@ def signed_in(account: Account, password: str, ca_file: str | None) -> Iterator[
         ) as client:
             if account.scheme == "imap":
                 start_tls(client, account, context)
-            sign_in(client, account, password)
+            sign_in(client, account, secret)
             yield client
     except (OSError, IMAPClientError) as error:
         raise SourceError(explain(error, account)) from None
@@ -55,10 +65,16 @@ def start_tls(client: ReadOnlyClient, account: Account, context: ssl.SSLContext)
         )
 
 
-def sign_in(client: ReadOnlyClient, account: Account, password: str) -> None:
+def sign_in(client: ReadOnlyClient, account: Account, secret: str | Token) -> None:
+    provider = GMAIL if client.has_capability("X-GM-EXT-1") else account.provider
+    password = secret.value if isinstance(secret, Token) else secret
+    if provider and provider.app_passwords:
+        password = "".join(password.split())
     credentials = account.user + password
     try:
-        if credentials.isascii() and credentials.isprintable() and " " not in account.user:
+        if isinstance(secret, Token):
+            client.oauth2_login(account.user, password)
+        elif credentials.isascii() and credentials.isprintable() and " " not in account.user:
             client.login(account.user, password)
         else:
             client.plain_login(account.user, password)  # LOGIN carries plain ASCII only
@@ -66,11 +82,15 @@ def sign_in(client: ReadOnlyClient, account: Account, password: str) -> None:
         # imapclient reports a connection lost during the login as a refusal too.
         if isinstance(error.__context__, IMAPClientAbortError):
             raise error.__context__ from None
-        said = one_line(str(error).replace(password, "[password]").removeprefix("b'").removesuffix("'"), 150)
-        raise SourceError(
-            f"{account.host} refused the sign-in of {account.user} ({said.rstrip('.')}); "
-            "check the password, which for most providers must be an app password."
-        ) from None
+        said = one_line(str(error).replace(password, "[secret]").removeprefix("b'").removesuffix("'"), 150)
+        refused = f"{account.host} refused the sign-in of {account.user} ({said.rstrip('.')})"
+        if PASSING.search(said):
+            raise SourceError(f"{refused}; the server is busy or over a limit, so try later.") from None
+        kind = "that you signed in as that user" if isinstance(secret, Token) else "the password"
+        advice = provider.advice if provider else f"check {kind}"
+        if not provider and not isinstance(secret, Token):
+            advice += ", which for most providers must be an app password"
+        raise SignInRefused(f"{refused}; {advice}.") from None
 
 
 def explain(error: Exception, account: Account) -> str:
@@ -89,6 +109,8 @@ def explain(error: Exception, account: Account) -> str:
             return f"{server} did not answer in {TIMEOUT_SECONDS} seconds; check the port and your network."
         case IMAPClientAbortError() | ConnectionResetError() | BrokenPipeError() | ssl.SSLError():
             return f"{server} dropped the connection; try again, and what was fetched will be kept."
+        case ConnectionRefusedError() if account.is_loopback and account.provider:
+            return f"Nothing answers at {server}; start Proton Bridge."
         case OSError():
             return (
                 f"{server} cannot be reached ({error.strerror}); check the host, the port and your network."

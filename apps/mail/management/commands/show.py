@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from apps.core.models import Preferences
 from apps.core.text import printable
 from apps.mail.connectors.base import Fetched, Unreadable
 from apps.mail.connectors.files.connector import list_files, read_file
-from apps.mail.sync import read
+from apps.mail.reading.parse import parse
+from apps.mail.reading.reader import BodyReader
 
 
 class Command(NexoCommand):
@@ -24,25 +26,32 @@ class Command(NexoCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         zone = Preferences.load().zone
         shown, faults = [], 0
-        for file, item in (pair for path in options["paths"] for pair in items_under(path)):
-            parsed = read(item)
-            if isinstance(parsed, Unreadable):
-                self.warn(parsed.reason)
-                faults += 1
-                continue
-            if parsed.left_out:
-                self.warn(f"{file}: {parsed.left_out}")
-            received_at = parsed.received_at or (item.provider_time if isinstance(item, Fetched) else None)
-            shown.append(
-                {
-                    "file": printable(str(file)),
-                    "message_id": parsed.message_id or None,
-                    "subject": parsed.subject,
-                    "sender_email": parsed.sender_email or None,
-                    "received_at": received_at and received_at.astimezone(zone).isoformat(timespec="seconds"),
-                    "text": parsed.text,
-                }
-            )
+        with closing(BodyReader()) as reader:
+            for file, item in (pair for path in options["paths"] for pair in items_under(path)):
+                if isinstance(item, Unreadable):
+                    self.warn(item.reason)
+                    faults += 1
+                    continue
+                parsed = parse(item.raw, reader)
+                if parsed.left_out:
+                    self.warn(f"{file}: {parsed.left_out}")
+                received_at = parsed.received_at or item.provider_time
+                shown.append(
+                    {
+                        "file": printable(str(file)),
+                        "message_id": parsed.message_id or None,
+                        "subject": parsed.subject,
+                        "sender_email": parsed.sender_email or None,
+                        "received_at": received_at
+                        and received_at.astimezone(zone).isoformat(timespec="seconds"),
+                        "text": f"{parsed.text}\n\n{parsed.attached}".strip(),
+                        "quoted": parsed.quoted,
+                        "signature": parsed.signature,
+                        "calendar": parsed.calendar or None,
+                        "markup": parsed.markup,
+                        "left_out": parsed.left_out or None,
+                    }
+                )
         if options["format"] == "json":
             self.say_json(shown)
         else:

@@ -6,70 +6,163 @@ from typing import Any
 from django.core.management import CommandParser
 
 from apps.core.commands import NexoCommand, save_valid
-from apps.core.errors import UsageProblem
+from apps.core.errors import Problem, UsageProblem
 from apps.mail import sources
 from apps.mail.connectors import connector_for, recognise
+from apps.mail.connectors.base import Connector
+from apps.mail.connectors.imap.account import Account
+from apps.mail.connectors.imap.connector import typed_address
+from apps.mail.connectors.imap.providers import PROVIDERS
 from apps.mail.models import Source
 
 
 class Command(NexoCommand):
-    help = "Add, list or remove inboxes."
+    help = "Add, list, change or remove inboxes."
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         add = actions.add_parser("add", help="Add an inbox.")
         add.add_argument(
-            "target", metavar="TARGET", help="an email address, imaps://user@host:port or a path"
+            "target",
+            metavar="TARGET",
+            help="an email address, imaps://user@host:port, hey, apple-mail or a path",
         )
         add.add_argument("--name")
         add.add_argument(
+            "--provider", type=str.lower, choices=PROVIDERS, help="for an address at your own domain"
+        )
+        add.add_argument(
             "--password-env", default="", metavar="VAR", help="read the password from it each run"
         )
-        add.add_argument("--ca-file", type=Path, metavar="FILE", help="trust this certificate")
+        add_settings(add)
         actions.add_parser("list", help="List the inboxes.")
-        remove = actions.add_parser("remove", help="Forget an inbox and its stored mail.")
-        remove.add_argument("name", metavar="NAME")
+        for action, help in {
+            "show": "List an inbox's folders or accounts, and which are read.",
+            "edit": "Change what an inbox reads. An empty value restores the default.",
+            "login": "Enter a new password, or sign in to Microsoft again.",
+            "remove": "Forget an inbox and its stored mail.",
+        }.items():
+            actions.add_parser(action, help=help, description=help).add_argument("name", metavar="NAME")
+        add_settings(actions.choices["edit"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["action"] == "add":
             self.add(options)
-        elif options["action"] == "remove":
-            self.remove(options["name"])
+        elif options["action"] != "list":
+            getattr(self, options["action"])(find(options["name"]), options)
         elif listed := Source.objects.all():
             self.say_table([[s.name, s.kind, s.target, "" if s.enabled else "disabled"] for s in listed])
         else:
             self.warn("There are no sources; `nexo-mail source add` adds one.")
 
     def add(self, options: dict[str, Any]) -> None:
-        kind, target = recognise(options["target"])
+        kind, target = recognise(at_provider(options["target"], options["provider"]))
         source = Source(kind=kind, target=target, secret_variable=options["password_env"])
         source.name = (options["name"] or "").strip() or sources.free_name(source)
         if not options["name"] and (twin := Source.objects.filter(target=target).first()):
             raise UsageProblem(f"That is the source {twin} already; change it in the settings, or remove it.")
-        if options["ca_file"]:
-            source.options = {"ca_file": str(options["ca_file"].absolute())}
+        if Source.objects.filter(name=source.name).exists():  # before the reader signs in for nothing
+            save_valid(source)
+        sources.change_settings(source, settings_in(options))
         connector = connector_for(source)
-        if not connector.needs_password and (fault := connector.unavailable()):
-            raise UsageProblem(fault)
-        if connector.needs_password and not source.secret_variable:
-            source.set_secret(ask_password(source))
-        save_valid(source)
-        sources.remember_own_address(source)
+        connector.set_up(self)
+        save(connector)
         self.say(f"Added {source}. `nexo-mail check` tries it.")
 
-    def remove(self, name: str) -> None:
-        source = Source.objects.filter(name=name).first()
-        if not source:
-            raise UsageProblem(f"There is no source named {name!r}; `nexo-mail source list` lists them.")
+    def show(self, source: Source, options: dict[str, Any]) -> None:
+        connector = connector_for(source)
+        if reason := connector.unavailable():
+            raise Problem(reason)
+        choices = connector.choices() or {source.target: True}
+        self.say_table([["read" if is_read else "-", name] for name, is_read in choices.items()])
+
+    def edit(self, source: Source, options: dict[str, Any]) -> None:
+        if not (settings := settings_in(options)):
+            raise UsageProblem(
+                "Nothing to change was given; `nexo-mail source edit --help` lists the options."
+            )
+        sources.change_settings(source, settings)
+        save(connector_for(source))
+        self.say(f"Changed {source}. `nexo-mail check` tries it.")
+
+    def login(self, source: Source, options: dict[str, Any]) -> None:
+        source.secret_variable = ""
+        connector, before = connector_for(source), source.encrypted_secret
+        connector.set_up(self)
+        if source.encrypted_secret == before:
+            raise UsageProblem(
+                f"Nexo Mail holds no password for {source}; `nexo-mail check` says what it needs."
+            )
+        save(connector)
+        self.say(f"Stored the sign-in of {source}. `nexo-mail check` tries it.")
+
+    def remove(self, source: Source, options: dict[str, Any]) -> None:
         sources.remove(source)
-        self.say(f"Removed {name} and the mail stored from it. The mailbox is untouched.")
+        self.say(f"Removed {source} and the mail stored from it. The mailbox is untouched.")
+
+    def tell(self, text: str) -> None:
+        self.warn(text)
+
+    def ask(self, question: str, *, secret: bool = False) -> str:
+        try:
+            if sys.stdin.isatty() and secret:
+                return getpass.getpass(question)
+            if sys.stdin.isatty():
+                print(question, end="", file=sys.stderr, flush=True)
+            return input().rstrip("\r")
+        except EOFError:
+            return ""
+
+    def agrees(self, question: str) -> bool:
+        if not sys.stdin.isatty():
+            self.warn(f"{question} `nexo-mail check` says how.")
+            return False
+        return self.ask(f"{question} [Y/n] ").strip().lower() in ("", "y", "yes")
 
 
-def ask_password(source: Source) -> str:
-    try:
-        password = getpass.getpass(f"Password for {source}: ") if sys.stdin.isatty() else input()
-    except EOFError:
-        password = ""
-    if not password.strip():
-        raise UsageProblem("No password was given; type one, or name its variable with --password-env.")
-    return password.rstrip("\r")
+def add_settings(parser: CommandParser) -> None:
+    def repeated(*flags: str, dest: str, help: str) -> None:
+        parser.add_argument(
+            *flags, dest=dest, action="append", metavar="NAME", help=f"{help}; repeat for more"
+        )
+
+    repeated(
+        "--folder", "--box", dest="folders", help="read this IMAP folder or HEY box in place of the usual"
+    )
+    repeated("--account", dest="accounts", help="read only this account of HEY or Apple Mail")
+    repeated("--skip-account", dest="skipped_accounts", help="leave out this account of Apple Mail")
+    parser.add_argument("--ca-file", type=absolute, metavar="FILE", help="trust this certificate")
+    parser.add_argument("--client-id", metavar="ID", help="of your app, for Microsoft's sign-in")
+    parser.add_argument("--tenant", help="for Microsoft's sign-in; default common")
+
+
+def absolute(path: str) -> str:
+    return path and str(Path(path).expanduser().absolute())
+
+
+def settings_in(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in sources.SETTINGS if options[name] is not None}
+
+
+def at_provider(target: str, provider: str | None) -> str:
+    if not provider:
+        return target
+    if not (address := typed_address(target)):
+        raise UsageProblem("--provider goes with an email address.")
+    return Account.from_address(address, PROVIDERS[provider]).url
+
+
+def find(name: str) -> Source:
+    named = (
+        Source.objects.filter(name=name).first() or Source.objects.filter(name__iexact=name.strip()).first()
+    )
+    if source := named or Source.objects.filter(target=name).first():
+        return source
+    raise UsageProblem(f"There is no source named {name!r}; `nexo-mail source list` lists them.")
+
+
+def save(connector: Connector) -> None:
+    connector.validate()
+    sources.start_afresh(connector.source)
+    save_valid(connector.source)
+    sources.remember_own_addresses(connector)

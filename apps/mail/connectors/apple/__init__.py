@@ -1,0 +1,3 @@
+from apps.mail.connectors.apple.connector import AppleMailConnector
+
+__all__ = ["AppleMailConnector"]

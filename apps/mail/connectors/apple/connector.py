@@ -1,0 +1,111 @@
+import json
+import re
+import shlex
+from contextlib import suppress
+from datetime import datetime
+
+from apps.core.errors import Problem
+from apps.harness.mcp import Gate, ToolFailed
+from apps.mail.connectors.apple import server
+from apps.mail.connectors.apple.account_sync import AccountSync
+from apps.mail.connectors.apple.mailboxes import mailboxes_of, newest
+from apps.mail.connectors.base import Connector, Dialogue, Items, Known, SourceError, Unreadable
+from apps.mail.connectors.imap import ImapConnector
+from apps.mail.models import Source
+
+Account = dict[str, str]  # name and id
+
+
+class AppleMailConnector(Connector):
+    kind = "apple-mail"
+    settings = ("accounts", "skipped_accounts")
+
+    @classmethod
+    def recognise(cls, target: str) -> str | None:
+        return "apple-mail" if re.fullmatch(r"apple[ _-]?mail", target, re.I) else None
+
+    def default_name(self) -> str:
+        return "Apple Mail"
+
+    def unavailable(self) -> str | None:
+        return server.unavailable()
+
+    def set_up(self, reader: Dialogue) -> None:
+        """A source that is not ready yet is added all the same, and `check` makes the offer later."""
+        if self.source.options.get("accounts") or self.unavailable():
+            return
+        twins = {}
+        with suppress(Problem), server.running() as gate:
+            twins = connected_directly(gate, self.chosen(accounts_in(gate))[0])
+        for name, source in twins.items():
+            if reader.agrees(f"Apple Mail's account {name} is connected already, as {source}. Skip it?"):
+                self.source.options.setdefault("skipped_accounts", []).append(name)
+
+    def chosen(self, accounts: list[Account]) -> tuple[list[Account], list[str]]:
+        """The accounts to read, and a sentence for each picked one that Mail does not have."""
+        picked = self.source.options.get("accounts", [])
+        names = [account["name"] for account in accounts]
+        wanted = {name.casefold() for name in picked or names}
+        wanted -= {name.casefold() for name in self.source.options.get("skipped_accounts", [])}
+        faults = [
+            f"Apple Mail has no account {name}; pick from {', '.join(names)}."
+            for name in picked
+            if name.casefold() not in map(str.casefold, names)
+        ]
+        return [account for account in accounts if account["name"].casefold() in wanted], faults
+
+    def probe(self) -> str:
+        with server.running() as gate:
+            accounts, faults = self.chosen(accounts_in(gate))
+            if faults:
+                raise SourceError(faults[0])
+            if not json.loads(gate.read(server.INDEX_STATUS)).get("email_count"):
+                raise SourceError(server.NO_INDEX)
+            offers = [
+                f" {name} is connected already, as {source}; to skip it, run `nexo-mail source edit "
+                f"{self.source.name_as_typed} --skip-account {shlex.quote(name)}`."
+                for name, source in connected_directly(gate, accounts).items()
+            ]
+        return f"reading {', '.join(account['name'] for account in accounts) or 'no account'}." + "".join(
+            offers
+        )
+
+    def choices(self) -> dict[str, bool]:
+        with server.running() as gate:
+            accounts = accounts_in(gate)
+        return {f"account {account['name']}": account in self.chosen(accounts)[0] for account in accounts}
+
+    def fetch(self, since: datetime, known: Known) -> Items:
+        with server.running() as gate:
+            accounts, faults = self.chosen(accounts_in(gate))
+            yield from map(Unreadable, faults)
+            for account in accounts:
+                try:
+                    yield from AccountSync(gate, account, known, self.cursor).items(since)
+                except SourceError as error:
+                    yield Unreadable(str(error))
+                except ToolFailed:
+                    yield Unreadable(
+                        f"The mailboxes of {account['name']} cannot be listed; check it in Mail."
+                    )
+
+
+def accounts_in(gate: Gate) -> list[Account]:
+    if accounts := gate.call("list_accounts")["result"]:
+        return list(accounts)
+    raise SourceError("Apple Mail has no accounts; add one in Mail.")
+
+
+def connected_directly(gate: Gate, accounts: list[Account]) -> dict[str, Source]:
+    """By account name. The server gives no addresses, but an account's Sent mail shows them."""
+    sources = Source.objects.filter(kind=ImapConnector.kind, enabled=True)
+    by_address = {address: source for source in sources for address in ImapConnector(source).own_addresses}
+    twins = {}
+    for name in (account["name"] for account in accounts if by_address):
+        addresses = [name.lower()]
+        with suppress(ToolFailed):
+            for mailbox in (mailbox for mailbox, role in mailboxes_of(gate, name).items() if role == "sent"):
+                addresses += [row.sender_email for row in newest(gate, name, mailbox, limit=1)]
+        if source := next(filter(None, map(by_address.get, addresses)), None):
+            twins[name] = source
+    return twins

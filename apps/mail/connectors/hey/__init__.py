@@ -1,0 +1,3 @@
+from apps.mail.connectors.hey.connector import HeyConnector
+
+__all__ = ["HeyConnector"]

@@ -1,0 +1,186 @@
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from apps.core.errors import UsageProblem
+from apps.mail.connectors.base import Connector, Fetched, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.hey import listings, program
+from apps.mail.connectors.hey.entries import as_mail
+from apps.mail.connectors.hey.program import NOT_FOUND, Failed, hey
+from apps.mail.connectors.hey.records import Account, Box, Entry, Posting
+
+BOX_NAMES = {
+    "imbox": "Imbox",
+    "feedbox": "The Feed",
+    "trailbox": "Paper Trail",
+    "asidebox": "Set Aside",
+    "laterbox": "Reply Later",
+    "bubblebox": "Bubble Up",
+}
+DEFAULT_BOXES = ("imbox", "feedbox", "trailbox", "asidebox", "laterbox")
+KEPT_BY_THE_READER = ("asidebox", "laterbox")
+MAX_FAILURES_IN_A_ROW = 3
+
+
+def box_kind(typed: str) -> str:
+    def squeezed(name: str) -> str:
+        return re.sub(r"^the|[\W_]", "", name.strip().lower())
+
+    for kind, name in BOX_NAMES.items():
+        if squeezed(typed) in (kind, squeezed(name)):
+            return kind
+    raise UsageProblem(f"HEY has no box {typed!r}; its boxes are {', '.join(BOX_NAMES.values())}.")
+
+
+class HeyConnector(Connector):
+    kind = "hey"
+    settings = ("folders", "accounts")
+
+    @classmethod
+    def recognise(cls, target: str) -> str | None:
+        return "hey" if re.fullmatch(r"hey|[^\s/@]+@hey\.com", target, re.I) else None
+
+    def default_name(self) -> str:
+        return "HEY"
+
+    def validate(self) -> None:
+        super().validate()
+        self.picked_boxes()
+
+    def unavailable(self) -> str | None:
+        if not shutil.which(program.PROGRAM):
+            return program.NOT_INSTALLED
+        try:
+            program.ensure_ready()
+        except SourceError as error:
+            return str(error)
+        return None
+
+    def picked_boxes(self) -> list[str]:
+        return list(dict.fromkeys(map(box_kind, self.source.options.get("folders", []))))
+
+    def boxes(self, account: str) -> list[str]:
+        if picked := self.picked_boxes():
+            return picked
+        present = {box.kind for box in Box.each(hey("box", "list", "--account", account).get("data"))}
+        return [kind for kind in DEFAULT_BOXES if kind in present or kind == "imbox"]
+
+    def accounts(self) -> tuple[list[Account], list[str]]:
+        """All accounts, and the ids to read. One is always given, or a default saved in `hey` hides mail."""
+        accounts = [a for a in Account.each(hey("account", "list").get("data")) if a.id != "all"]
+        self.own_addresses = {account.email.lower() for account in accounts if account.email}
+        ids = []
+        for typed in self.source.options.get("accounts", []):
+            named = [a.id for a in accounts if typed.lower() in (a.id, a.name.lower(), a.email.lower())]
+            if not named:
+                known = ", ".join(account.email or account.name for account in accounts)
+                raise SourceError(f"HEY has no account {typed}; pick from {known}.")
+            ids += named
+        return accounts, list(dict.fromkeys(ids)) or ["all"]
+
+    def probe(self) -> str:
+        account = self.accounts()[1][0]
+        boxes = self.boxes(account)
+        next(listings.pages("box", "view", boxes[0], "--account", account))
+        return f"reading {', '.join(BOX_NAMES[kind] for kind in boxes)}"
+
+    def choices(self) -> dict[str, bool]:
+        accounts, ids = self.accounts()
+        boxes = self.boxes(ids[0])
+        return {
+            **{f"box {name}": kind in boxes for kind, name in BOX_NAMES.items()},
+            **{f"account {a.email or a.name}": a.id in ids or ids == ["all"] for a in accounts},
+        }
+
+    def fetch(self, since: datetime, known: Known) -> Items:
+        # When each thread was last active as we read it. Only new mail advances that.
+        is_covered = self.cursor.get("since", float("inf")) <= since.timestamp()
+        read_at = {
+            t: at for t, at in self.cursor.get("topics", {}).items() if is_covered and at >= since.timestamp()
+        }
+        self.cursor = {"since": since.timestamp(), "topics": read_at}
+        followed = defaultdict(list)
+        for key in known.followed:
+            followed[key.partition(":")[0]].append(key)
+        met, failures = set(), 0
+        for listed in self.threads(since):
+            if isinstance(listed, Unreadable):
+                yield listed
+                continue
+            posting, box, account = listed
+            if (topic := str(posting.topic)) in met:
+                continue
+            met.add(topic)
+            copy = thread_copy(posting, box)
+            yield from (replace(copy, key=key) for key in followed[topic])
+            if posting.active_at and read_at.get(topic) == posting.active_at.timestamp():
+                continue
+            try:
+                read = hey("thread", "read", topic, "--allow-partial", "--account", account)
+                entries = [entry for entry in Entry.each(read.get("data")) if entry.is_mail]
+            except Failed as failure:
+                if failure.status == NOT_FOUND:  # trashed since the listing
+                    continue
+                if (failures := failures + 1) >= MAX_FAILURES_IN_A_ROW:
+                    raise
+                yield Unreadable(f"Thread {topic} could not be read: {failure}")
+                continue
+            failures = 0
+            yield from messages_of(entries, posting, copy, since)
+            if posting.active_at and all(entry.body_state != "failed" for entry in entries):
+                read_at[topic] = posting.active_at.timestamp()
+
+    def threads(self, since: datetime) -> Iterator[tuple[Posting, str, str] | Unreadable]:
+        """(posting, box, account). A listing that fails costs no other."""
+        for account in self.accounts()[1]:
+            bundles = []
+            for box in self.boxes(account):
+                for row in guarded(listings.box_threads(box, account, since), BOX_NAMES[box]):
+                    if isinstance(row, Posting) and row.kind == "bundle":
+                        bundles.append((row, box))
+                    else:
+                        yield placed(row, box, account)
+            # After the boxes: a contact's threads may lie in any of them.
+            for bundle, box in bundles:
+                rows = guarded(
+                    listings.bundled_threads(bundle, account, since), f"A bundle in {BOX_NAMES[box]}"
+                )
+                yield from (placed(row, box, account) for row in rows)
+            yield from (
+                placed(row, "", account) for row in guarded(listings.sent_threads(account, since), "Sent")
+            )
+
+
+def guarded(rows: Iterator[Posting], name: str) -> Iterator[Posting | Unreadable]:
+    try:
+        yield from rows
+    except Failed as failure:
+        yield Unreadable(f"{name} could not be listed in full: {failure}")
+
+
+def placed(row: Posting | Unreadable, box: str, account: str) -> tuple[Posting, str, str] | Unreadable:
+    if isinstance(row, Posting) and not row.topic:
+        return Unreadable(f"HEY's row {row.id} names no thread; upgrade `hey`.")
+    return (row, box, account) if isinstance(row, Posting) else row
+
+
+def thread_copy(posting: Posting, box: str) -> Listed:
+    """What the copies of a thread's entries share."""
+    return Listed(
+        key="",
+        flags=["seen"] * posting.seen + ["flagged"] * (box in KEPT_BY_THE_READER),
+        remote_thread=str(posting.topic),
+        link=f"https://app.hey.com/topics/{posting.topic}",
+        shelf=box,
+    )
+
+
+def messages_of(entries: list[Entry], posting: Posting, copy: Listed, since: datetime) -> Iterator[Fetched]:
+    for position, entry in enumerate(entries):
+        if not entry.created_at or entry.created_at >= since:
+            raw, omissions = as_mail(entry, entries[:position], posting)
+            entry_copy = replace(copy, key=f"{posting.topic}:{entry.id}")
+            yield Fetched(entry_copy, raw, posting.active_at, second_hand=True, omissions=omissions)

@@ -1,0 +1,37 @@
+"""Turns the entries of a HEY thread into messages."""
+
+import re
+from html import escape
+
+from markdown_it import MarkdownIt
+
+from apps.mail.connectors.compose import address_list, compose
+from apps.mail.connectors.hey.records import Contact, Entry, Posting
+from apps.mail.reading.limits import MAX_PART_BYTES
+from apps.mail.reading.subjects import REPLY_PREFIX
+
+MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+ONLY_A_PREVIEW = "HEY gave only its preview"
+
+
+def as_mail(entry: Entry, earlier: list[Entry], posting: Posting) -> tuple[bytes, list[str]]:
+    """The message, and what it leaves out."""
+    # Some HTML mail comes as nothing but "📎 attachment".
+    has_body = bool(re.sub(r"(?m)^\s*📎.*$", "", entry.body).strip())
+    body = MARKDOWN.render(entry.body[: MAX_PART_BYTES + 1]) if has_body else escape(entry.summary)
+    # Older releases name no recipients. A reply then goes to those who wrote before it.
+    writers = dict.fromkeys(other.author for other in earlier if other.author[1] != entry.author[1])
+    is_unmarked_reply = earlier and not REPLY_PREFIX.match(posting.name)
+    headers = {
+        "From": address_list([entry.author]),
+        "To": address_list(people(entry.recipients.to) or writers),
+        "Cc": address_list(people(entry.recipients.cc)),
+        "Subject": f"Re: {posting.name}" if is_unmarked_reply else posting.name,
+    }
+    is_whole = has_body or (entry.body_state in ("hydrated", "bodyless") and not entry.summary)
+    raw = compose(headers, entry.created_at or posting.active_at, body, "html")
+    return raw, [] if is_whole else [ONLY_A_PREVIEW]
+
+
+def people(contacts: list[Contact]) -> list[tuple[str, str]]:
+    return [(contact.name, contact.email_address) for contact in contacts]

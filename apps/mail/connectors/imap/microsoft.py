@@ -1,0 +1,89 @@
+"""Microsoft takes no passwords. The source's secret is msal's token cache, with its refresh token."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from apps.core.errors import UsageProblem
+from apps.core.text import one_line
+from apps.mail.connectors.base import Dialogue, SignInRefused, SourceError
+from apps.mail.models import Source
+
+SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All"]  # msal adds offline_access
+CLIENT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+TIMEOUT_SECONDS = 30
+NEEDS_THE_READER = ("invalid_grant", "interaction_required", "invalid_client", "unauthorized_client")
+
+
+def validate(options: dict[str, Any]) -> None:
+    if not CLIENT_ID.fullmatch(options.get("client_id", "")):
+        raise UsageProblem(
+            "Microsoft needs the client id of an app that you register, such as "
+            "00001111-aaaa-2222-bbbb-3333cccc4444; docs/providers/outlook.md has the steps."
+        )
+
+
+def sign_in_advice(source: Source) -> str:
+    return f"sign in with `nexo-mail source login {source.name_as_typed}`"
+
+
+@contextmanager
+def application(source: Source, stored_tokens: str) -> Iterator[Any]:
+    import msal  # slow, and most readers never need it
+
+    cache = msal.SerializableTokenCache()
+    tenant = source.options.get("tenant", "common")
+    try:
+        cache.deserialize(stored_tokens)
+        yield msal.PublicClientApplication(
+            source.options["client_id"],
+            authority=tenant if "://" in tenant else f"https://login.microsoftonline.com/{tenant}",
+            instance_discovery=False,
+            token_cache=cache,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except OSError:
+        raise SourceError("Microsoft's sign-in service cannot be reached; check your network.") from None
+    except (ValueError, RuntimeError, msal.exceptions.MsalError):
+        raise SourceError(
+            f"Microsoft gave no usable answer for the tenant {tenant}; check it, or try later."
+        ) from None
+    if cache.has_state_changed:
+        source.set_secret(cache.serialize())
+
+
+def sign_in_on_another_device(source: Source, reader: Dialogue) -> None:
+    with application(source, "") as app:
+        flow = app.initiate_device_flow(SCOPES)
+        if "user_code" not in flow:
+            raise SourceError(
+                f"Microsoft would not start a sign-in ({complaint(flow)}); check the client id and tenant."
+            )
+        reader.tell(f"Open {flow['verification_uri']} and enter the code {flow['user_code']}. Waiting…")
+        result = app.acquire_token_by_device_flow(flow)
+        if "access_token" not in result:
+            raise SourceError(f"The sign-in was not completed ({complaint(result)}); run the command again.")
+    source.secret_variable = ""
+
+
+def access_token(source: Source) -> str:
+    """Refreshed when it has expired. Microsoft then replaces the refresh token too, so that is stored."""
+    before = source.encrypted_secret
+    with application(source, source.secret()) as app:
+        account = next(iter(app.get_accounts()), None)
+        result = app.acquire_token_silent_with_error(SCOPES, account)
+    if source.encrypted_secret != before:
+        stored = Source.objects.filter(pk=source.pk, encrypted_secret=before)
+        stored.update(encrypted_secret=source.encrypted_secret)
+    if result and "access_token" in result:
+        return str(result["access_token"])
+    if not result or result.get("error") in NEEDS_THE_READER:
+        raise SignInRefused(f"The Microsoft sign-in has expired or was revoked; {sign_in_advice(source)}.")
+    raise SourceError(f"Microsoft could not renew the sign-in ({complaint(result)}); try again later.")
+
+
+def complaint(result: dict[str, Any]) -> str:
+    """Without the trace ids that follow it."""
+    said = str(result.get("error_description") or result.get("error"))
+    return one_line(re.split(r"[\r\n]|Trace ID", said)[0], 200).rstrip(".")

@@ -1,0 +1,123 @@
+"""Walks a message's MIME parts, and takes from each what a reader would get from it."""
+
+import re
+from dataclasses import dataclass, field
+from email.message import Message as Mime
+from typing import Any, cast
+
+from apps.mail.reading import limits
+from apps.mail.reading.charsets import to_text
+from apps.mail.reading.headers import decoded
+from apps.mail.reading.html import read_html
+
+META_CHARSET = re.compile(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", re.I)
+FIGURE = re.compile(r"[\d@]|\w\.\w")
+BY_SUFFIX = {".ics": "calendar", ".pdf": "pdf"}
+
+
+@dataclass
+class Body:
+    text: str = ""
+    hides_text: bool = False
+    links: list[str] = field(default_factory=list)
+    forwarded: list[str] = field(default_factory=list)
+    calendars: list[str] = field(default_factory=list)
+    markup: list[dict[str, Any]] = field(default_factory=list)
+    pdfs: list[bytes] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)
+
+
+def role_of(content_type: str, filename: str, is_attachment: bool) -> str | None:
+    """What we read a part as: text, calendar or pdf. None for one that need not be fetched."""
+    if content_type in ("text/calendar", "application/ics"):
+        return "calendar"
+    if content_type in ("application/pdf", "application/x-pdf"):
+        return "pdf"
+    if role := BY_SUFFIX.get(filename.lower()[-4:]):
+        return role
+    # A multipart that lacks its boundary is left as one piece of text.
+    is_text = content_type in ("text/plain", "text/html") or content_type.startswith("multipart/")
+    return "text" if is_text and not is_attachment else None
+
+
+def read_part(part: Mime, depth: int = 0) -> Body:
+    if depth > limits.MAX_MIME_DEPTH:
+        return Body(omissions=[limits.TOO_DEEP])
+    if not part.is_multipart():
+        return read_leaf(part)
+    children = cast(list[Mime], part.get_payload())
+    bodies = [read_part(child, depth + 1) for child in children]
+    body = Body(hides_text=any(each.hides_text for each in bodies))
+    for name in ("links", "forwarded", "calendars", "markup", "pdfs", "omissions"):
+        setattr(body, name, [item for each in bodies for item in getattr(each, name)])
+    if part.get_content_type() == "message/rfc822":
+        body.forwarded.insert(0, f"{forward_heading(children[0])}\n\n{bodies[0].text}")
+    elif part.get_content_subtype() == "alternative":
+        body.text = best_alternative(children, bodies)
+    else:
+        body.text = "\n\n".join(each.text for each in bodies if each.text.strip())
+    return body
+
+
+def read_leaf(part: Mime) -> Body:
+    kind = part.get_content_type()
+    role = role_of(kind, decoded(part.get_filename(""), 1000), part.get_content_disposition() == "attachment")
+    if not role:
+        return Body()
+    data = cast(bytes, part.get_payload(decode=True))
+    if role == "pdf":
+        if not data.strip():  # as in Apple Mail's .partial.emlx
+            return Body(omissions=["A PDF is missing from this copy"])
+        return Body(omissions=[limits.PDF_TOO_BIG]) if len(data) > limits.MAX_PDF_BYTES else Body(pdfs=[data])
+    charset = part.get_content_charset()
+    if kind == "text/html" and not charset and (meta := META_CHARSET.search(data[:4000])):
+        charset = meta[1].decode().lower()
+    content = to_text(data[: limits.MAX_PART_BYTES], charset)
+    if role == "calendar":
+        return Body(calendars=[content[: limits.MAX_TEXT_LENGTH]])
+    omissions = [limits.TOO_LONG] if len(data) > limits.MAX_PART_BYTES else []
+    if kind != "text/html":
+        return Body(unflowed(content, part), omissions=omissions)
+    page = read_html(content)
+    return Body(page.text, page.hides_text, page.links, markup=page.markup, omissions=omissions)
+
+
+def unflowed(text: str, part: Mime) -> str:
+    """In format=flowed, a line that ends in a space goes on in the next."""
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    soft_break = re.compile(r"^(?!>|-- \r?$)(.+) \r?\n(?![>\r\n]|-- \r?$)", re.M)
+    return soft_break.sub(lambda line: line[1] + joint, text)
+
+
+def best_alternative(parts: list[Mime], bodies: list[Body]) -> str:
+    """The HTML is what the reader sees. The plain part marks quotes better, so it is taken if it agrees."""
+    plain, shown = "", Body()
+    for part, body in zip(parts, bodies, strict=True):
+        if part.get_content_type() == "text/plain":
+            plain = plain or body.text
+        elif body.text.strip() and not shown.text:
+            shown = body
+    if not shown.text:
+        return "" if any(body.hides_text for body in bodies) else plain
+    return plain if not shown.hides_text and agree(plain, shown.text) else shown.text
+
+
+def agree(*texts: str) -> bool:
+    """About as long, mostly the same words, and just the same numbers, addresses and links."""
+    shorter, longer = sorted(len("".join(text.split())) for text in texts)
+    first, second = (set(text.casefold().split()) for text in texts)
+    differing = first ^ second
+    return (
+        longer <= 1.25 * shorter
+        and len(differing) <= len(first & second)
+        and not any(map(FIGURE.search, differing))
+    )
+
+
+def forward_heading(message: Mime) -> str:
+    names = [name for name in ("From", "Date", "Subject") if name in message]
+    return "\n".join(
+        ["Forwarded message", *(f"{name}: {decoded(str(message[name]), 300)}" for name in names)]
+    )

@@ -1,0 +1,22 @@
+"""Past one of these, the headers and what fits are kept, and the message says what was left out."""
+
+MAX_MESSAGE_BYTES = 50_000_000
+MAX_HEADER_BYTES = 2_000_000
+MAX_PART_BYTES = 2_000_000
+MAX_TEXT_LENGTH = 100_000
+MAX_MIME_DEPTH = 50
+MAX_PDFS = 10
+MAX_PDF_BYTES = 20_000_000
+MAX_PDF_PAGES = 100
+MAX_SECONDS = 10  # for a body, and as much again for its PDFs
+
+TOO_LONG = "It is too long to read whole"
+TOO_DEEP = "Its body is damaged or nested too deeply"
+TOO_SLOW = "Its body took too much time or memory to read"
+PDF_TOO_SLOW = "Its PDFs took too much time or memory to read"
+TOO_MANY_PDFS = f"Only {MAX_PDFS} of its PDFs were read"
+PDF_TOO_BIG = f"A PDF of over {MAX_PDF_BYTES // 1_000_000} MB was not read"
+
+
+def left_out_sentence(omissions: list[str]) -> str:
+    return f"{'. '.join(dict.fromkeys(omissions))}; open it in your mail program." if omissions else ""

@@ -1,0 +1,96 @@
+"""Stands between the product and Dovecot, to act as the providers and faults that Dovecot does not."""
+
+import re
+import socket
+import threading
+from socketserver import StreamRequestHandler, ThreadingTCPServer
+
+
+class HangUp(Exception):
+    pass
+
+
+class Proxy(ThreadingTCPServer):
+    """`on_command` returns the command to pass on, or a list of lines to answer with, or raises HangUp."""
+
+    daemon_threads = True
+
+    def __init__(self, account):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.account = account
+        self.url = f"imap://{account.user}@127.0.0.1:{self.server_address[1]}"
+        self.capabilities = ""
+        self.commands = []
+        self.downloaded = 0
+        self.folder = None
+        self.on_command = lambda command: command
+        self.on_reply = lambda line: line
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.shutdown()
+        self.server_close()
+
+    def sent(self, start):
+        return [command for command in self.commands if command.startswith(start)]
+
+    def as_gmail(self, describe, categories):
+        """`describe` gives a folder's UID its Gmail id, thread and labels. `categories` lists inbox UIDs."""
+        self.capabilities = " X-GM-EXT-1"
+
+        def on_command(command):
+            if category := re.search(r"X-GM-RAW category:(\w+)", command):
+                uids = categories.get(category[1], []) if self.folder == "INBOX" else []
+                return [" ".join(["* SEARCH", *map(str, uids)]), "OK Done"]
+            return re.sub(r" X-GM-\w+", "", command)
+
+        def extended(uid):
+            gmail_id, thread, labels = describe(self.folder, int(uid[1]))
+            return f"{uid[0]}X-GM-MSGID {gmail_id} X-GM-THRID {thread} X-GM-LABELS ({labels}) "
+
+        self.on_command = on_command
+        self.on_reply = lambda line: re.sub(r"^\* \d+ FETCH \(UID (\d+) ", extended, line)
+
+
+def uids_in(command):
+    return list(map(int, command.split()[2].split(","))) if command.startswith("UID FETCH") else []
+
+
+class Handler(StreamRequestHandler):
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with socket.create_connection(("127.0.0.1", self.server.account.server.port)) as upstream:
+            self.replies = upstream.makefile("rb")
+            self.relay_until("* OK")
+            for line in self.rfile:
+                tag, _, command = line.decode().strip().partition(" ")
+                self.server.commands.append(command)
+                if opened := re.match(r'EXAMINE "(.*)"', command):
+                    self.server.folder = opened[1]
+                try:
+                    outcome = self.server.on_command(command)
+                except HangUp:
+                    break
+                if isinstance(outcome, list):
+                    self.wfile.write("\r\n".join([*outcome[:-1], f"{tag} {outcome[-1]}", ""]).encode())
+                else:
+                    upstream.sendall(f"{tag} {outcome}\r\n".encode())
+                    self.relay_until(tag)
+            self.replies.close()
+
+    def relay_until(self, start):
+        while line := self.replies.readline().decode("latin-1"):
+            changed = line.replace(" STARTTLS", "").replace(
+                "IMAP4rev1", "IMAP4rev1" + self.server.capabilities
+            )
+            literal = re.search(r"\{(\d+)\}\r\n", line)
+            data = self.server.on_reply(changed).encode("latin-1")
+            data += self.replies.read(int(literal[1])) if literal else b""
+            self.server.downloaded += len(data)
+            self.wfile.write(data)
+            if line.startswith(start):
+                return
