@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import django_stubs_ext
@@ -17,6 +18,10 @@ SKILLS_FOLDER = ASSETS / "skills"
 LOG_FILE = DATA_FOLDER / "nexo-mail.log"
 
 SECRET_KEY = os.environ.get("NEXO_MAIL_SECRET_KEY") or home.stored_secret_key(DATA_FOLDER)
+WORKER_NAME = (
+    os.environ.get("NEXO_MAIL_WORKER", "").strip() or socket.gethostname().partition(".")[0]
+).lower()
+LEASE_SECONDS = max(environ.Env().float("NEXO_MAIL_LEASE_SECONDS", default=20), 2)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environ.Env().list("NEXO_MAIL_HOSTS", default=[])]
 
 INSTALLED_APPS = [
@@ -36,8 +41,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "django_celery_beat",
     "django_htmx",
+    "simple_history",
 ]
 
 MIDDLEWARE = [
@@ -69,6 +76,7 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
@@ -110,6 +118,8 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker outlasts any outage of Redis
+CELERY_TASK_PUBLISH_RETRY = False  # the workers' sweep delivers whatever is lost
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_TIMEZONE = TIME_ZONE
 CELERY_BROKER_URL = os.environ.get("REDIS_URL") or "filesystem://localhost"
@@ -121,6 +131,8 @@ if CELERY_BROKER_URL.startswith("filesystem:"):
         "control_folder": str(DATA_FOLDER / "queue-control"),
         "polling_interval": 0.1,
     }
+else:
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 5, "socket_timeout": 30}
 
 # Tracebacks go to a file; the terminal gets sentences.
 LOGGING = {

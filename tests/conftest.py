@@ -10,7 +10,11 @@ from hypothesis import settings
 
 from apps.core.commands import database_ready
 from apps.harness import loop
+from apps.operations.reader import sign_in_link
+from apps.runs import registry
+from tests.support import servers
 from tests.support.apple_mail import AppleMail
+from tests.support.containers import built_images
 from tests.support.dovecot import PASSWORD, running_dovecot
 from tests.support.hey import Hey
 from tests.support.installation import Installation, migrated_template
@@ -28,6 +32,40 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip fails in CI. {report.longrepr[2]}"
     return report
+
+
+def pytest_collection_modifyitems(config, items):
+    if servers.IN_USE:  # the others never reach a database
+        items[:] = [item for item in items if {"database", "installation"} & set(item.fixturenames)]
+
+
+@pytest.fixture(scope="session")
+def stack():
+    if not servers.IN_USE:
+        yield
+        return
+    with servers.POSTGRES.running(), servers.REDIS:
+        yield
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(stack):
+    """pytest-django asks for this before it makes the test database."""
+
+
+@pytest.fixture(scope="session")
+def images(tmp_path_factory):
+    with built_images(tmp_path_factory.mktemp("containers")) as names:
+        yield names
+
+
+@pytest.fixture
+def workflows():
+    """Forgets what the test registers."""
+    before = dict(registry.WORKFLOWS)
+    yield
+    for name in registry.WORKFLOWS.keys() - before:
+        del registry.WORKFLOWS[name]
 
 
 @pytest.fixture
@@ -66,6 +104,12 @@ def cli(database, capsys):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def reader(database, client):
+    client.get(sign_in_link(""))
+    return client
 
 
 @pytest.fixture
@@ -140,7 +184,7 @@ def apple_mail(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def template_home(tmp_path_factory):
+def template_home(stack, tmp_path_factory):
     return migrated_template(tmp_path_factory.mktemp("template"))
 
 

@@ -1,5 +1,3 @@
-"""Cuts django-celery-beat's admin down to the one question that a reader has: when?"""
-
 from typing import Any
 
 import django_celery_beat.admin  # noqa: F401 (registers what is replaced below)
@@ -8,8 +6,10 @@ from django.apps import apps
 from django.contrib import admin
 from django_celery_beat.models import ClockedSchedule, PeriodicTask, SolarSchedule
 
+from apps.briefing.models import Section
 from apps.core.admin import FixedRowsAdmin
 
+# Of django-celery-beat's admin, a reader has one question: when?
 admin.site.unregister([ClockedSchedule, PeriodicTask, SolarSchedule])
 apps.get_app_config("django_celery_beat").verbose_name = "Schedule"
 
@@ -28,3 +28,10 @@ class TimetableAdmin(FixedRowsAdmin):
     form = TimetableForm
     list_display = ["name", "scheduler", "enabled", "last_run_at"]
     fields = ["enabled", "interval", "crontab"]
+
+
+@admin.register(Section)
+class SectionAdmin(FixedRowsAdmin):
+    list_display = ["key", "title", "position", "hidden"]
+    list_editable = ["title", "position", "hidden"]
+    list_display_links = None

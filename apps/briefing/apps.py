@@ -5,7 +5,9 @@ class BriefingConfig(AppConfig):
     name = "apps.briefing"
 
     def ready(self) -> None:
+        from apps.briefing.sections import seed_sections
         from apps.briefing.timetable import seed_timetable
         from apps.core.commands import database_ready
 
         database_ready.connect(seed_timetable)
+        database_ready.connect(seed_sections)

@@ -7,6 +7,7 @@ from apps.briefing.facts import Entry, Facts
 from apps.briefing.money import sum_payments
 from apps.briefing.narration.narrate import fingerprint
 from apps.briefing.schedule import meeting_json
+from apps.briefing.sections import as_arranged
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
@@ -44,6 +45,7 @@ def build_digest(facts: Facts, sources: list[Json], narration: Json | None, noti
         "waiting": facts.waiting,
         "money": sum_payments(facts.ledger.lines),
         "schedule": facts.schedule,
+        "sections": as_arranged(),
     }
 
 

@@ -54,7 +54,7 @@ def judge_batch(run: RunContext, source_id: int, source_name: str) -> None:
     name = plan.models[SOURCE_AGENT.name]
     if not name:  # resumed without one
         return
-    judge = Judge(run, model_named(name), plan.window.zone, source_name)
+    judge = Judge(run, model_named(name), plan.window.zone, source_id, source_name)
     with run.locked():
         backlog.release_claims(run.job.pk)  # a worker that died holding this job left them
         record = Record.of(run.run)

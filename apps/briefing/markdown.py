@@ -15,9 +15,9 @@ def as_markdown(digest: Json) -> str:
     lines = [f"# {escaped(digest['headline'])}", "", f"{when(digest['generated_at'])}. {tally(digest)}", ""]
     for warning in [*warnings(digest), *digest["notices"]]:
         lines += [f"> {escaped(warning)}", ""]
-    for title, items in outline(digest).items():
-        lines += [f"## {title}", ""]
-        for item in items:
+    for part in outline(digest):
+        lines += [f"## {escaped(part.title)}", ""]
+        for item in part.items:
             heading = f"- **{escaped(item.title) or '(no subject)'}**" + (
                 f" ({escaped(item.about)})" * bool(item.about)
             )

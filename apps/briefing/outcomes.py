@@ -8,7 +8,7 @@ NEVER_READ = {"status": "skipped", "reason": "It has not been read yet."}
 
 
 def outcome_name(listed: Json) -> str:
-    return f"source:{listed['id'] or 'named ' + listed['name']}"
+    return f"source:{listed['id'] or 'named ' + listed['name'][:150]}"
 
 
 def with_outcomes(sources: list[Json], checkpoints: QuerySet[Checkpoint]) -> list[Json]:

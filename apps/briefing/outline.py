@@ -1,12 +1,13 @@
-"""A digest as titled sections of plain text, for the terminal and the Markdown file."""
+"""A digest as titled sections of plain text, for the terminal, the Markdown file and dashboard.html."""
 
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
+from apps.briefing.sections import shown_in
 from apps.core.text import counted
 from apps.runs.models import Json
-from apps.triage.facts import moment_or_day
+from apps.triage.facts import CATEGORIES, moment_or_day
 
 JUDGES = {"builtin": "built-in", "model": "model", "rule": "your rule", "correction": "you"}
 
@@ -16,6 +17,13 @@ class Item:
     title: str
     about: str = ""
     text: str = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    key: str
+    title: str
+    items: list[Item]
 
 
 def when(iso: str) -> str:
@@ -44,31 +52,36 @@ def tally(digest: Json) -> str:
     )
 
 
-def outline(digest: Json) -> dict[str, list[Item]]:
+def outline(digest: Json) -> list[Part]:
     messages = {message["id"]: message for message in digest["messages"]}
+    parts = []
+    for key, title in shown_in(digest).items():
+        if key == "money":
+            parts += [Part(key, f"{title} in {b['currency']}", money_items(b)) for b in digest["money"]]
+        elif items := items_of(key, digest, messages):
+            parts.append(Part(key, title, items))
+    return parts
 
-    def cards(section: str) -> list[Item]:
-        return [card_item(card, messages) for card in digest[section]]
 
-    sections = {
-        "Needs you": cards("action"),
-        "Waiting on others": [
-            Item(w["subject"], f"to {w['to']} · " * bool(w["to"]) + day(w["sent_at"]))
-            for w in digest["waiting"]
-        ],
-        "Coming up": [schedule_item(entry) for entry in digest["schedule"]],
-        **{f"Money in {block['currency']}": money_items(block) for block in digest["money"]},
-        "People": cards("people"),
-        "Stories": cards("stories"),
-        "Radar": cards("radar"),
-        "FYI": cards("fyi"),
-        "Second look": [
-            Item(m["subject"], byline(m), m["summary"]) for m in digest["messages"] if m["unsure"]
-        ],
-        "Suspicious": cards("suspicious"),
-        "Noise": noise_items(digest),
-    }
-    return {title: items for title, items in sections.items() if items}
+def items_of(key: str, digest: Json, messages: dict[int, Json]) -> list[Item]:
+    match key:
+        case "waiting":
+            return [
+                Item(w["subject"], f"to {w['to']} · " * bool(w["to"]) + day(w["sent_at"]))
+                for w in digest["waiting"]
+            ]
+        case "schedule":
+            return [schedule_item(entry) for entry in digest["schedule"]]
+        case "second_look":
+            return [Item(m["subject"], byline(m), m["summary"]) for m in digest["messages"] if m["unsure"]]
+        case "noise":
+            return noise_items(digest)
+    return [card_item(card, messages) for card in digest[key]]
+
+
+def own_category(message: Json) -> str:
+    """Its category, if a skill of the reader's added that."""
+    return "" if message["category"] in CATEGORIES else str(message["category"])
 
 
 def byline(message: Json) -> str:
@@ -78,8 +91,8 @@ def byline(message: Json) -> str:
 def card_item(card: Json, messages: dict[int, Json]) -> Item:
     about = [messages[pk] for pk in [*card["messages"], *card["cites"]]]
     parts = [f"due {day(card['deadline'])}"] if card.get("deadline") else []
-    parts += [byline(about[0]), *([counted(len(about), "message")] if about[1:] else [])]
-    return Item(card["title"], " · ".join(parts), card["text"])
+    parts += [own_category(about[0]), byline(about[0]), counted(len(about), "message") if about[1:] else ""]
+    return Item(card["title"], " · ".join(filter(None, parts)), card["text"])
 
 
 def schedule_item(entry: Json) -> Item:

@@ -52,5 +52,13 @@ def start_in_background(trigger: str) -> Run | None:
         return active_triage()
 
 
+def resume_run(run: Run, model: str | None, *, inline: bool = False) -> Run:
+    if not model:
+        return lifecycle.resume(run, inline=inline)
+    models, model_id = choose_models(model)
+    choice: Json = {"models": models} if run.workflow == TRIAGE else {"model": model}
+    return lifecycle.resume(run, inline=inline, payload={**run.payload, **choice}, model=model_id)
+
+
 def active_triage() -> Run | None:
     return Run.objects.filter(workflow=TRIAGE, status__in=ACTIVE).first()

@@ -1,7 +1,6 @@
 """The first stage of a triage: walk the sources, and sync those that can run."""
 
 import logging
-from functools import partial
 
 from django.conf import settings
 from django.db import OperationalError
@@ -28,25 +27,26 @@ MAX_UNREADABLE_EVENTS = 20
 
 
 def walk_sources(run: RunContext, plan: Plan) -> None:
+    workers = {
+        source.pk: source.worker
+        for source in Source.objects.all()
+        if source.is_elsewhere or not run.run.inline
+    }
     for listed in plan.sources:
-        name = listed["name"]
-        if reason := listed.get("reason") or why_unavailable(run, listed):
-            run.emit("source.skipped", f"{name}: skipped. {reason}", source=name, reason=reason)
-            run.checkpoint(outcome_name(listed), partial(dict, status="skipped", reason=reason))
-        else:
-            run.spawn(f"sync:{listed['id']}", sync_source, listed=listed)
+        run.spawn(outcome_name(listed), sync_source, worker=workers.get(listed["id"], ""), listed=listed)
 
 
-def why_unavailable(run: RunContext, listed: Json) -> str | None:
-    source = Source.objects.filter(pk=listed["id"]).first()
+def why_unavailable(run: RunContext, source: Source) -> str | None:
+    if source.is_elsewhere:
+        return source.worker_is_down
     try:
-        return connector_for(source).unavailable() if source else REMOVED
+        return connector_for(source).unavailable()
     except Exception as error:  # a broken check is no proof of a broken source
         reason = explain(error)
         run.emit(
             "source.check_failed",
             f"{source}: trying it unchecked. {reason}",
-            source=listed["name"],
+            source=source.name,
             reason=reason,
         )
         return None
@@ -62,11 +62,13 @@ def sync_source(run: RunContext, listed: Json) -> None:
 def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     name = listed["name"]
     source = Source.objects.filter(pk=listed["id"]).first()
-    if not source:
-        run.emit("source.failed", f"{name}: {REMOVED}", source=name, reason=REMOVED)
-        return {"status": "failed", "reason": REMOVED}
+    obstacle = why_unavailable(run, source) if source else listed.get("reason") or REMOVED
+    if obstacle or not source:
+        run.emit("source.skipped", f"{name}: skipped. {obstacle}", source=name, reason=obstacle)
+        return {"status": "skipped", "reason": obstacle}
 
     def report(new: list[Message]) -> None:
+        run.note_progress()
         run.emit(
             "source.fetched",
             f"{name}: fetched {counted(sync.fetched, 'message')}.",

@@ -10,7 +10,9 @@ from rich.console import Console
 from rich.text import Text
 
 from apps.briefing.outline import outline, tally, warnings
+from apps.briefing.plan import TRIAGE
 from apps.core.commands import NexoCommand
+from apps.harness import approvals
 from apps.runs import inline
 from apps.runs.models import Event, Json, Run, Status
 
@@ -29,6 +31,9 @@ class BriefingCommand(NexoCommand):
         run = inline.drive(run, self.show_progress)
         if run.status not in (Status.DONE, Status.SUSPENDED):
             sys.exit(1)
+        if run.workflow != TRIAGE:
+            self.print_result(run)
+            return
         digest_file = run.artifacts.get(name="digest.json").content.decode()
         digest = json.loads(digest_file)
         if format == "text":
@@ -41,6 +46,15 @@ class BriefingCommand(NexoCommand):
             sys.exit(3)
         if not any(source["status"] in ("done", "partial") for source in digest["sources"]):
             sys.exit(1)
+
+    def print_result(self, run: Run) -> None:
+        if run.status == Status.DONE:
+            self.say_json(run.result)
+            return
+        for call in approvals.pending(run):
+            self.say(f"Call {call.pk}: {call.tool} {call.arguments}")
+            self.warn(f"Decide with `nexo-mail resume {run.pk} --approve {call.pk}`, or --refuse.")
+        sys.exit(3)
 
     def show_progress(self, event: Event) -> None:
         if not event.type.startswith(DETAIL):
@@ -61,10 +75,10 @@ def print_briefing(digest: Json) -> None:
         paragraph(f"! {warning}", "bold red")
     for notice in digest["notices"]:
         paragraph(notice, "yellow")
-    for title, items in outline(digest).items():
+    for part in outline(digest):
         console.line()
-        paragraph(title, "bold cyan")
-        for item in items:
+        paragraph(part.title, "bold cyan")
+        for item in part.items:
             if item.text:
                 paragraph(f"- {item.title}", "bold")
                 paragraph(item.text, indent=2)

@@ -45,6 +45,8 @@ class Threads:
         ]
         return [
             {
+                "id": message.pk,
+                "thread": message.thread,
                 "message_id": message.message_id or None,
                 "to": ", ".join(message.to),
                 "subject": message.subject,

@@ -1,13 +1,12 @@
-import json
-
 from apps.briefing import judging, syncing
 from apps.briefing.digest import build_digest, model_notices
 from apps.briefing.facts import gather
-from apps.briefing.markdown import as_markdown
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
 from apps.briefing.narration.narrate import NARRATION, narrate
 from apps.briefing.outcomes import with_outcomes
 from apps.briefing.plan import TRIAGE, Plan
+from apps.briefing.pruning import prune
+from apps.briefing.publishing import probe_sandbox, publish
 from apps.briefing.starting import start_in_background
 from apps.harness.errors import ModelError
 from apps.harness.selection import model_named
@@ -19,6 +18,7 @@ from apps.triage.agent.definition import SOURCE_AGENT
 
 def triage(run: RunContext) -> Json:
     plan = Plan.of(run.payload)
+    run.checkpoint("probed", lambda: probe_sandbox(run))
     run.checkpoint("prepared", lambda: judging.prepare(plan))
     run.checkpoint("walked", lambda: syncing.walk_sources(run, plan))
     run.join()
@@ -42,26 +42,13 @@ def triage(run: RunContext) -> Json:
     publish(run, digest, Status.SUSPENDED if suspends else Status.DONE)
     if suspends:
         raise Suspended(f"{narration_fault} `nexo-mail resume {run.run.pk}` tries the narration again.")
+    prune(run, plan.window)
     return {
         "counts": digest["counts"],
         "sources": digest["sources"],
         "continues": judged["out_of_time"],
         **faults,
     }
-
-
-def publish(run: RunContext, digest: Json, status: Status) -> None:
-    row = Run.objects.get(pk=run.run.pk)
-    about = {
-        "id": row.pk,
-        "status": status,
-        "model": row.model or None,
-        "model_calls": row.model_calls,
-        "tokens": row.tokens,
-    }
-    digest = {**digest, "run": about}
-    run.save_artifact("digest.json", json.dumps(digest, indent=1, ensure_ascii=False).encode())
-    run.save_artifact("inbox-digest.md", as_markdown(digest).encode())
 
 
 def continue_backlog(run: Run) -> None:

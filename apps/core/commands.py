@@ -3,6 +3,8 @@ import logging
 import os
 import sys
 from argparse import SUPPRESS
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -23,8 +25,22 @@ logger = logging.getLogger(__name__)
 database_ready = Signal()
 
 
+@contextmanager
+def alone_with_the_database() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_FOLDER / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:  # other machines do not see our files
+        cursor.execute("SELECT pg_advisory_lock(hashtext('nexo-mail'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(hashtext('nexo-mail'))")
+
+
 def prepare_database() -> None:
-    with FileLock(settings.DATA_FOLDER / "migrate.lock"):
+    with alone_with_the_database():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

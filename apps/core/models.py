@@ -47,6 +47,21 @@ class Preferences(models.Model):
         validators=[MinValueValidator(1)],
         help_text="How long a background run lets the model judge before it publishes. Another run goes on.",
     )
+    keep_runs = models.PositiveSmallIntegerField(
+        "runs to keep",
+        default=100,
+        validators=[MinValueValidator(1)],
+        help_text="Older triages are deleted, with their files and transcripts.",
+    )
+    keep_mail_days = models.PositiveSmallIntegerField(
+        "days to keep mail",
+        null=True,
+        blank=True,
+        default=400,
+        validators=[MinValueValidator(1)],
+        help_text="Older mail is forgotten here, unless it is in the window, open, corrected or a payment. "
+        "Empty means never.",
+    )
 
     class Meta:
         verbose_name_plural = "preferences"

@@ -1,9 +1,21 @@
 """Shapes a digest for the briefing's template."""
 
-from apps.briefing.outline import tally, warnings
+from itertools import takewhile
+
+from apps.briefing.outline import own_category, tally, warnings
+from apps.briefing.sections import shown_in
 from apps.runs.models import Json
 
 FYI_UNFOLDED = 8
+NARROW = ("waiting", "schedule", "money")
+
+
+def columns(digest: Json) -> dict[str, list[tuple[str, str]]]:
+    """The first run of narrow sections stands beside the others, so the markup keeps the reader's order."""
+    sections = list(shown_in(digest).items())
+    first = list(takewhile(lambda section: section[0] not in NARROW, sections))
+    aside = list(takewhile(lambda section: section[0] in NARROW, sections[len(first) :]))
+    return {"first": first, "aside": aside, "rest": sections[len(first) + len(aside) :]}
 
 
 def page_of(digest: Json) -> Json:
@@ -15,6 +27,7 @@ def page_of(digest: Json) -> Json:
             {
                 **card,
                 "about": [messages[pk] for pk in [*card["messages"], *card["cites"]]],
+                "category": own_category(messages[[*card["messages"], *card["cites"]][0]]),
                 "overdue": (card.get("deadline") or today) < today,
             }
             for card in digest[section]
@@ -32,6 +45,7 @@ def page_of(digest: Json) -> Json:
         "digest": digest,
         "tally": tally(digest),
         "warnings": warnings(digest),
+        "columns": columns(digest),
         **sections,
         "fyi": sections["fyi"][:unfolded],
         "folded_fyi": sections["fyi"][unfolded:],

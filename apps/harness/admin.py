@@ -5,7 +5,9 @@ from django.contrib import admin
 
 from apps.core.admin import SecretForm
 from apps.harness.agent import AGENTS
-from apps.harness.models import AgentModel, LanguageModel
+from apps.harness.models import AgentModel, AgentSkill, LanguageModel
+from apps.skills.admin import SkillAdmin
+from apps.skills.models import Skill
 
 
 class LanguageModelForm(SecretForm):
@@ -25,11 +27,20 @@ class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
     ]
 
 
-class AgentModelForm(forms.ModelForm[Any]):
-    agent = forms.ChoiceField(choices=lambda: [(name, name) for name in AGENTS])
+class AgentForm(forms.ModelForm[Any]):
+    agent = forms.ChoiceField(choices=lambda: [("", "---------"), *((name, name) for name in AGENTS)])
 
 
 @admin.register(AgentModel)
 class AgentModelAdmin(admin.ModelAdmin[AgentModel]):
-    form = AgentModelForm
+    form = AgentForm
     list_display = ["agent", "model"]
+
+
+class AgentSkillInline(admin.TabularInline[AgentSkill, Skill]):
+    model = AgentSkill
+    form = AgentForm
+    extra = 1
+
+
+SkillAdmin.inlines.append(AgentSkillInline)

@@ -1,36 +1,59 @@
 """The agent loop: ask the model, run its tools, and stop at an answer or at the budget."""
 
-from time import monotonic, sleep
-from typing import Generic
+from collections.abc import Mapping
+from typing import Any, Generic, NoReturn
 
+from apps.core.errors import Problem
 from apps.harness import llm
 from apps.harness.agent import Agent, Answer, Assignment
-from apps.harness.errors import (
-    ContextExceeded,
-    FeatureRefused,
-    ModelError,
-    OverBudget,
-    RateLimited,
-    UnusableAnswer,
-)
-from apps.harness.models import LanguageModel, Transcript
-from apps.harness.replies import json_values
-from apps.harness.tools import ToolResult, definition, reference_tools
-from apps.runs.context import RunContext
-from apps.runs.models import Json
+from apps.harness.caller import Caller
+from apps.harness.errors import FeatureRefused, UnusableAnswer
+from apps.harness.gate import Gate
+from apps.harness.memory import Memory, work_id
+from apps.harness.models import Approval, LanguageModel
+from apps.harness.permissions import RUN, WRITE
+from apps.harness.replies import json_values, without_reasoning
+from apps.harness.sandboxes.base import Sandbox
+from apps.harness.selection import chosen_name, model_named
+from apps.harness.tools import ToolResult, definition, reference_tools, sandbox_tools
+from apps.runs.context import RunContext, Suspended
 
 ANSWER_TOOL = "answer"
-MAX_REPLY_TOKENS = 4096
-RATE_LIMIT_RETRIES = 2
-LONGEST_RATE_LIMIT_WAIT = 60
+USUAL_REPLY_TOKENS = 1000
 
 # (litellm id, address, "tools" or "schema"): what servers have refused since this process started.
 refused: set[tuple[str, str, str]] = set()
 
 
+def ask(run: RunContext, agent: Agent, prompt: str, files: Mapping[str, bytes] | None = None) -> Any:
+    """The agent's answer, from the model that the reader chose for it. A resumed run does not ask again."""
+
+    def first(values: list[Any]) -> Any:
+        if not values:
+            raise ValueError("No answer")
+        return values[0]
+
+    def converse() -> Any:
+        if not (name := chosen_name(agent.name, run.payload.get("model"))):
+            raise Problem(f"The agent {agent.name} needs a model; add one with `nexo-mail model add`.")
+        return run_agent(
+            run, agent, model_named(name), Assignment(prompt, first, USUAL_REPLY_TOKENS, files=files or {})
+        )
+
+    return run.checkpoint(f"answer:{work_id(run, agent, prompt)}", converse)
+
+
 def run_agent(run: RunContext, agent: Agent, model: LanguageModel, assignment: Assignment[Answer]) -> Answer:
     """Raises ModelUnavailable if the model gave no reply, and UnusableAnswer if its replies were no use."""
-    return Conversation(run, agent, model, assignment).to_its_end()
+    with agent.workspace.opened(run) as sandbox:
+        conversation = Conversation(run, agent, model, assignment, sandbox)
+        try:
+            answer = conversation.to_its_end()
+        except UnusableAnswer:
+            conversation.memory.end()
+            raise
+        conversation.memory.end()
+        return answer
 
 
 def system_prompt(agent: Agent) -> str:
@@ -47,36 +70,46 @@ def room_for_work(agent: Agent, model: LanguageModel) -> int:
 
 class Conversation(Generic[Answer]):
     def __init__(
-        self, run: RunContext, agent: Agent, model: LanguageModel, assignment: Assignment[Answer]
+        self,
+        run: RunContext,
+        agent: Agent,
+        model: LanguageModel,
+        assignment: Assignment[Answer],
+        sandbox: Sandbox,
     ) -> None:
-        self.run, self.agent, self.model, self.assignment = run, agent, model, assignment
+        self.run, self.agent, self.model, self.assignment, self.sandbox = (
+            run,
+            agent,
+            model,
+            assignment,
+            sandbox,
+        )
+        self.memory = Memory(run, agent, system_prompt(agent), assignment.prompt)
+        files = self.memory.paused_files() if self.memory.transcript.paused_work else assignment.files
+        for path, content in files.items():
+            sandbox.write(path, content)
         tools = [*agent.tools, *assignment.tools, *reference_tools(agent.load_skills())]
-        self.tools = {tool.name: tool for tool in tools}
-        self.definitions = [tool.definition for tool in tools]
-        self.definitions.append(definition(ANSWER_TOOL, "Give your final answer.", agent.answer_schema))
-        self.messages: list[Json] = [
-            {"role": "system", "content": system_prompt(agent)},
-            {"role": "user", "content": assignment.prompt},
-        ]
-        self.transcript = Transcript.objects.create(run=run.run, agent=agent.name, messages=self.messages)
-        self.tool_calls = 0
-        self.tokens = 0
-        llm.load_litellm()  # before the clock starts
-        self.deadline = monotonic() + agent.budget.seconds
+        # A sandbox that is empty, and that the agent cannot fill, is not worth a word of its context.
+        if files or not sandbox.is_temporary or any(map(agent.permissions.could_allow, (WRITE, RUN))):
+            tools += sandbox_tools(sandbox)
+        self.gate = Gate(tools, agent.permissions, self.memory.transcript, self.wait_for)
+        self.definitions = [tool.definition for tool in self.gate.offered]
+        if agent.answer_schema:
+            self.definitions.append(definition(ANSWER_TOOL, "Give your final answer.", agent.answer_schema))
+        self.caller = Caller(run, model, agent.budget, assignment.reply_tokens, self.memory, self.emit)
 
     def to_its_end(self) -> Answer:
+        self.run_tools()  # those that it paused at
         # A turn is kept for a reply bound to the schema, for a model that cannot or will not use tools.
-        for _ in range(self.agent.budget.turns - 1):
-            if not self.may_offer_tools():
-                break
+        while len(self.memory.by("assistant")) < self.agent.budget.turns - 1 and self.may_offer_tools():
             try:
-                reply = self.ask(self.messages, tools=self.definitions)
+                reply = self.caller.ask(self.memory.messages, tools=self.definitions)
             except FeatureRefused:
                 self.remember_refusal("tools")
                 break
-            answers = [call.arguments for call in reply.tool_calls if call.name == ANSWER_TOOL]
+            answers = [call.arguments for call in reply.tool_calls if self.is_answer(call)]
             if reply.tool_calls and not answers:
-                self.run_tools(reply.tool_calls)
+                self.run_tools()
                 continue
             try:
                 return self.read("\n".join(answers) or reply.text)
@@ -84,120 +117,82 @@ class Conversation(Generic[Answer]):
                 break
         return self.read(self.ask_for_answer().text)
 
+    def is_answer(self, call: llm.ToolCall) -> bool:
+        return call.name == ANSWER_TOOL and bool(self.agent.answer_schema)
+
     def may_offer_tools(self) -> bool:
         return (
             self.model.offer_tools
+            and bool(self.definitions)
             and not self.was_refused("tools")
-            and self.tool_calls < self.agent.budget.tool_calls
-            and self.spare_tokens([self.messages, self.definitions]) >= 0
+            and len(self.memory.by("tool")) < self.agent.budget.tool_calls
+            and self.caller.spare_tokens([self.memory.messages, self.definitions]) >= 0
         )
 
     def ask_for_answer(self) -> llm.Reply:
         # Some providers reject a history of tool calls without the tools, so results join the prompt.
-        results = [f"Result of {m['name']}:\n{m['content']}" for m in self.messages if m["role"] == "tool"]
+        results = [
+            f"Result of {message['name']}:\n{message['content']}" for message in self.memory.by("tool")
+        ]
         prompt = "\n\n".join([self.assignment.prompt, *results])
-        messages = [self.messages[0], {"role": "user", "content": prompt}]
-        if not self.was_refused("schema"):
+        messages = [self.memory.messages[0], {"role": "user", "content": prompt}]
+        schema = self.assignment.exact_schema or self.agent.answer_schema
+        if schema and not self.was_refused("schema"):
             try:
-                return self.ask(messages, schema=self.assignment.exact_schema or self.agent.answer_schema)
+                return self.caller.ask(messages, schema=schema)
             except FeatureRefused:
                 self.remember_refusal("schema")
-        return self.ask(messages)
+        return self.caller.ask(messages)
 
     def read(self, text: str) -> Answer:
+        values = (
+            json_values(text)
+            if self.agent.answer_schema
+            else list(filter(None, [without_reasoning(text).strip()]))
+        )
         try:
-            return self.assignment.read_answer(json_values(text))
+            return self.assignment.read_answer(values)
         except ValueError:
             raise UnusableAnswer(f"The model {self.model} gave no usable answer; try a larger one.") from None
 
-    def ask(
-        self, messages: list[Json], tools: list[Json] | None = None, schema: Json | None = None
-    ) -> llm.Reply:
-        for _ in range(RATE_LIMIT_RETRIES):
-            try:
-                return self.call_model(messages, tools, schema)
-            except RateLimited as limit:
-                if limit.retry_after > min(LONGEST_RATE_LIMIT_WAIT, self.deadline - monotonic()):
-                    raise
-                sleep(limit.retry_after)
-        return self.call_model(messages, tools, schema)
-
-    def call_model(self, messages: list[Json], tools: list[Json] | None, schema: Json | None) -> llm.Reply:
-        max_tokens = self.affordable_reply([messages, tools])
-        started = monotonic()
-        if started >= self.deadline:
-            raise OverBudget(
-                f"The model {self.model} took over {self.agent.budget.seconds:g} s; use a faster one."
-            )
-        self.emit("model.call", f"Asking {self.model}.", model=self.model.alias, tools=bool(tools))
-        self.run.count_usage(calls=1)
-        timeout = min(self.model.timeout_seconds, self.deadline - started)
-        try:
-            reply = llm.complete(
-                self.model, messages, max_tokens=max_tokens, timeout=timeout, tools=tools, schema=schema
-            )
-        except ModelError as error:
-            self.record({"role": "error", "content": error.detail or str(error)}, send=False)
-            self.emit("model.error", str(error), reason=str(error))
-            raise
-        self.tokens += reply.tokens
-        self.run.count_usage(tokens=reply.tokens)
-        self.record(assistant_message(reply))
-        seconds = round(monotonic() - started, 2)
-        text = f"{self.model} replied in {seconds:.1f} s, {reply.tokens} tokens."
-        self.emit("model.result", text, tokens=reply.tokens, seconds=seconds)
-        return reply
-
-    def affordable_reply(self, request: object) -> int:
-        """The longest reply that the context and the budget allow. Nothing is sent unless the answer fits."""
-        size = llm.estimate_tokens(request)
-        in_context = self.model.context_tokens - size
-        in_budget = self.agent.budget.tokens - self.tokens - size
-        if in_context < self.assignment.reply_tokens:
-            raise ContextExceeded(
-                f"The prompt does not fit the context of {self.model}; raise it or shorten the skills."
-            )
-        if in_budget < self.assignment.reply_tokens:
-            raise OverBudget(f"The agent used up its {self.agent.budget.tokens} tokens without an answer.")
-        return min(in_context, in_budget, MAX_REPLY_TOKENS)
-
-    def spare_tokens(self, request: object) -> int:
-        return self.model.context_tokens - llm.estimate_tokens(request) - self.assignment.reply_tokens
-
-    def run_tools(self, calls: list[llm.ToolCall]) -> None:
-        for call in calls:
+    def run_tools(self) -> None:
+        for call in self.memory.unanswered_calls():
             # A name that the model made up is its text, which stays out of events.
-            name = call.name if call.name in self.tools else "an unknown tool"
+            name = call.name if call.name in self.gate.known else "an unknown tool"
             self.emit("tool.call", f"Calling {name}.", tool=name)
-            result = self.fitted(self.call_tool(call))
-            self.record({"role": "tool", "tool_call_id": call.id, "name": call.name, "content": result.text})
+            number = len(self.memory.by("tool"))
+            if number < self.agent.budget.tool_calls:
+                result = self.fitted(self.gate.call(call, number))
+            else:
+                result = ToolResult.error("No tool calls are left. Answer now.")
+            if (
+                self.memory.transcript.paused_work
+            ):  # a crash continues it too, and needs the files as they are
+                self.memory.pause(self.sandbox)
+            self.memory.add(
+                {"role": "tool", "tool_call_id": call.id, "name": call.name, "content": result.text}
+            )
             outcome = f"returned {len(result.text)} characters" if result.ok else "returned an error"
             self.emit("tool.result", f"The call to {name} {outcome}.", tool=name, ok=result.ok)
 
-    def call_tool(self, call: llm.ToolCall) -> ToolResult:
-        self.tool_calls += 1
-        if self.tool_calls > self.agent.budget.tool_calls:
-            return ToolResult.error("No tool calls are left. Answer now.")
-        if call.name not in self.tools:
-            return ToolResult.error(f"There is no such tool. You have {', '.join(self.tools)}.")
-        return self.tools[call.name].call(call.arguments)
+    def wait_for(self, approval: Approval) -> NoReturn:
+        self.memory.pause(self.sandbox)
+        text = (
+            f"The agent {self.agent.name} waits for your decision on call {approval.pk}, to {approval.tool}."
+        )
+        self.emit("approval.requested", text, tool=approval.tool, approval=approval.pk)
+        raise Suspended(text)
 
     def fitted(self, result: ToolResult) -> ToolResult:
-        room = self.spare_tokens(self.messages) - 100
+        room = self.caller.spare_tokens(self.memory.messages) - 100
         size = llm.estimate_tokens([result.text])
         if size <= room:
             return result
         kept = result.text[: len(result.text) * max(room, 0) // size]
         return ToolResult(f"{kept}\n[The rest does not fit. Answer with what you have.]", result.ok)
 
-    def record(self, message: Json, *, send: bool = True) -> None:
-        if send:
-            self.messages = [*self.messages, message]
-        self.transcript.messages = [*self.transcript.messages, message]
-        self.transcript.save(update_fields=["messages"])
-
     def emit(self, type: str, text: str, **data: object) -> None:
-        labels = {"agent": self.agent.name, "transcript": self.transcript.pk, **self.assignment.labels}
+        labels = {"agent": self.agent.name, "transcript": self.memory.transcript.pk, **self.assignment.labels}
         self.run.emit(type, text, **labels, **data)
 
     def was_refused(self, feature: str) -> bool:
@@ -205,13 +200,3 @@ class Conversation(Generic[Answer]):
 
     def remember_refusal(self, feature: str) -> None:
         refused.add((self.model.litellm_id, self.model.api_base, feature))
-
-
-def assistant_message(reply: llm.Reply) -> Json:
-    message: Json = {"role": "assistant", "content": reply.text}
-    if reply.tool_calls:
-        message["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in reply.tool_calls
-        ]
-    return message

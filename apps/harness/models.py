@@ -4,6 +4,7 @@ from django.db import models
 
 from apps.core.secrets import SecretHolder
 from apps.runs.models import Run
+from apps.skills.models import Skill
 
 API_BASE = RegexValidator(
     r"\Ahttps?://[^\s/@?]+(/[^\s?]*)?\Z",
@@ -72,12 +73,58 @@ class AgentModel(models.Model):
         return f"{self.agent}: {self.model}"
 
 
+class AgentSkill(models.Model):
+    """A skill that the reader attached to an agent."""
+
+    agent = models.CharField(max_length=64)
+    skill = models.ForeignKey(Skill, models.CASCADE)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = "agent that follows it"
+        verbose_name_plural = "agents that follow it"
+        constraints = [models.UniqueConstraint(fields=["agent", "skill"], name="one_skill_once_an_agent")]
+
+    def __str__(self) -> str:
+        return self.agent
+
+
 class Transcript(models.Model):
     """An agent's conversation. It holds mail text, so it is kept apart from the events."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="transcripts")
     agent = models.CharField(max_length=64)
     messages = models.JSONField(default=list)
+    tokens = models.PositiveIntegerField(default=0)
+    # From its first pause to its end: which work it belongs to, and its sandbox's files in base64.
+    paused_work = models.CharField(max_length=64, blank=True, default="")
+    paused_files = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"Transcript {self.pk}"
+
+
+class Approval(models.Model):
+    """One tool call that waits for the reader, exactly as the model made it."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        APPROVED = "approved"
+        REFUSED = "refused"
+        USED = "used"
+
+    transcript = models.ForeignKey(Transcript, models.CASCADE, related_name="approvals")
+    # Counted by us: a model may give two calls one id.
+    call_number = models.PositiveIntegerField()
+    tool = models.CharField(max_length=64)
+    arguments = models.TextField()
+    state = models.CharField(max_length=16, choices=State, default=State.PENDING)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["transcript", "call_number"], name="one_approval_a_call")
+        ]
+
+    def __str__(self) -> str:
+        return f"Approval {self.pk}"

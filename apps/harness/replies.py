@@ -7,12 +7,16 @@ REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.S)
 OPENING = re.compile(r"[{\[]")
 
 
+def without_reasoning(reply: str) -> str:
+    return REASONING.sub("", reply)
+
+
 def json_values(reply: str) -> list[Any]:
     """Each whole JSON object or array in a reply, whatever reasoning or prose surrounds it.
 
     Of a value that was cut off, only its whole members are kept: repairing it would invent an ending.
     """
-    text = REASONING.sub("", reply)
+    text = without_reasoning(reply)
     decoder = json.JSONDecoder(strict=False)
     values = []
     position = 0

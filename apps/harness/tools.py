@@ -7,6 +7,9 @@ from typing import Any, cast
 
 from pydantic import TypeAdapter, ValidationError
 
+from apps.core.text import printable
+from apps.harness.permissions import READ, RUN, WRITE, Capability
+from apps.harness.sandboxes.base import Sandbox, SandboxError
 from apps.harness.schemas import inlined
 from apps.runs.models import Json
 from apps.skills.models import Skill
@@ -31,8 +34,8 @@ class ToolResult:
 class Tool:
     """A function that a model may call. Its name, signature and docstring are what the model is shown."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.name = function.__name__
+    def __init__(self, function: Callable[..., Any], needs: Capability = READ) -> None:
+        self.name, self.needs = function.__name__, needs
         self.adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, function))
         self.definition = definition(self.name, inspect.getdoc(function) or "", self.adapter.json_schema())
 
@@ -42,12 +45,14 @@ class Tool:
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:3])
             return ToolResult.error(f"Bad arguments. {'; '.join(faults)}")
-        except ToolError as error:
+        except (ToolError, SandboxError) as error:
             return ToolResult.error(str(error))
         except Exception:
             logger.exception("The tool %s failed", self.name)
             return ToolResult.error("The tool failed. Answer without it.")
-        return ToolResult(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        return ToolResult(
+            printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        )
 
 
 def definition(name: str, description: str, parameters: Json) -> Json:
@@ -66,3 +71,26 @@ def reference_tools(skills: Sequence[Skill]) -> list[Tool]:
 
     read_reference.__doc__ = f"Read a skill's further guidance: {', '.join(allowed)}."
     return [Tool(read_reference)] if allowed else []
+
+
+def sandbox_tools(sandbox: Sandbox) -> list[Tool]:
+    def list_files() -> list[str]:
+        """List the files in your sandbox."""
+        return sandbox.files()
+
+    def read_file(path: str) -> str:
+        """Read a text file in your sandbox."""
+        return sandbox.read(path).decode(errors="replace")
+
+    def write_file(path: str, content: str) -> str:
+        """Write a text file in your sandbox, replacing any of that name."""
+        sandbox.write(path, content.encode())
+        return "Written."
+
+    def run_command(command: list[str]) -> Json:
+        """Run a program in your sandbox, given as its name and arguments. There is no shell."""
+        done = sandbox.run(command)
+        return {"status": done.status, "output": done.output.decode(errors="replace")}
+
+    tools = [Tool(list_files), Tool(read_file), Tool(write_file, WRITE)]
+    return [*tools, Tool(run_command, RUN)] if sandbox.can_run else tools

@@ -55,7 +55,9 @@ class SourceForm(SecretForm):
             sources.change_settings(
                 source, {name: self.cleaned_data.get(name, "") for name in sources.SETTINGS}
             )
-            if self.cleaned_data["enabled"]:  # one that has stopped working can always be turned off
+            source.worker = self.cleaned_data.get("worker", "")
+            # One that has stopped working can always be turned off.
+            if self.cleaned_data["enabled"] and not source.is_elsewhere:
                 connector_for(source).validate()
         except Problem as problem:
             raise forms.ValidationError(str(problem)) from None
@@ -70,6 +72,7 @@ class SourceAdmin(admin.ModelAdmin[Source]):
         (None, {"fields": ["name", "target", "new_secret", "secret_variable", "ca_file", "enabled"]}),
         ("What to read", {"fields": ["folders", "accounts", "skipped_accounts"]}),
         ("Microsoft sign-in", {"fields": ["client_id", "tenant"], "classes": ["collapse"]}),
+        ("Several machines", {"fields": ["worker"], "classes": ["collapse"]}),
     ]
 
     def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:

@@ -1,6 +1,7 @@
 import re
 import shlex
 
+from django.conf import settings
 from django.db import models
 
 from apps.core.secrets import SecretHolder
@@ -24,9 +25,17 @@ class Source(SecretHolder):
     )
     options = models.JSONField(default=dict, blank=True)  # the connector's own settings
     enabled = models.BooleanField(default=True)
+    worker = models.SlugField(
+        max_length=64,
+        blank=True,
+        default="",
+        db_index=False,
+        help_text="With several machines, the name of the one that has this inbox. Empty means any.",
+    )
     cursor = models.JSONField(default=dict, editable=False)  # the connector's note of how far it got
     refusal = models.TextField(blank=True, editable=False)  # why its last sign-in was refused
     refused_at = models.DateTimeField(null=True, editable=False)
+    pruned_before = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["id"]
@@ -37,6 +46,17 @@ class Source(SecretHolder):
     @property
     def name_as_typed(self) -> str:
         return shlex.quote(self.name)
+
+    @property
+    def is_elsewhere(self) -> bool:
+        return self.worker.lower() not in ("", settings.WORKER_NAME)
+
+    @property
+    def worker_is_down(self) -> str:
+        return f"Its worker, {self.worker}, is not running; start `nexo-mail worker` on that machine."
+
+    def clean(self) -> None:
+        self.worker = self.worker.lower()
 
 
 class Shelf(models.TextChoices):

@@ -37,6 +37,10 @@ class Sync:
         refused_at = self.source.refused_at
         if self.unattended and refused_at and timezone.now() - refused_at < REFUSAL_PAUSE:
             raise SourceError(f"{self.source.refusal} Until you do, it is tried once a day.")
+        if self.source.pruned_before and self.window.since < self.source.pruned_before:
+            # The cursor would pass over mail that is no longer stored.
+            self.source.cursor, self.source.pruned_before = {}, None
+            self.source.save(update_fields=["cursor", "pruned_before"])
         connector, known = connector_for(self.source), self.known()
         try:
             with (

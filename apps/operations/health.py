@@ -13,9 +13,13 @@ from apps.harness import llm
 from apps.harness.agent import AGENTS
 from apps.harness.errors import ModelError
 from apps.harness.selection import chosen_name, model_named
+from apps.harness.workspace import STEP_WORKSPACES, Workspace
 from apps.mail.connectors import connector_for
 from apps.mail.models import Source
 from apps.mail.sources import note_sign_in
+from apps.runs.leases import live_workers
+from apps.skills import shipped
+from apps.skills.models import Skill
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,12 @@ def findings() -> Iterator[Finding]:
     if not models:
         yield Finding("model", True, "None is set up, so the built-in classifier sorts the mail.")
     yield attempt("broker", try_broker)
+    workspaces = {name: a.workspace for name, a in AGENTS.items() if a.workspace != Workspace()}
+    for name, workspace in {**workspaces, **STEP_WORKSPACES}.items():
+        yield attempt(f"sandbox of {name}", workspace.probe)
+    for skill in Skill.objects.all():
+        if "newer" in (standing := shipped.standing(skill)):
+            yield Finding(f"skill {skill}", True, f"It is {standing}; see `nexo-mail skill diff {skill}`.")
 
 
 def attempt(part: str, try_it: Callable[[], str]) -> Finding:
@@ -51,6 +61,10 @@ def attempt(part: str, try_it: Callable[[], str]) -> Finding:
 
 
 def try_source(source: Source) -> str:
+    if source.is_elsewhere:
+        if not live_workers().filter(name=source.worker).exists():
+            raise Problem(source.worker_is_down)
+        return f"Its worker, {source.worker}, is running; `nexo-mail check` on that machine tries it."
     connector = connector_for(source)
     if reason := connector.unavailable():
         raise Problem(reason)

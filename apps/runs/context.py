@@ -61,11 +61,16 @@ class RunContext:
             value = compute()
             with self.locked():
                 self.run.checkpoints.get_or_create(name=name, defaults={"value": value})
+                self.note_progress()
         return saved.get().value
 
-    def spawn(self, name: str, step: Callable[..., None], **arguments: Any) -> None:
-        """Queue a step in the pool, once for each name."""
-        defaults = {"step": step.__name__, "arguments": arguments}
+    def note_progress(self) -> None:
+        """Work was stored, so the workers that died before it no longer count against this job."""
+        leases.held(self.job).filter(lost_leases__gt=0).update(lost_leases=0)
+
+    def spawn(self, name: str, step: Callable[..., None], *, worker: str = "", **arguments: Any) -> None:
+        """Queue a step in the pool, once for each name. `worker` keeps it for that one while it runs."""
+        defaults = {"step": step.__name__, "arguments": arguments, "worker": worker}
         if self.run.jobs.get_or_create(name=name, defaults=defaults)[1]:
             deliver_after_commit(self.run)
 

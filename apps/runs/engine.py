@@ -1,5 +1,7 @@
 """Performs one job. Celery's task and a command's own threads both come here."""
 
+from contextlib import suppress
+
 from django.conf import settings
 from django.db import transaction
 
@@ -13,21 +15,26 @@ from apps.runs.registry import STEPS, WORKFLOWS
 
 def perform(job: Job) -> None:
     """Run a job that `leases.claim` returned, and give its slot back."""
-    done = False
+    context, done = RunContext(job), False
     try:
         with leases.kept_alive(job):
             lifecycle.move(job.run, [Status.QUEUED], Status.RUNNING)
-            execute(RunContext(job))
+            execute(context)
         done = True
     except Waiting:
         done = True
+    except Suspended as suspension:
+        # The job is not done: on resume it runs again.
+        with suppress(Stopped), context.locked():
+            lifecycle.move(job.run, [Status.RUNNING], Status.SUSPENDED, str(suspension))
     except Stopped:
         pass
     except Exception as error:
         # Only a Problem's words are known to hold no mail text.
         unexpected = f"An unexpected {type(error).__name__} stopped it; see {settings.LOG_FILE}."
         reason = str(error) if isinstance(error, Problem) else unexpected
-        lifecycle.move(job.run, [Status.RUNNING], Status.FAILED, reason)
+        with suppress(Stopped), context.locked():
+            lifecycle.move(job.run, [Status.RUNNING], Status.FAILED, reason)
         raise
     finally:
         release(job, done=done)
@@ -39,12 +46,7 @@ def execute(context: RunContext) -> None:
         STEPS[context.job.step](context, **context.job.arguments)
         return
     run, workflow = context.run, WORKFLOWS[context.run.workflow]
-    try:
-        result = workflow.function(context)
-    except Suspended as suspension:
-        with context.locked():
-            lifecycle.move(run, [Status.RUNNING], Status.SUSPENDED, str(suspension))
-        return
+    result = workflow.function(context)
     with context.locked():
         lifecycle.move(run, [Status.RUNNING], Status.DONE, result=result)
     if workflow.after_done:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from django.db import connection
-from django.utils import timezone
+from django.db.models.functions import Now
 
 from apps.runs import engine, leases, lifecycle, recovery
 from apps.runs.models import Event, Job, Run
@@ -18,7 +18,7 @@ POLL_SECONDS = 0.03
 
 def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
     """Start or resume a run as soon as no other exclusive one is active."""
-    waited = False
+    waited, wakefulness = False, recovery.Wakefulness()
     while True:
         try:
             return begin()
@@ -26,21 +26,27 @@ def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
             if not waited:
                 on_wait()
                 waited = True
+            wakefulness.wait_if_just_woken()
             recovery.interrupt_abandoned(Run.objects.filter(exclusive=True))
             time.sleep(0.5)
 
 
 def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> Run:
     shown = max(run.last_seq - 1, 0)  # from the event that queued it
+    wakefulness, next_heartbeat = recovery.Wakefulness(), 0.0
     try:
         while True:
-            run.refresh_from_db(fields=["status", "heartbeat_at"])
+            run.refresh_from_db(fields=["status"])
             for event in run.events.filter(seq__gt=shown):
                 on_event(event)
                 shown = event.seq
             if not run.is_active:
                 break
-            keep_alive(run)
+            if time.monotonic() >= next_heartbeat:
+                Run.objects.filter(pk=run.pk).update(heartbeat_at=Now())
+                wakefulness.wait_if_just_woken()
+                recovery.release_expired_leases()
+                next_heartbeat = time.monotonic() + leases.HEARTBEAT_SECONDS
             start_waiting_jobs(run)
             time.sleep(POLL_SECONDS)
     except BaseException:
@@ -53,14 +59,10 @@ def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> R
     return run
 
 
-def keep_alive(run: Run) -> None:
-    if (timezone.now() - run.heartbeat_at).total_seconds() > leases.HEARTBEAT_SECONDS:
-        Run.objects.filter(pk=run.pk).update(heartbeat_at=timezone.now())
-        recovery.release_expired_leases()
-
-
 def start_waiting_jobs(run: Run) -> None:
-    for job_id in list(leases.waiting_jobs().filter(run=run).values_list("pk", flat=True)):
+    for job_id in list(
+        leases.waiting_jobs().filter(leases.may_run_here(), run=run).values_list("pk", flat=True)
+    ):
         if not (job := leases.claim(job_id)):
             return
         # A daemon, so that Ctrl-C need not wait for a model's reply.

@@ -1,4 +1,7 @@
-"""The bounded pool. A slot is a unique column of the job that holds it, so the database keeps the bound."""
+"""The bounded pool. A slot is a unique column of the job that holds it, so the database keeps the bound.
+
+Leases go by the database's clock, since those of two machines may differ.
+"""
 
 import logging
 import threading
@@ -7,22 +10,36 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import DatabaseError, IntegrityError, connection, transaction
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 
 from apps.core.models import Preferences
-from apps.runs.models import ACTIVE, Job, Run
+from apps.runs.models import ACTIVE, Job, Run, Worker
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=20)
-HEARTBEAT_SECONDS = 5
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
+HEARTBEAT_SECONDS = settings.LEASE_SECONDS / 4
 RELEASED = {"slot": None, "holder": None, "lease_until": None}
+
+
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=Now() - 2 * LEASE)
+
+
+def is_pinned() -> Q:
+    """A pin ends with its worker, or the job would hold up its run for good."""
+    return Q(worker__in=live_workers())
 
 
 def waiting_jobs() -> QuerySet[Job]:
     return Job.objects.filter(done=False, slot=None, run__status__in=ACTIVE)
+
+
+def may_run_here() -> Q:
+    return Q(worker=settings.WORKER_NAME) | ~is_pinned()
 
 
 def free_slots() -> list[int]:
@@ -31,12 +48,12 @@ def free_slots() -> list[int]:
 
 
 def claim(job_id: int) -> Job | None:
-    """Lease a slot for the job. None if it is taken, it is done or the pool is full."""
-    unclaimed = Job.objects.filter(pk=job_id, done=False, slot=None)
+    """Lease a slot for the job. None if it is taken, done or another machine's, or the pool is full."""
+    unclaimed = Job.objects.filter(may_run_here(), pk=job_id, done=False, slot=None)
     for slot in free_slots():
         try:
             with transaction.atomic():
-                if not unclaimed.update(slot=slot, holder=uuid.uuid4(), lease_until=timezone.now() + LEASE):
+                if not unclaimed.update(slot=slot, holder=uuid.uuid4(), lease_until=Now() + LEASE):
                     return None
                 return Job.objects.select_related("run").get(pk=job_id)
         except IntegrityError:
@@ -50,8 +67,8 @@ def held(job: Job) -> QuerySet[Job]:
 
 
 def renew(job: Job) -> None:
-    if held(job).update(lease_until=timezone.now() + LEASE):
-        Run.objects.filter(pk=job.run_id).update(heartbeat_at=timezone.now())
+    if held(job).update(lease_until=Now() + LEASE):
+        Run.objects.filter(pk=job.run_id).update(heartbeat_at=Now())
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from apps.core.errors import Problem, UsageProblem
@@ -29,7 +30,12 @@ def start(workflow: str, payload: Json, *, model: str = "", inline: bool = False
     exclusive = WORKFLOWS[workflow].exclusive
     try:
         run = Run.objects.create(
-            workflow=workflow, payload=payload, model=model, inline=inline, exclusive=exclusive
+            workflow=workflow,
+            payload=payload,
+            model=model,
+            inline=inline,
+            exclusive=exclusive,
+            heartbeat_at=Now(),
         )
     except IntegrityError:
         raise AlreadyActive(workflow) from None
@@ -43,7 +49,7 @@ def start(workflow: str, payload: Json, *, model: str = "", inline: bool = False
 def move(run: Run, expected: Sequence[Status], status: Status, reason: str = "", **changes: Any) -> bool:
     finished_at = None if status in ACTIVE else timezone.now()
     moved = Run.objects.filter(pk=run.pk, status__in=expected).update(
-        status=status, reason=reason, finished_at=finished_at, heartbeat_at=timezone.now(), **changes
+        status=status, reason=reason, finished_at=finished_at, heartbeat_at=Now(), **changes
     )
     if moved:
         details = {"reason": reason} if reason else {}
@@ -73,5 +79,13 @@ def resume(run: Run, *, inline: bool = False, **changes: Any) -> Run:
     if not moved:
         raise Problem(f"{run} is {run.status}; only a suspended or interrupted run can be resumed.")
     run.jobs.filter(name=Job.WORKFLOW).update(done=False)
+    run.jobs.update(lost_leases=0)
     deliver_after_commit(run)
     return run
+
+
+def prune(workflow: str, keep: int) -> int:
+    """Delete all but the newest runs of a workflow, with their events, transcripts and artifacts."""
+    older = Run.objects.filter(workflow=workflow).values_list("pk", flat=True)[keep:]
+    ended = Run.objects.filter(pk__in=list(older)).exclude(status__in=ACTIVE)
+    return ended.only("pk").delete()[1].get(Run._meta.label, 0)

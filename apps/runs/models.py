@@ -112,6 +112,7 @@ class Job(models.Model):
     name = models.CharField(max_length=200)
     step = models.CharField(max_length=200, blank=True)
     arguments = models.JSONField(default=dict)
+    worker = models.CharField(max_length=64, blank=True, default="", help_text="Empty means any.")
     done = models.BooleanField(default=False, db_index=True)
     slot = models.PositiveSmallIntegerField(null=True, unique=True)
     holder = models.UUIDField(null=True)
@@ -121,6 +122,16 @@ class Job(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["run", "name"], name="one_job_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Worker(models.Model):
+    """A machine that runs Celery workers, and when one of them last said so."""
+
+    name = models.CharField(max_length=64, primary_key=True)
+    seen_at = models.DateTimeField()
 
     def __str__(self) -> str:
         return self.name

@@ -4,24 +4,36 @@ import logging
 import time
 from typing import NoReturn
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.db.models.functions import Now
 
 from apps.runs import leases, lifecycle
 from apps.runs.context import lock
 from apps.runs.delivery import deliver
 from apps.runs.events import emit
-from apps.runs.models import ACTIVE, Job, Run, Status
+from apps.runs.models import ACTIVE, Job, Run, Status, Worker
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 5
-MAX_LOST_LEASES = 3
+MAX_LOST_LEASES = 3  # in a row: progress resets the count
+
+
+class Wakefulness:
+    """Notices that this machine slept. Its leases have then expired, though their holders are alive."""
+
+    def __init__(self) -> None:
+        self.last_asked = time.time()  # not the monotonic clock, which stops in sleep
+
+    def wait_if_just_woken(self) -> None:
+        if time.time() - self.last_asked > 2 * leases.HEARTBEAT_SECONDS:
+            time.sleep(1.5 * leases.HEARTBEAT_SECONDS)
+        self.last_asked = time.time()
 
 
 def release_expired_leases() -> None:
-    expired = Job.objects.filter(lease_until__lt=timezone.now())
+    expired = Job.objects.filter(lease_until__lt=Now())
     for job in list(expired.select_related("run")):
         with transaction.atomic():
             lock(job.run)
@@ -35,8 +47,15 @@ def release_expired_leases() -> None:
 
 
 def interrupt_abandoned(runs: QuerySet[Run]) -> None:
-    for run in runs.filter(status__in=ACTIVE, heartbeat_at__lt=timezone.now() - leases.LEASE):
+    abandoned = runs.filter(status__in=ACTIVE, heartbeat_at__lt=Now() - leases.LEASE)
+    if leases.live_workers().exists():  # a worker takes over all but a command's runs
+        abandoned = abandoned.filter(inline=True)
+    for run in abandoned:
         lifecycle.interrupt(run, "Nothing is running it any more.")
+
+
+def announce_worker() -> None:
+    Worker.objects.update_or_create(name=settings.WORKER_NAME, defaults={"seen_at": Now()})
 
 
 def sweep() -> None:
@@ -46,11 +65,14 @@ def sweep() -> None:
 
 
 def sweep_forever() -> NoReturn:
+    wakefulness = Wakefulness()
     while True:
         try:
+            announce_worker()
+            wakefulness.wait_if_just_woken()
             sweep()
         except DatabaseError:
             logger.exception("Could not look for abandoned work")
         finally:
             connection.close()
-        time.sleep(SWEEP_SECONDS)
+        time.sleep(leases.HEARTBEAT_SECONDS)

@@ -25,6 +25,12 @@ def register(workflow: Workflow) -> None:
     WORKFLOWS[workflow.name] = workflow
 
 
+def workflow(function: Callable[[Any], Json]) -> Callable[[Any], Json]:
+    """Register a function as a workflow, under its own name."""
+    register(Workflow(function.__name__, function))
+    return function
+
+
 def step(function: Step) -> Step:
     """Let a workflow spawn this function as a job. Stored jobs refer to it by its name."""
     if STEPS.setdefault(function.__name__, function) is not function:

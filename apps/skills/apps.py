@@ -6,6 +6,6 @@ class SkillsConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.core.commands import database_ready
-        from apps.skills.packages import seed_shipped_skills
+        from apps.skills.shipped import seed_shipped_skills
 
         database_ready.connect(seed_shipped_skills)

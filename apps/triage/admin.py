@@ -1,6 +1,8 @@
 from django.contrib import admin
 
-from apps.triage.models import SenderRule
+from apps.skills.admin import SkillAdmin
+from apps.skills.models import Skill
+from apps.triage.models import SenderRule, SourceSkill
 
 
 @admin.register(SenderRule)
@@ -9,3 +11,11 @@ class SenderRuleAdmin(admin.ModelAdmin[SenderRule]):
     list_filter = ["effect", "match"]
     search_fields = ["pattern"]
     radio_fields = {"match": admin.VERTICAL, "effect": admin.VERTICAL}
+
+
+class SourceSkillInline(admin.TabularInline[SourceSkill, Skill]):
+    model = SourceSkill
+    extra = 1
+
+
+SkillAdmin.inlines.append(SourceSkillInline)

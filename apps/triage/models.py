@@ -4,7 +4,8 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from apps.core.models import ADDRESS
-from apps.mail.models import Message
+from apps.mail.models import Message, Source
+from apps.skills.models import Skill
 from apps.triage.facts import Judgment, Meeting, Payment
 
 
@@ -55,6 +56,22 @@ def bracketed(text: str) -> str:
     """The `id` of `Name <id>`, or the whole text."""
     found = re.search(r"<([^<>]+)>", text)
     return (found[1] if found else text).strip()
+
+
+class SourceSkill(models.Model):
+    """A skill that the source agent follows for one inbox only."""
+
+    source = models.ForeignKey(Source, models.CASCADE)
+    skill = models.ForeignKey(Skill, models.CASCADE)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = "inbox that it applies to"
+        verbose_name_plural = "inboxes that it applies to"
+        constraints = [models.UniqueConstraint(fields=["source", "skill"], name="one_skill_once_a_source")]
+
+    def __str__(self) -> str:
+        return str(self.source)
 
 
 class Verdict(models.Model):

@@ -196,7 +196,7 @@ def test_a_model_that_chats_is_held_to_the_schema(ask, model):
 
 def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(ask, monkeypatch):
     waits = []
-    monkeypatch.setattr("apps.harness.loop.sleep", waits.append)
+    monkeypatch.setattr("apps.harness.caller.sleep", waits.append)
     assert ask(Failure(429, "Slow down", {"Retry-After": 7}), DONE) == "done"
     assert waits == [7]
 

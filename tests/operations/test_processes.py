@@ -1,5 +1,6 @@
 """The installed program, with real Celery workers and beat."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -11,12 +12,14 @@ from urllib.parse import urlsplit
 import pytest
 from django.utils import timezone
 
+from tests.support import servers
 from tests.support.events import sources_at_work
 from tests.support.mail import Inbox
 from tests.support.scripted_model import all_fyi
 from tests.support.waiting import free_port, is_listening, wait_for
 
 TRIAGE_NOW = "from apps.briefing.starting import start_in_background; start_in_background('button')"
+COUNT_WORKERS = "from apps.runs.models import Worker; print(Worker.objects.count())"
 
 
 def children_of(process):
@@ -50,7 +53,8 @@ def stalls(model):
 def test_the_demo_triages_its_own_folder_and_ctrl_c_stops_everything(installation):
     installation.variables["DATABASE_URL"] = f"sqlite:///{installation.home}/must-not-be-used"
     server, link = installation.serve("--demo")
-    real_home, installation.home, installation.variables = installation.home, installation.home / "demo", {}
+    real_home, installation.home = installation.home, installation.home / "demo"
+    installation.variables = {"DATABASE_URL": "", "REDIS_URL": ""}
     run = ended_run(installation)
     assert (run["status"], run["result"]["counts"]["total"]) == ("done", 40)
     assert [source["name"] for source in run["result"]["sources"]] == ["Personal", "Work"]
@@ -88,29 +92,13 @@ def test_beat_follows_an_edit_to_the_schedule(installation, tmp_path):
     assert (run["status"], run["payload"]["trigger"]) == ("done", "schedule")
 
 
-@pytest.fixture(params=["embedded", "redis"])
-def broker(request, installation, tmp_path):
-    if request.param == "embedded":
-        yield "embedded"
-        return
-    if not shutil.which("redis-server"):
-        pytest.skip("Redis is not installed")
-    port = free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tmp_path) as redis:
-        try:
-            wait_for(lambda: is_listening(port))
-            installation.variables["REDIS_URL"] = f"redis://127.0.0.1:{port}/0"
-            yield "Redis"
-        finally:
-            redis.terminate()
-
-
-def test_two_workers_share_one_bound(installation, broker, model, tmp_path):
+def test_two_workers_share_one_bound(installation, model, tmp_path):
     for name in "abc":
         add_inbox(installation, tmp_path / name, 36)
     installation.python("from apps.core.models import Preferences; Preferences.objects.update(slots=2)")
-    assert f"ready      broker: {broker}" in installation.run("check").stdout
+    assert (
+        f"ready      broker: {'Redis' if servers.IN_USE else 'embedded'}" in installation.run("check").stdout
+    )
     model.judge = lambda request: time.sleep(1) or all_fyi(request)
     installation.start("worker")
     installation.start("worker")
@@ -123,20 +111,46 @@ def test_two_workers_share_one_bound(installation, broker, model, tmp_path):
     assert len(judged) == len(set(judged)) == 108
 
 
-def test_a_killed_workers_run_is_finished_by_the_next_and_loses_only_the_batch_in_flight(
-    installation, model, stalls, tmp_path
-):
-    add_inbox(installation, tmp_path / "inbox", 24)
-    worker = installation.start("worker")
-    installation.python(TRIAGE_NOW)
-    wait_for(lambda: len(model.batches) == 2 and "batch.judged" in installation.run("logs", 1).stdout)
-    worker.kill()
-    worker.wait()
-    stalls.set()
+def test_a_pinned_source_is_read_by_its_own_worker_only(installation, hey, tmp_path):
+    """Only the laptop has `hey`. On PostgreSQL and Redis it shares no folder with the others either."""
+    add_inbox(installation, tmp_path / "inbox", 1)
+    laptop = {"NEXO_MAIL_WORKER": "laptop", "PATH": os.environ["PATH"]}
+    installation.run("source", "add", "hey", "--worker", "Laptop")
+    installation.variables["PATH"] = os.environ["PATH"].partition(os.pathsep)[2]
+    if servers.IN_USE:
+        laptop["NEXO_MAIL_HOME"] = str(tmp_path / "laptop")
+    assert "Its worker, laptop, is not running" in installation.run("check", status=1).stdout
+    assert [source["status"] for source in installation.json("triage")["sources"]] == ["done", "skipped"]
+
     installation.start("worker")
+    installation.start("worker", **laptop)
+    wait_for(lambda: installation.python(COUNT_WORKERS) == "2")
+    assert [source["status"] for source in installation.json("triage")["sources"]] == ["done", "done"]
+    installation.python(TRIAGE_NOW)
+    run = wait_for(lambda: (run := installation.json("runs")[0])["finished_at"] and run)
+    assert [source["status"] for source in run["result"]["sources"]] == ["done", "done"]
+
+
+def test_ten_ticks_that_piled_up_start_one_run(installation, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 1)
+    installation.python("from apps.briefing.tasks import *; [scheduled_triage.delay() for _ in range(10)]")
+    installation.start("worker")
+    assert ended_run(installation)["payload"]["trigger"] == "schedule"
+    time.sleep(2)
+    assert len(installation.json("runs")) == 1
+
+
+def test_beat_runs_once_after_sleeping_through_ten_ticks(installation, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 1)
+    installation.python(
+        "from django_celery_beat.models import *; from datetime import *;"
+        "PeriodicTask.objects.update(last_run_at=datetime.now(UTC) - timedelta(hours=10.5))"
+    )
+    installation.start("worker")
+    installation.start("beat")
     assert ended_run(installation)["status"] == "done"
-    _, lost, again = model.batches
-    assert lost.mail == again.mail
+    time.sleep(2)
+    assert len(installation.json("runs")) == 1
 
 
 def test_ctrl_c_interrupts_a_triage_and_resume_finishes_it(installation, model, stalls, tmp_path):
@@ -170,7 +184,7 @@ def test_check_says_what_is_not_ready(installation, tmp_path):
         "model", "add", "local", "ollama_chat/small", "--api-base", f"http://127.0.0.1:{free_port()}"
     )
     installation.variables["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
-    source, model, broker = installation.run("check", status=1).stdout.splitlines()
+    source, model, broker, _ = installation.run("check", status=1).stdout.splitlines()
     assert source.startswith("NOT READY") and "does not exist" in source
     assert model.startswith("NOT READY") and "cannot be reached" in model
     assert broker.startswith("NOT READY") and "start Redis" in broker

@@ -3,7 +3,8 @@ import pytest
 from apps.core.errors import Problem
 from apps.harness.llm import estimate_tokens
 from apps.skills.models import Skill, skills_named
-from apps.skills.packages import read_package, seed_shipped_skills
+from apps.skills.packages import read_package
+from apps.skills.shipped import seed_shipped_skills
 
 pytestmark = pytest.mark.usefixtures("database")
 
@@ -11,6 +12,7 @@ pytestmark = pytest.mark.usefixtures("database")
 def test_the_shipped_skills_are_valid_and_short():
     skills = Skill.objects.all()
     assert [skill.name for skill in skills] == [
+        "dashboard-designer",
         "email-triage",
         "financial-summary",
         "inbox-synthesis",

@@ -6,25 +6,36 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
+from tests.support import servers
 from tests.support.waiting import free_port
 
 PROGRAM = Path(sys.executable).with_name("nexo-mail")
 
 
 def migrated_template(folder):
-    Installation(folder).run("runs")
-    return folder
+    with Installation(folder) as template:
+        template.run("runs")
+    return template
 
 
 class Installation:
     def __init__(self, home, template=None):
         if template:
-            shutil.copytree(template, home)  # saves migrating for every test
+            shutil.copytree(template.home, home)  # saves migrating for every test
         self.home = home
         self.variables = {}
         self.started = []
+        self.cleanup = ExitStack()
+        if servers.IN_USE:
+            like = template and template.variables["DATABASE_URL"]
+            self.variables["DATABASE_URL"] = servers.POSTGRES.new_database(like)
+            self.use_redis()
+
+    def use_redis(self):
+        self.variables["REDIS_URL"] = self.cleanup.enter_context(servers.Redis()).url
 
     def __enter__(self):
         return self
@@ -33,6 +44,7 @@ class Installation:
         for process in self.started:
             process.kill()
             process.communicate()
+        self.cleanup.close()
 
     @property
     def environment(self):
@@ -48,10 +60,10 @@ class Installation:
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--format", "json").stdout)
 
-    def start(self, *arguments):
+    def start(self, *arguments, **variables):
         process = subprocess.Popen(
             [PROGRAM, *map(str, arguments)],
-            env=self.environment,
+            env=self.environment | variables,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

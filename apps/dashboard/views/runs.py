@@ -1,12 +1,19 @@
 import io
 
+from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
+from apps.briefing.starting import resume_run
+from apps.core.errors import Problem
 from apps.dashboard.views.sign_in import reader_only
-from apps.harness.models import Transcript
-from apps.runs.models import Artifact, Json, Run
+from apps.harness import approvals
+from apps.harness.models import LanguageModel, Transcript
+from apps.runs import lifecycle
+from apps.runs.models import RESUMABLE, Artifact, Json, Run
 
 RUNS_A_PAGE = 50
 EVENTS_A_REPLY = 500
@@ -43,7 +50,35 @@ def replay(run_id: int, after: int) -> Json:
         "shown": shown,
         "asks_again": run.is_active or shown < run.last_seq,
         "files": run.artifacts.order_by("name").values_list("name", flat=True),
+        "is_resumable": run.status in RESUMABLE,
+        "approvals": approvals.pending(run),
+        "models": LanguageModel.objects.all(),
     }
+
+
+@require_POST
+@reader_only
+def resume(request: HttpRequest, run_id: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=run_id)
+    call = request.POST.get("approve") or request.POST.get("refuse") or ""
+    try:
+        with transaction.atomic():
+            if call.isdecimal():
+                approvals.decide(run, int(call), approve="approve" in request.POST)
+            resume_run(run, request.POST.get("model"))
+    except Problem as problem:
+        messages.warning(request, str(problem))
+    return redirect("run", run.pk)
+
+
+@require_POST
+@reader_only
+def cancel(request: HttpRequest, run_id: int) -> HttpResponse:
+    try:
+        lifecycle.cancel(get_object_or_404(Run, pk=run_id))
+    except Problem as problem:
+        messages.warning(request, str(problem))
+    return redirect("run", run_id)
 
 
 @reader_only

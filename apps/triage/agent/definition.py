@@ -2,6 +2,7 @@ from apps.harness.agent import Agent, Budget, register
 from apps.harness.schemas import choice, record, text
 from apps.runs.models import Json
 from apps.triage.facts import BUCKETS, CATEGORIES, DIRECTIONS, KINDS, SUMMARY_LENGTH
+from apps.triage.models import SourceSkill
 
 INSTRUCTIONS = f"""\
 You sort one person's mail. You get numbered messages and give one verdict for each, following the skills.
@@ -18,7 +19,7 @@ Days are YYYY-MM-DD and times YYYY-MM-DDTHH:MM, as the message states them, coun
 Leave out deadline, payment and meeting where there is none."""
 
 
-def answer_schema(count: int | None = None) -> Json:
+def answer_schema(categories: tuple[str, ...] = CATEGORIES, count: int | None = None) -> Json:
     """With a count, a constrained model must give that many verdicts, for ids that exist."""
     payment = record(
         ["merchant", "amount", "currency", "direction"],
@@ -43,7 +44,7 @@ def answer_schema(count: int | None = None) -> Json:
         ["id", "bucket", "category", "summary", "reason", "importance"],
         id=choice(tuple(str(number + 1) for number in range(count))) if count else {"type": "string"},
         bucket=choice(BUCKETS),
-        category=choice(CATEGORIES),
+        category=choice(categories),
         summary=text(SUMMARY_LENGTH),
         reason=text(80),
         importance={"type": "integer"},
@@ -65,3 +66,20 @@ SOURCE_AGENT = register(
         budget=Budget(turns=4, tool_calls=3),
     )
 )
+
+
+def agent_for(source_id: int | None) -> tuple[Agent, tuple[str, ...]]:
+    """The source agent with this inbox's skills, and the categories that it may then give."""
+    own = SourceSkill.objects.filter(source=source_id).values_list("skill__name", flat=True)
+    agent = SOURCE_AGENT.derive(SOURCE_AGENT.name, add_skills=list(own))
+    added = {
+        name: meaning for skill in agent.load_skills() for name, meaning in skill.added_categories.items()
+    }
+    if not added:
+        return agent, CATEGORIES
+    categories = tuple(dict.fromkeys([*CATEGORIES, *added]))
+    listing = "; ".join(f"{name} ({meaning})" if meaning else name for name, meaning in added.items())
+    instructions = f"{INSTRUCTIONS}\nThe reader's own categories, which go before the others: {listing}."
+    return agent.derive(
+        agent.name, instructions=instructions, answer_schema=answer_schema(categories)
+    ), categories

@@ -37,14 +37,15 @@ class Grounding:
         self.days = find_days(self.text, day_sent(self.message, zone))
         self.dropped: list[str] = []  # the names of the claims that did not stand
 
-    def judgment(self, claim: Json) -> Judgment:
+    def judgment(self, claim: Json, categories: tuple[str, ...] = CATEGORIES) -> Judgment:
+        category = str(claim.get("category")).lower()
         importance = claim.get("importance")
         if not isinstance(importance, int | float) or not 0 <= importance <= 100:
             importance = USUAL_IMPORTANCE[claim["bucket"]]
         topics = claim["topics"] if isinstance(claim.get("topics"), list) else []
         return Judgment(
             bucket=claim["bucket"],
-            category=claim["category"] if claim.get("category") in CATEGORIES else self.first.category,
+            category=category if category in categories else self.first.category,
             summary=self.prose("summary", claim.get("summary"), SUMMARY_LENGTH) or self.first.summary,
             reason=self.prose("reason", claim.get("reason"), 120) or "The model gave no reason.",
             importance=round(importance),

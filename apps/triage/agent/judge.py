@@ -17,7 +17,7 @@ from apps.skills.models import version_of
 from apps.triage import rules
 from apps.triage.agent import backlog, prompt
 from apps.triage.agent.answers import valid_verdicts
-from apps.triage.agent.definition import SOURCE_AGENT, answer_schema
+from apps.triage.agent.definition import agent_for, answer_schema
 from apps.triage.agent.grounding import Grounding
 from apps.triage.models import Verdict
 
@@ -55,14 +55,17 @@ def excuse_messages(run: Run, record: Record) -> None:
 
 
 class Judge:
-    def __init__(self, run: RunContext, model: LanguageModel, zone: ZoneInfo, source_name: str) -> None:
+    def __init__(
+        self, run: RunContext, model: LanguageModel, zone: ZoneInfo, source_id: int | None, source_name: str
+    ) -> None:
         self.run, self.model, self.zone, self.source_name = run, model, zone, source_name
         self.preferences = Preferences.load()
-        self.skills_version = version_of(SOURCE_AGENT.load_skills())
+        self.agent, self.categories = agent_for(source_id)
+        self.skills_version = version_of(self.agent.load_skills())
 
     def that_fit(self, batch: list[Verdict]) -> list[Verdict]:
         """As many of the first messages as the model's context holds, and at least one."""
-        room = room_for_work(SOURCE_AGENT, self.model) - REPLY_TOKENS_SPARE
+        room = room_for_work(self.agent, self.model) - REPLY_TOKENS_SPARE
         room -= estimate_tokens(prompt.batch_prompt([], self.preferences, self.zone))
         for position, verdict in enumerate(batch):
             room -= estimate_tokens([prompt.entry("12", verdict.message, self.zone)]) + REPLY_TOKENS_A_MESSAGE
@@ -74,7 +77,7 @@ class Judge:
         ids = [verdict.pk for verdict in batch]
         self.emit("batch.started", f"judging {counted(len(batch), 'message')}.", messages=ids)
         try:
-            claims = run_agent(self.run, SOURCE_AGENT, self.model, self.assignment(batch))
+            claims = run_agent(self.run, self.agent, self.model, self.assignment(batch))
         except ModelError as error:
             if isinstance(error, ContextExceeded) and len(batch) > 1:
                 self.emit(
@@ -98,7 +101,7 @@ class Judge:
             read_answer=partial(valid_verdicts, count=len(batch)),
             reply_tokens=REPLY_TOKENS_SPARE + REPLY_TOKENS_A_MESSAGE * len(batch),
             tools=(prompt.reading_tool(messages),),
-            exact_schema=answer_schema(len(batch)),
+            exact_schema=answer_schema(self.categories, len(batch)),
             labels={"source": self.source_name},
         )
 
@@ -107,7 +110,7 @@ class Judge:
         for position, claim in claims.items():
             verdict = batch[position]
             grounding = Grounding(verdict, self.zone, self.preferences.currency)
-            verdict.adopt(grounding.judgment(claim))
+            verdict.adopt(grounding.judgment(claim, self.categories))
             verdict.model, verdict.skills_version = self.model.litellm_id, self.skills_version
             judged.append(verdict)
             if grounding.dropped:
@@ -121,6 +124,7 @@ class Judge:
                 rules.decide(verdict, ranked)
                 verdict.save(force_update=True)
             backlog.count_attempt(missing, self.model.litellm_id)
+            self.run.note_progress()
             for message_id, names in dropped.items():
                 text = f"message {message_id} does not hold the model's {', '.join(names)}; dropped."
                 self.emit("claim.dropped", text, message=message_id, claims=names)

@@ -1,34 +1,40 @@
 from typing import Any
 
 from django.core.management import CommandParser
+from django.db import transaction
 
-from apps.briefing.plan import TRIAGE
-from apps.briefing.starting import choose_models
+from apps.briefing.starting import resume_run
 from apps.briefing.terminal import BriefingCommand
 from apps.core.errors import Problem
+from apps.harness import approvals
 from apps.runs import lifecycle, recovery
 from apps.runs.models import RESUMABLE, Run
 
 
 class Command(BriefingCommand):
-    help = "Continue a suspended or interrupted triage and print its briefing."
+    help = "Continue a suspended or interrupted run and print its result."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("run", nargs="?", type=int, metavar="RUN", help="default: the newest such run")
+        decision = parser.add_mutually_exclusive_group()
+        decision.add_argument("--approve", type=int, metavar="CALL", help="allow the call that it waits on")
+        decision.add_argument("--refuse", type=int, metavar="CALL", help="refuse that call")
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        triages = Run.objects.filter(workflow=TRIAGE)
-        recovery.interrupt_abandoned(triages)
+        recovery.interrupt_abandoned(Run.objects.all())
         run = (
-            triages.filter(status__in=RESUMABLE).first()
+            Run.objects.filter(status__in=RESUMABLE).first()
             if options["run"] is None
             else lifecycle.find(options["run"])
         )
         if not run:
             raise Problem("No run is suspended or interrupted; `nexo-mail triage` starts a new one.")
-        changes: dict[str, Any] = {}
-        if options["model"]:
-            models, model_id = choose_models(options["model"])
-            changes = {"payload": {**run.payload, "models": models}, "model": model_id}
-        self.follow(lambda: lifecycle.resume(run, inline=True, **changes), options["format"])
+
+        @transaction.atomic
+        def resume() -> Run:
+            if call := options["approve"] or options["refuse"]:
+                approvals.decide(run, call, approve=bool(options["approve"]))
+            return resume_run(run, options["model"], inline=True)
+
+        self.follow(resume, options["format"])

@@ -51,21 +51,30 @@ class Command(NexoCommand):
         elif options["action"] != "list":
             getattr(self, options["action"])(find(options["name"]), options)
         elif listed := Source.objects.all():
-            self.say_table([[s.name, s.kind, s.target, "" if s.enabled else "disabled"] for s in listed])
+            self.say_table(
+                [
+                    [s.name, s.kind, s.target, "" if s.enabled else "disabled", s.worker and f"on {s.worker}"]
+                    for s in listed
+                ]
+            )
         else:
             self.warn("There are no sources; `nexo-mail source add` adds one.")
 
     def add(self, options: dict[str, Any]) -> None:
         kind, target = recognise(at_provider(options["target"], options["provider"]))
         source = Source(kind=kind, target=target, secret_variable=options["password_env"])
+        source.worker = (options["worker"] or "").strip()
         source.name = (options["name"] or "").strip() or sources.free_name(source)
-        if not options["name"] and (twin := Source.objects.filter(target=target).first()):
+        if not options["name"] and (
+            twin := Source.objects.filter(target=target, worker__iexact=source.worker).first()
+        ):
             raise UsageProblem(f"That is the source {twin} already; change it in the settings, or remove it.")
         if Source.objects.filter(name=source.name).exists():  # before the reader signs in for nothing
             save_valid(source)
         sources.change_settings(source, settings_in(options))
         connector = connector_for(source)
-        connector.set_up(self)
+        if not source.is_elsewhere or kind == "imap":  # the others ask their own machine
+            connector.set_up(self)
         save(connector)
         self.say(f"Added {source}. `nexo-mail check` tries it.")
 
@@ -77,7 +86,10 @@ class Command(NexoCommand):
         self.say_table([["read" if is_read else "-", name] for name, is_read in choices.items()])
 
     def edit(self, source: Source, options: dict[str, Any]) -> None:
-        if not (settings := settings_in(options)):
+        settings = settings_in(options)
+        if options["worker"] is not None:
+            source.worker = options["worker"].strip()
+        elif not settings:
             raise UsageProblem(
                 "Nothing to change was given; `nexo-mail source edit --help` lists the options."
             )
@@ -134,6 +146,7 @@ def add_settings(parser: CommandParser) -> None:
     parser.add_argument("--ca-file", type=absolute, metavar="FILE", help="trust this certificate")
     parser.add_argument("--client-id", metavar="ID", help="of your app, for Microsoft's sign-in")
     parser.add_argument("--tenant", help="for Microsoft's sign-in; default common")
+    parser.add_argument("--worker", metavar="NAME", help="read it only on the machine with this worker")
 
 
 def absolute(path: str) -> str:
@@ -162,7 +175,8 @@ def find(name: str) -> Source:
 
 
 def save(connector: Connector) -> None:
-    connector.validate()
+    if not connector.source.is_elsewhere:
+        connector.validate()
     sources.start_afresh(connector.source)
     save_valid(connector.source)
     sources.remember_own_addresses(connector)

@@ -6,7 +6,7 @@ from apps.operations.health import findings
 
 
 class Command(NexoCommand):
-    help = "Try each source, the model and the broker."
+    help = "Try each source, the model, the broker and the sandbox."
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.check()  # Django's own, whose command this one replaces

@@ -1,0 +1,48 @@
+"""Forgets old runs and old mail. Mailboxes are not touched."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q
+
+from apps.briefing.facts import gather
+from apps.briefing.plan import TRIAGE
+from apps.core.clock import Window
+from apps.core.models import Preferences
+from apps.core.text import counted
+from apps.mail.models import Message, Source
+from apps.runs import lifecycle
+from apps.runs.context import RunContext
+
+CHUNK = 500
+
+
+def prune(run: RunContext, window: Window) -> None:
+    preferences = Preferences.load()
+    runs, messages = lifecycle.prune(TRIAGE, preferences.keep_runs), 0
+    if preferences.keep_mail_days:
+        usual = preferences.window(window.until)  # this run's may be shorter
+        cutoff = min(window.since, usual.since, window.until - timedelta(days=preferences.keep_mail_days))
+        messages = forget_mail(cutoff, usual)
+    if runs or messages:
+        text = f"Pruned {counted(runs, 'old run')} and {counted(messages, 'old message')}."
+        run.emit("store.pruned", text, runs=runs, messages=messages)
+
+
+def forget_mail(cutoff: datetime, window: Window) -> int:
+    """Whole threads go or stay: without its reply, an answered request would open again."""
+    kept = Message.objects.filter(
+        Q(received_at__gte=cutoff) | Q(verdict__payment__isnull=False) | Q(verdict__unsure=True)
+    )
+    old = Message.objects.filter(received_at__lt=cutoff).exclude(thread__in=kept.values("thread"))
+    if not (threads := dict(old.values_list("pk", "thread"))):
+        return 0
+    facts = gather(window, list(Source.objects.values_list("pk", flat=True)))
+    still_open = {entry.message.thread for entry in facts.entries} | {w["thread"] for w in facts.waiting}
+    doomed = [pk for pk, thread in threads.items() if thread not in still_open]
+    if doomed:
+        with transaction.atomic():
+            Source.objects.exclude(pruned_before__gt=cutoff).update(pruned_before=cutoff)
+            for start in range(0, len(doomed), CHUNK):
+                Message.objects.filter(pk__in=doomed[start : start + CHUNK]).only("pk").delete()
+    return len(doomed)

@@ -1,0 +1,83 @@
+"""Makes a conversation's requests to its model, within the context, the budget and the rate limit."""
+
+from collections.abc import Callable
+from time import monotonic, sleep
+
+from apps.harness import llm
+from apps.harness.agent import Budget
+from apps.harness.errors import ContextExceeded, ModelError, OverBudget, RateLimited
+from apps.harness.memory import Memory
+from apps.harness.models import LanguageModel
+from apps.runs.context import RunContext
+from apps.runs.models import Json
+
+MAX_REPLY_TOKENS = 4096
+RATE_LIMIT_RETRIES = 2
+LONGEST_RATE_LIMIT_WAIT = 60
+
+
+class Caller:
+    def __init__(
+        self,
+        run: RunContext,
+        model: LanguageModel,
+        budget: Budget,
+        reply_tokens: int,
+        memory: Memory,
+        emit: Callable[..., None],
+    ) -> None:
+        self.run, self.model, self.budget, self.reply_tokens = run, model, budget, reply_tokens
+        self.memory, self.emit = memory, emit
+        llm.load_litellm()  # before the clock starts
+        self.deadline = monotonic() + budget.seconds
+
+    def ask(
+        self, messages: list[Json], tools: list[Json] | None = None, schema: Json | None = None
+    ) -> llm.Reply:
+        for _ in range(RATE_LIMIT_RETRIES):
+            try:
+                return self.call_model(messages, tools, schema)
+            except RateLimited as limit:
+                if limit.retry_after > min(LONGEST_RATE_LIMIT_WAIT, self.deadline - monotonic()):
+                    raise
+                sleep(limit.retry_after)
+        return self.call_model(messages, tools, schema)
+
+    def call_model(self, messages: list[Json], tools: list[Json] | None, schema: Json | None) -> llm.Reply:
+        max_tokens = self.affordable_reply([messages, tools])
+        started = monotonic()
+        if started >= self.deadline:
+            raise OverBudget(f"The model {self.model} took over {self.budget.seconds:g} s; use a faster one.")
+        self.emit("model.call", f"Asking {self.model}.", model=self.model.alias, tools=bool(tools))
+        self.run.count_usage(calls=1)
+        timeout = min(self.model.timeout_seconds, self.deadline - started)
+        try:
+            reply = llm.complete(
+                self.model, messages, max_tokens=max_tokens, timeout=timeout, tools=tools, schema=schema
+            )
+        except ModelError as error:
+            self.memory.add({"role": "error", "content": error.detail or str(error)})
+            self.emit("model.error", str(error), reason=str(error))
+            raise
+        self.run.count_usage(tokens=reply.tokens)
+        self.memory.add_reply(reply)
+        seconds = round(monotonic() - started, 2)
+        text = f"{self.model} replied in {seconds:.1f} s, {reply.tokens} tokens."
+        self.emit("model.result", text, tokens=reply.tokens, seconds=seconds)
+        return reply
+
+    def affordable_reply(self, request: object) -> int:
+        """The longest reply that the context and the budget allow. Nothing is sent unless the answer fits."""
+        size = llm.estimate_tokens(request)
+        in_context = self.model.context_tokens - size
+        in_budget = self.budget.tokens - self.memory.transcript.tokens - size
+        if in_context < self.reply_tokens:
+            raise ContextExceeded(
+                f"The prompt does not fit the context of {self.model}; raise it or shorten the skills."
+            )
+        if in_budget < self.reply_tokens:
+            raise OverBudget(f"The agent used up its {self.budget.tokens} tokens without an answer.")
+        return min(in_context, in_budget, MAX_REPLY_TOKENS)
+
+    def spare_tokens(self, request: object) -> int:
+        return self.model.context_tokens - llm.estimate_tokens(request) - self.reply_tokens
