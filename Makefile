@@ -10,7 +10,7 @@ demo: .venv/installed
 	@exec $(BIN)/nexo-mail serve --demo
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal
 
 # mypy loads the settings, which would otherwise make a data folder in the developer's home.
 lint: .venv/dev-installed
