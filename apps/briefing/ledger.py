@@ -7,8 +7,8 @@ from functools import cached_property
 
 from apps.briefing.money import OUTFLOWS, Line
 from apps.core.clock import Window
-from apps.triage.facts import Payment
 from apps.triage.models import Verdict
+from apps.triage.payment import Payment
 
 REMINDER_DAYS = 20  # an equal bill that comes later than this is the next month's
 

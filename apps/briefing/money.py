@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from apps.runs.models import Json
 from apps.triage.builtin.amounts import in_minor_units
-from apps.triage.facts import DIRECTIONS, Payment
+from apps.triage.payment import DIRECTIONS, Payment
 
 OUTFLOWS = ("charged", "paid")
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from apps.core.clock import Window, midnight
 from apps.runs.models import Json
-from apps.triage.facts import Meeting, moment_or_day
+from apps.triage.meeting import Meeting, moment_or_day
 from apps.triage.models import Verdict
 
 

@@ -6,7 +6,9 @@ from django.db import models
 from apps.core.models import ADDRESS
 from apps.mail.models import Message, Source
 from apps.skills.models import Skill
-from apps.triage.facts import Judgment, Meeting, Payment
+from apps.triage.facts import Judgment
+from apps.triage.meeting import Meeting
+from apps.triage.payment import Payment
 
 
 class SenderRule(models.Model):
@@ -93,6 +95,7 @@ class Verdict(models.Model):
     deadline = models.DateField(null=True)
     payment = models.JSONField(null=True)
     meeting = models.JSONField(null=True)
+    journeys = models.JSONField(default=list, help_text="Its flights, trains and stays, found by code.")
     model = models.CharField(max_length=200, blank=True, help_text="Empty while the first verdict stands.")
     skills_version = models.CharField(max_length=16, blank=True)
 
@@ -128,3 +131,6 @@ class Verdict(models.Model):
 
     def found_meeting(self) -> Meeting | None:
         return Meeting(**self.meeting) if self.meeting and not self.suspicious else None
+
+    def found_journeys(self) -> list[Meeting]:
+        return [] if self.suspicious else [Meeting(**journey) for journey in self.journeys]

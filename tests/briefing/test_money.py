@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from apps.briefing.money import Line, sum_payments
 from apps.briefing.tools import sum_payments_tool, today_tool
 from apps.core.models import Preferences
-from apps.triage.facts import DIRECTIONS, Payment
+from apps.triage.payment import DIRECTIONS, Payment
 from tests.support.mail import NOW
 
 

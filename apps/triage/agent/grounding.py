@@ -12,19 +12,11 @@ from apps.triage.builtin.amounts import find_amounts, in_minor_units, parse_amou
 from apps.triage.builtin.dates import find_days, find_times, find_zone
 from apps.triage.builtin.markup import from_markup
 from apps.triage.builtin.meetings import day_sent, from_calendar
-from apps.triage.facts import (
-    CATEGORIES,
-    DIRECTIONS,
-    KINDS,
-    SUMMARY_LENGTH,
-    USUAL_IMPORTANCE,
-    Judgment,
-    Meeting,
-    Payment,
-    moment_or_day,
-)
+from apps.triage.facts import CATEGORIES, SUMMARY_LENGTH, USUAL_IMPORTANCE, Judgment
 from apps.triage.figures import stands_in
+from apps.triage.meeting import Meeting, moment_or_day
 from apps.triage.models import Verdict
+from apps.triage.payment import DIRECTIONS, KINDS, Payment
 
 
 class Grounding:

@@ -12,8 +12,10 @@ from apps.triage.builtin.meetings import day_sent, find_meeting
 from apps.triage.builtin.payments import find_payment
 from apps.triage.builtin.requests import ADDRESSES_AN_AI, is_demand, is_request
 from apps.triage.builtin.sentences import cues, sentences
-from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment, Meeting, Payment
+from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
+from apps.triage.meeting import Meeting
 from apps.triage.models import Verdict
+from apps.triage.payment import Payment
 
 MACHINE_SENDER = re.compile(
     r"no.?reply|do.?not.?reply|^(notif|alert|news|mailer|billing|receipt|invoice|order"

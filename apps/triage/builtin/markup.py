@@ -10,7 +10,7 @@ from babel.numbers import is_currency
 
 from apps.mail.models import Message
 from apps.triage.builtin.amounts import find_amounts, in_minor_units, parse_amount, passage_around
-from apps.triage.facts import Direction, Payment
+from apps.triage.payment import Direction, Payment
 
 NOT_OWED = re.compile(r"Cancelled|Returned|Problem")  # the text says what became of the money
 PLAIN_NUMBER = re.compile(r"\d{1,15}(\.\d{1,3})?")

@@ -13,7 +13,7 @@ from apps.mail.reading.parse import URL
 from apps.triage.builtin.dates import find_days, find_times, find_zone
 from apps.triage.builtin.requests import is_request
 from apps.triage.builtin.sentences import cues, sentences
-from apps.triage.facts import Meeting
+from apps.triage.meeting import Meeting
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from apps.triage.builtin.amounts import Amount, find_amounts, in_minor_units, pa
 from apps.triage.builtin.dates import find_deadline
 from apps.triage.builtin.markup import from_markup
 from apps.triage.builtin.sentences import READ_LENGTH, cues, sentences
-from apps.triage.facts import Direction, Kind, Payment
+from apps.triage.payment import Direction, Kind, Payment
 
 # The first that matches wins, so the narrower wordings come first.
 DIRECTION_CUES: dict[Direction, tuple[str, ...]] = {
