@@ -55,9 +55,8 @@ def deal(facts: Facts, narration: Json | None, has_interests: bool) -> dict[str,
     dealer = Dealer(facts)
 
     def extracts(fits: Callable[[Entry], bool], key: Callable[[Entry], object] = thread) -> list[Json]:
-        return by_importance(
-            [extract(group, titled_by_sender=key is sender) for group in dealer.take(fits, key)]
-        )
+        groups = dealer.take(fits, key)
+        return by_importance([extract(group, facts.window.today, titled_by_sender=key is sender) for group in groups])
 
     def foldable(fits: Callable[[Entry], bool]) -> Callable[[Entry], bool]:
         return lambda entry: fits(entry) and not entry.verdict.surfaced
@@ -106,7 +105,7 @@ def grouped(entries: Iterable[Entry], key: Callable[[Entry], object]) -> list[li
     return list(groups.values())
 
 
-def extract(group: list[Entry], *, titled_by_sender: bool) -> Json:
+def extract(group: list[Entry], today: date, *, titled_by_sender: bool) -> Json:
     """A card in the words of the group's newest action, or else of its newest message."""
     lead = next((entry for entry in group if entry.is_open("action")), group[0])
     deadline = min((entry.verdict.deadline for entry in group if entry.verdict.deadline), default=None)
@@ -118,6 +117,7 @@ def extract(group: list[Entry], *, titled_by_sender: bool) -> Json:
         "cites": [],
         "importance": max(entry.verdict.importance for entry in group),
         "deadline": deadline and deadline.isoformat(),
+        "overdue": bool(deadline and deadline < today and lead.is_open("action")),
         "surfaced": any(entry.verdict.surfaced for entry in group),
         "flagged": any("flagged" in entry.where.flags for entry in group),
     }
@@ -128,6 +128,7 @@ def by_importance(cards: list[Json]) -> list[Json]:
     return sorted(
         cards,
         key=lambda card: (
+            not card["overdue"],
             not card["surfaced"],
             not card["flagged"],
             -card["importance"],

@@ -5,7 +5,7 @@ from collections import Counter
 from apps.briefing.cards import deal
 from apps.briefing.facts import Entry, Facts
 from apps.briefing.money import sum_payments
-from apps.briefing.narration.narrate import fingerprint
+from apps.briefing.narration.parts import headline_part
 from apps.briefing.schedule import meeting_json
 from apps.briefing.sections import as_arranged
 from apps.core.clock import Window
@@ -13,6 +13,8 @@ from apps.core.models import Preferences
 from apps.core.text import counted, one_line
 from apps.runs.models import Json
 from apps.triage.agent.backlog import BATCH_SIZES
+from apps.triage.corrections import suggested_rules
+from apps.triage.payment import INTERNAL_FIELDS
 from apps.triage.facts import BUCKETS
 
 VERSION = 1
@@ -43,10 +45,31 @@ def build_digest(facts: Facts, sources: list[Json], narration: Json | None, noti
         "messages": [message_json(entry, window) for entry in facts.entries],
         **cards,
         "waiting": facts.waiting,
+        "promised": facts.promised,
         "money": sum_payments(facts.ledger.lines),
+        "subscriptions": facts.ledger.subscriptions,
         "schedule": facts.schedule,
+        "deadlines": deadlines(facts, cards["action"]),
+        "suggested_rules": suggested_rules(),
         "sections": as_arranged(),
     }
+
+
+def deadlines(facts: Facts, actions: list[Json]) -> list[Json]:
+    """The days by which something must be done or paid, from today on."""
+    bills: list[Json] = [
+        {"title": line.payment.merchant, "date": line.payment.due_date.isoformat(), "amount": str(line.payment.amount), "currency": line.payment.currency, "messages": line.messages}
+        for line in facts.ledger.lines
+        if line.payment.direction == "due" and line.payment.due_date
+    ]
+    billed = {pk for bill in bills for pk in bill["messages"]}
+    tasks = [
+        {"title": card["title"], "date": card["deadline"], "amount": None, "currency": None, "messages": card["messages"]}
+        for card in actions
+        if card["deadline"] and billed.isdisjoint(card["messages"])
+    ]
+    ahead = (item for item in [*bills, *tasks] if item["date"] >= facts.window.today.isoformat())
+    return sorted(ahead, key=lambda item: item["date"])
 
 
 def headline(facts: Facts, sources: list[Json], narration: Json | None, actions: list[Json]) -> str:
@@ -57,7 +80,7 @@ def headline(facts: Facts, sources: list[Json], narration: Json | None, actions:
         if actions:
             return f"At least {needs}; {names} could not be read in full."
         return f"This briefing is incomplete: {names} could not be read in full."
-    is_current = narration and narration["headline"] and narration["facts"] == fingerprint(facts)
+    is_current = narration and narration["headline"] and narration["facts"] == headline_part(facts).fingerprint
     written = narration["headline"]["text"] if narration and is_current else None
     if actions:
         return (
@@ -119,7 +142,7 @@ def message_json(entry: Entry, window: Window) -> Json:
         "decided_by": verdict.decided_by,
         "unsure": entry.is_unsure,
         "closed": entry.closed,
-        "payment": payment.model_dump(mode="json") if payment and payment.direction else None,
+        "payment": payment.model_dump(mode="json", exclude=set(INTERNAL_FIELDS)) if payment and payment.direction else None,
         "meeting": meeting and meeting_json(meeting, window),
         "left_out": message.left_out or None,
     }

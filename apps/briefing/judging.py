@@ -15,7 +15,7 @@ from apps.runs.registry import step
 from apps.triage.agent import backlog
 from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.agent.judge import Judge, Record, excuse_messages
-from apps.triage.verdicts import give_first_verdicts, received_in
+from apps.triage.verdicts import forget_verdicts_on_strangers, give_first_verdicts, received_in
 
 
 def prepare(plan: Plan) -> None:
@@ -77,7 +77,8 @@ def is_out_of_time(run: RunContext, plan: Plan) -> bool:
 
 def conclude(run: RunContext, plan: Plan) -> Json:
     """Ask the database, not the model, what was judged."""
-    give_first_verdicts(plan.window, plan.source_ids)  # of mail that a skipped source stored earlier
+    forget_verdicts_on_strangers(plan.window, plan.source_ids)
+    give_first_verdicts(plan.window, plan.source_ids)  # also of mail that a skipped source stored earlier
     record = Record.of(run.run)
     excuse_messages(run.run, record)
     left = backlog.backlog(plan.window, plan.source_ids).count()

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from apps.briefing.digest import build_digest, model_notices
 from apps.briefing.facts import gather
-from apps.briefing.narration.narrate import NARRATION
+from apps.briefing.narration.narrate import latest_narration
 from apps.briefing.outcomes import with_outcomes
 from apps.briefing.plan import TRIAGE
 from apps.briefing.starting import listed
@@ -30,9 +30,6 @@ def live_digest() -> Json:
                 status="partial", reason=f"The next triage sorts {counted(unsorted, 'more message')}."
             )
     facts = gather(window, [source["id"] for source in sources])
-    narration = (
-        Checkpoint.objects.filter(name=NARRATION).order_by("-pk").values_list("value", flat=True).first()
-    )
     last = last_ended_triage()
     result = (last and last.result) or {}
     notices = model_notices(
@@ -43,4 +40,4 @@ def live_digest() -> Json:
     )
     if last and last.reason:
         notices.insert(0, f"The last triage did not finish ({last.status}). {last.reason}")
-    return build_digest(facts, sources, narration, notices)
+    return build_digest(facts, sources, latest_narration(), notices)

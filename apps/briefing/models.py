@@ -1,4 +1,7 @@
 from django.db import models
+from django.utils import timezone
+
+from apps.mail.models import Message
 
 
 class Section(models.Model):
@@ -14,3 +17,29 @@ class Section(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+class Mark(models.Model):
+    """What the reader said of an item. It is of one message, so a new request opens its thread again."""
+
+    class State(models.TextChoices):
+        DONE = "done"
+        SNOOZED = "snoozed"
+        OPEN = "open"  # although it would close by itself
+
+    class Loop(models.TextChoices):
+        RECEIVED = "received"
+        WAITING = "waiting"
+        PROMISED = "promised"
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="marks")
+    loop = models.CharField(max_length=16, choices=Loop, default=Loop.RECEIVED)
+    state = models.CharField(max_length=16, choices=State)
+    until = models.DateTimeField(null=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "loop"], name="one_mark_a_loop")]
+
+    def __str__(self) -> str:
+        return self.state

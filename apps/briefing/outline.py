@@ -59,6 +59,8 @@ def outline(digest: Json) -> list[Part]:
     for key, title in shown_in(digest).items():
         if key == "money":
             parts += [Part(key, f"{title} in {b['currency']}", money_items(b)) for b in digest["money"]]
+            if subscriptions := digest.get("subscriptions"):
+                parts.append(Part(key, "Subscriptions", list(map(subscription_item, subscriptions))))
         elif items := items_of(key, digest, messages):
             parts.append(Part(key, title, items))
     return parts
@@ -66,13 +68,10 @@ def outline(digest: Json) -> list[Part]:
 
 def items_of(key: str, digest: Json, messages: dict[int, Json]) -> list[Item]:
     match key:
-        case "waiting":
-            return [
-                Item(w["subject"], f"to {w['to']} · " * bool(w["to"]) + day(w["sent_at"]))
-                for w in digest["waiting"]
-            ]
+        case "waiting" | "promised":
+            return [sent_item(sent) for sent in digest.get(key, [])]
         case "schedule":
-            return [schedule_item(entry) for entry in digest["schedule"]]
+            return [*map(schedule_item, digest["schedule"]), *map(deadline_item, digest.get("deadlines", []))]
         case "second_look":
             return [Item(m["subject"], byline(m), m["summary"]) for m in digest["messages"] if m["unsure"]]
         case "noise":
@@ -91,13 +90,24 @@ def byline(message: Json) -> str:
 
 def card_item(card: Json, messages: dict[int, Json]) -> Item:
     about = [messages[pk] for pk in [*card["messages"], *card["cites"]]]
-    parts = [f"due {day(card['deadline'])}"] if card.get("deadline") else []
+    parts = [f"{'overdue since' if card.get('overdue') else 'due'} {day(card['deadline'])}"] if card.get("deadline") else []
     parts += [own_category(about[0]), byline(about[0]), counted(len(about), "message") if about[1:] else ""]
     return Item(card["title"], " · ".join(filter(None, parts)), card["text"])
 
 
+def sent_item(sent: Json) -> Item:
+    about = [sent.get("due") and f"by {day(sent['due'])}", sent["to"] and f"to {sent['to']}", day(sent["sent_at"])]
+    return Item(sent["subject"], " · ".join(filter(None, about)), sent.get("text", ""))
+
+
+def deadline_item(item: Json) -> Item:
+    about = f"{item['amount']} {item['currency']} due" if item["amount"] else "deadline"
+    return Item(f"{day(item['date'])}: {item['title']}", about)
+
+
 def schedule_item(entry: Json) -> Item:
     details = [entry["location"], entry["link"], entry["rsvp"] and "asks for a reply"]
+    details.append(entry.get("overlaps") and "overlaps another")
     return Item(f"{when(entry['start'])}: {entry['title']}", " · ".join(filter(None, details)))
 
 
@@ -106,9 +116,17 @@ def money_items(block: Json) -> list[Item]:
     for payment in [*block["payments"], *block["unclear"]]:
         about = f"{payment['direction'] or 'direction unclear, not counted'} · {day(payment['date'])}"
         if payment["direction"] == "due" and payment["due_date"]:
-            about = f"due {day(payment['due_date'])}"
+            about = f"{'presumed paid' if payment.get('presumed_paid') else 'due'} {day(payment['due_date'])}"
         items.append(Item(f"{payment['amount']} {payment['merchant']}", about))
     return items
+
+
+def subscription_item(plan: Json) -> Item:
+    about = [
+        plan["next_renewal"] and f"renews {day(plan['next_renewal'])}",
+        plan["previous_amount"] and f"was {plan['previous_amount']}",
+    ]
+    return Item(f"{plan['amount']} {plan['currency']} {plan['merchant']}", " · ".join(filter(None, about)))
 
 
 def noise_items(digest: Json) -> list[Item]:

@@ -5,6 +5,7 @@ from apps.runs.models import Json
 
 TITLES = {
     "action": "Needs you",
+    "promised": "You promised",
     "waiting": "Waiting on others",
     "schedule": "Coming up",
     "money": "Money",

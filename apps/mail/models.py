@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import models
 
 from apps.core.secrets import SecretHolder
+from apps.mail.reading.subjects import AUTO_REPLY_PREFIX
 
 WEBMAIL = re.compile(
     r"(aol|fastmail|gmail|gmx|googlemail|hey|hotmail|icloud|live|mac|me|msn|outlook|pm|proton|protonmail|web|yahoo)"
@@ -141,12 +142,16 @@ class Message(models.Model):
     @property
     def is_auto_reply(self) -> bool:
         return (
-            "auto-replied" in self.headers.get("auto-submitted", "").lower() or "x-autoreply" in self.headers
+            "auto-replied" in self.headers.get("auto-submitted", "").lower()
+            or "x-autoreply" in self.headers
+            or self.headers.get("precedence", "").lower() == "auto_reply"
+            or bool(AUTO_REPLY_PREFIX.match(self.subject))
         )
 
     @property
     def failed_authentication(self) -> bool:
-        return "dmarc=fail" in self.headers.get("authentication-results", "").lower()
+        results = self.headers.get("authentication-results", "").lower()
+        return "dmarc=fail" in results or ("spf=fail" in results and "=pass" not in results)
 
 
 class Copy(models.Model):

@@ -1,28 +1,47 @@
-"""Checks the numbers and links in a model's prose against the messages that it speaks of."""
+"""Checks the numbers, amounts, dates and links in a model's prose against the messages that it speaks of."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from apps.mail.models import Message
-from apps.triage.builtin.amounts import NUMBER, parse_amount
+from apps.triage.builtin.amounts import NUMBER, find_amounts, parse_amount
 from apps.triage.builtin.dates import find_days, find_times
 from apps.triage.builtin.meetings import day_sent, from_calendar
 
-LINK = re.compile(r"(?:\w+://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]']", re.I)
+# With a scheme or without: a bare domain or an address is as easily followed.
+LINK = re.compile(
+    r"(?:\w+://|www\.|(?<![\w.@+-])[\w.@+-]{2,100}\.(?=[a-z]{2,}(?![a-z]*[A-Z])))[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]"
+)
 
 
-def stands_in(prose: str, messages: Iterable[Message], zone: ZoneInfo, also: str = "") -> bool:
+def stands_in(prose: str, messages: Sequence[Message], zone: ZoneInfo, also: str = "") -> bool:
     """`also` holds figures that code computed, such as totals."""
-    links, claimed = LINK.findall(prose), numbers(LINK.sub("", prose))
-    if not links and not claimed:
+    links, words = LINK.findall(prose), LINK.sub("", prose)
+    claimed, sent = numbers(words), [day_sent(message, zone) for message in messages]
+    clauses = [clause for clause in re.split(r"[;\n]|, | and ", words) if find_days(clause, sent[0])]
+    if not links and not claimed and not clauses:
         return True
-    texts = [also, *(readings_of(message, zone) for message in messages)]
-    known = numbers("\n".join(texts)) | {
-        Decimal(digits) for text in texts for digits in re.findall(r"\d+", text)
-    }
-    return claimed <= known and all(any(link in text for text in texts) for link in links)
+    text = "\n".join([also, *(readings_of(message, zone) for message in messages)])
+    known = numbers(text) | {Decimal(digits) for digits in re.findall(r"\d{1,30}", text)}
+    # A number that stands in the message as something else is not thereby a day or a price.
+    days = {*sent, *map(date.fromisoformat, filter(is_day, re.findall(r"\d{4}-\d\d-\d\d", text)))}
+    amounts = {amount.value for amount in find_amounts(words)}
+    return (
+        claimed <= known
+        and all(link.lower() in text.lower() for link in links)
+        and all(any(days.intersection(find_days(clause, day)) for day in sent) for clause in clauses)
+        and (not amounts or amounts <= {amount.value for amount in find_amounts(text)})
+    )
+
+
+def is_day(iso: str) -> bool:
+    with suppress(ValueError):
+        return bool(date.fromisoformat(iso))
+    return False
 
 
 def numbers(text: str) -> set[Decimal]:

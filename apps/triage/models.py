@@ -2,11 +2,14 @@ import re
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils import timezone
+from babel.numbers import is_currency
+from simple_history.models import HistoricalRecords
 
 from apps.core.models import ADDRESS
 from apps.mail.models import Message, Source
 from apps.skills.models import Skill
-from apps.triage.facts import Judgment
+from apps.triage.facts import BUCKETS, Judgment
 from apps.triage.meeting import Meeting
 from apps.triage.payment import Payment
 
@@ -24,6 +27,7 @@ class SenderRule(models.Model):
         ACTION = "action", "Always action"
         FYI = "fyi", "Always FYI"
         NOISE = "noise", "Always noise"
+        NONE = "none", "Leave the bucket alone"
 
     match = models.CharField("match on", max_length=16, choices=Match, default=Match.ADDRESS)
     pattern = models.CharField(
@@ -32,6 +36,13 @@ class SenderRule(models.Model):
         help_text="Such as ana@example.com, news.example.com for a list's id, example.com, or school trip.",
     )
     effect = models.CharField("then", max_length=16, choices=Effect, default=Effect.SURFACE)
+    financial = models.BooleanField(
+        "always financial", default=False, help_text="Take an amount in this mail as a payment, however it is worded."
+    )
+    currency = models.CharField(
+        max_length=3, blank=True, default="", help_text="What a bare $ or kr means in this mail, such as MXN."
+    )
+    history = HistoricalRecords()
 
     class Meta:
         ordering = ["match", "pattern"]
@@ -51,7 +62,9 @@ class SenderRule(models.Model):
                 raise ValidationError({"pattern": "A domain looks like example.com."})
         if self.match == self.Match.ADDRESS and not ADDRESS.fullmatch(pattern):
             raise ValidationError({"pattern": "An address looks like ana@example.com."})
-        self.pattern = pattern
+        self.pattern, self.currency = pattern, self.currency.upper()
+        if self.currency and not is_currency(self.currency):
+            raise ValidationError({"currency": "Use a three-letter code such as MXN or NOK."})
 
 
 def bracketed(text: str) -> str:
@@ -83,7 +96,10 @@ class Verdict(models.Model):
     asks = models.BooleanField(default=False)
     surely_action = models.BooleanField(default=False)
     suspicious = models.BooleanField(default=False)
+    suspicion = models.TextField(default="")
     addresses_an_ai = models.BooleanField(default=False)
+    known_sender = models.BooleanField(default=False)
+    is_offer = models.BooleanField(default=False, help_text="It lapses at its deadline, and is never overdue.")
 
     # The judge's view: the built-in classifier's, until the model's replaces it.
     judged_bucket = models.CharField(max_length=8)
@@ -93,13 +109,14 @@ class Verdict(models.Model):
     importance = models.PositiveSmallIntegerField()
     topics = models.JSONField(default=list)
     deadline = models.DateField(null=True)
-    payment = models.JSONField(null=True)
+    judged_payment = models.JSONField(null=True)
     meeting = models.JSONField(null=True)
     journeys = models.JSONField(default=list, help_text="Its flights, trains and stays, found by code.")
     model = models.CharField(max_length=200, blank=True, help_text="Empty while the first verdict stands.")
     skills_version = models.CharField(max_length=16, blank=True)
 
-    # What holds once the reader's rules are applied.
+    # What holds once the reader's corrections and rules are applied.
+    payment = models.JSONField(null=True)
     bucket = models.CharField(max_length=8, db_index=True)
     reason = models.TextField()
     decided_by = models.CharField(max_length=16)
@@ -123,7 +140,7 @@ class Verdict(models.Model):
             judgment.importance,
         )
         self.topics, self.deadline = judgment.topics, judgment.deadline
-        self.payment = judgment.payment and judgment.payment.model_dump(mode="json")
+        self.payment = self.judged_payment = judgment.payment and judgment.payment.model_dump(mode="json")
         self.meeting = judgment.meeting and judgment.meeting.model_dump(mode="json")
 
     def found_payment(self) -> Payment | None:
@@ -134,3 +151,24 @@ class Verdict(models.Model):
 
     def found_journeys(self) -> list[Meeting]:
         return [] if self.suspicious else [Meeting(**journey) for journey in self.journeys]
+
+
+class OwnWords(models.Model):
+    """What the reader asked for and promised in a message of theirs. Either sentence may be empty."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="own_words")
+    request = models.TextField()
+    promise = models.TextField()
+    due = models.DateField(null=True)
+
+    def __str__(self) -> str:
+        return f"Own words of message {self.pk}"
+
+
+class Correction(models.Model):
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="correction")
+    bucket = models.CharField(max_length=8, choices=[(bucket, bucket) for bucket in BUCKETS])
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Message {self.pk} is {self.bucket}"

@@ -1,13 +1,18 @@
-"""Decides a message's bucket from the reader's rules and the judge's view."""
+"""Decides a message's bucket and payment from the reader's correction and rules, and the judge's view."""
 
 import re
+from typing import cast
 
 from apps.mail.models import Message
-from apps.triage.models import SenderRule, Verdict, bracketed
+from apps.core.models import Preferences
+from apps.triage.builtin.payments import find_payment
+from apps.runs.models import Json
+from apps.triage.payment import Payment
+from apps.triage.models import Correction, SenderRule, Verdict, bracketed
 
 Match, Effect = SenderRule.Match, SenderRule.Effect
 
-DECIDED_FIELDS = ["bucket", "reason", "decided_by", "unsure", "surfaced", "muted"]
+DECIDED_FIELDS = ["bucket", "reason", "decided_by", "unsure", "surfaced", "muted", "suspicious", "payment"]
 
 
 def ranked_rules() -> list[SenderRule]:
@@ -37,14 +42,29 @@ def matches(rule: SenderRule, message: Message) -> bool:
     return bool(re.search(rf"(?<![0-9a-zà-ÿ]){words}(?![0-9a-zà-ÿ])", everything, re.I))
 
 
-def decide(verdict: Verdict, rules: list[SenderRule]) -> None:
-    rule = next((rule for rule in rules if matches(rule, verdict.message)), None)
+class Wishes:
+    """The reader's corrections and rules, as they stand now."""
+
+    def __init__(self) -> None:
+        self.rules = ranked_rules()
+        self.corrections = dict(Correction.objects.values_list("message", "bucket"))
+
+
+def decide(verdict: Verdict, wishes: Wishes) -> None:
+    matching = [rule for rule in wishes.rules if matches(rule, verdict.message)]
+    verdict.payment = payment_under(matching, verdict)
+    rule = next((rule for rule in matching if rule.effect != Effect.NONE), None)
     effect = rule.effect if rule else None
     verdict.surfaced, verdict.muted = effect == Effect.SURFACE, effect == Effect.MUTE
-    if verdict.suspicious:
+    correction = wishes.corrections.get(verdict.pk)
+    verdict.suspicious = bool(verdict.suspicion) and correction in (None, "noise")
+    if correction and not verdict.suspicious:
+        verdict.bucket, verdict.decided_by, verdict.reason = correction, "correction", "You moved it here."
+        verdict.surfaced, verdict.muted = False, verdict.muted and correction == "noise"
+    elif verdict.suspicious:
         # A forged sender must not gain from a rule made for the real one.
         verdict.bucket, verdict.decided_by, verdict.surfaced = "noise", "builtin", False
-        verdict.reason = "It failed its sender's authentication and asks for money or a sign-in."
+        verdict.reason = verdict.suspicion
     elif rule:
         verdict.bucket, verdict.decided_by = bucket_under(rule, verdict), "rule"
         verdict.reason = f"Your rule for the {rule}."
@@ -52,7 +72,21 @@ def decide(verdict: Verdict, rules: list[SenderRule]) -> None:
         verdict.bucket, verdict.reason = verdict.judged_bucket, verdict.judged_reason
         verdict.decided_by = "model" if verdict.model else "builtin"
     buried = verdict.bucket == "noise" and (verdict.muted or verdict.decided_by == "model")
-    verdict.unsure = buried and verdict.surely_action and not verdict.suspicious
+    verdict.unsure = buried and verdict.surely_action and not (verdict.suspicious or correction)
+
+
+def payment_under(matching: list[SenderRule], verdict: Verdict) -> Json | None:
+    currency = next((rule.currency for rule in matching if rule.currency), "")
+    is_financial = any(rule.financial for rule in matching)
+    if not currency and not is_financial:
+        return cast(Json | None, verdict.judged_payment)
+    payment = Payment(**verdict.judged_payment) if verdict.judged_payment else None
+    if is_financial and not (payment and payment.direction):
+        sent, home = verdict.message.sent_at.date(), Preferences.load().currency
+        payment = find_payment(verdict.message, sent, home, sender_currency=currency, always_financial=True)
+    elif payment and currency in payment.possible_currencies:
+        payment.currency = currency
+    return payment.model_dump(mode="json") if payment else None
 
 
 def bucket_under(rule: SenderRule, verdict: Verdict) -> str:

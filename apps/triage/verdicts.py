@@ -8,7 +8,9 @@ from apps.core.models import Preferences
 from apps.mail.models import Message, messages_from
 from apps.triage import rules
 from apps.triage.builtin.classifier import first_verdict
-from apps.triage.models import Verdict
+from apps.triage.builtin.own_words import own_words_of
+from apps.triage.history import History, first_written_to
+from apps.triage.models import OwnWords, Verdict
 
 CHUNK = 200
 
@@ -18,33 +20,57 @@ def received_in(window: Window, source_ids: list[int]) -> QuerySet[Message]:
 
 
 def give_first_verdicts(window: Window, source_ids: list[int]) -> int:
-    preferences = Preferences.load()
+    note_own_words(window, source_ids)
     unjudged = list(received_in(window, source_ids).filter(verdict=None).values_list("pk", flat=True))
+    if not unjudged:
+        return 0
+    preferences, history = Preferences.load(), History.load()
     for start in range(0, len(unjudged), CHUNK):
         messages = Message.objects.filter(pk__in=unjudged[start : start + CHUNK]).order_by("pk")
-        verdicts = [first_verdict(message, preferences, window.zone) for message in messages]
-        ranked = rules.ranked_rules()
+        verdicts = [first_verdict(message, preferences, window.zone, history) for message in messages]
+        wishes = rules.Wishes()
         for verdict in verdicts:
-            rules.decide(verdict, ranked)
+            rules.decide(verdict, wishes)
         # Another source may hold the same message and be first.
         Verdict.objects.bulk_create(verdicts, ignore_conflicts=True)
     return len(unjudged)
+
+
+def forget_verdicts_on_strangers(window: Window, source_ids: list[int]) -> None:
+    """The reader's mail to a sender may be synced after that sender's, and order must not change a verdict."""
+    written = first_written_to()
+    first = Verdict.objects.filter(model="", known_sender=False, message__in=received_in(window, source_ids))
+    rows = first.values_list("pk", "message__sender_email", "message__received_at") if written else []
+    stale = [pk for pk, sender, arrival in rows if written.get(sender, arrival) < arrival]
+    for start in range(0, len(stale), CHUNK):
+        first.filter(pk__in=stale[start : start + CHUNK]).delete()
+
+
+def note_own_words(window: Window, source_ids: list[int]) -> None:
+    sent = messages_from(source_ids).filter(outgoing=True, own_words=None)
+    notes = [own_words_of(message, window.zone) for message in sent.iterator(CHUNK)]
+    OwnWords.objects.bulk_create(notes, ignore_conflicts=True, batch_size=CHUNK)
 
 
 def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
     """A first verdict costs nothing to give again. The model's stands unless it saw only a fragment."""
     verdict = Verdict.objects.filter(message=message)
     (verdict if much else verdict.filter(model="", claimed_by_job=None)).delete()
+    OwnWords.objects.filter(message=message).delete()
 
 
 @transaction.atomic
-def reapply_rules(**kwargs: Any) -> None:
-    """Bring every stored verdict in line with the rules, with no model call."""
-    ranked = rules.ranked_rules()
+def decide_again(verdicts: QuerySet[Verdict]) -> None:
+    """Bring verdicts in line with the reader's corrections and rules, with no model call."""
+    wishes = rules.Wishes()
     changed = []
-    for verdict in Verdict.objects.select_related("message").iterator(CHUNK):
+    for verdict in verdicts.select_related("message").iterator(CHUNK):
         before = [getattr(verdict, name) for name in rules.DECIDED_FIELDS]
-        rules.decide(verdict, ranked)
+        rules.decide(verdict, wishes)
         if before != [getattr(verdict, name) for name in rules.DECIDED_FIELDS]:
             changed.append(verdict)
     Verdict.objects.bulk_update(changed, rules.DECIDED_FIELDS, batch_size=CHUNK)
+
+
+def reapply_rules(**kwargs: Any) -> None:
+    decide_again(Verdict.objects.all())

@@ -8,10 +8,11 @@ Never do arithmetic or work out a date yourself: use the tools, or leave the fig
 
 Answer with JSON, through the answer tool if you have it:
 {"headline": {"text", "cites"}, "stories": [card], "people": [card], "radar": [card]}
-A card is {"title", "text", "cites"}. "cites" lists the ids of the messages that the text rests on."""
+A card is {"title", "text", "cites"}. "cites" lists the ids of the messages that the text rests on.
+Leave empty any part for which you are given no messages."""
 
 SECTIONS = ("stories", "people", "radar")
-MAX_CARDS = 5
+MAX_CARDS = 8
 TITLE_LENGTH = 80
 TEXT_LENGTH = 300
 

@@ -1,51 +1,74 @@
-import json
-from itertools import zip_longest
+"""Packs parts of a narration into as few prompts as the model's context allows."""
 
-from apps.briefing.cards import is_news, is_newsletter, is_personal
-from apps.briefing.facts import Entry, Facts
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from apps.briefing.facts import Entry
+from apps.briefing.narration.definition import MAX_CARDS
+from apps.briefing.narration.parts import Part
+from apps.core.clock import Window
 from apps.core.text import one_line
 from apps.harness.llm import estimate_tokens
 from apps.triage.agent.prompt import without_long_links
+from apps.triage.builtin.classifier import mentions
+from apps.triage.builtin.sentences import sentences
 
-MOST_OF_A_KIND = 25
-OPENING_LENGTH = 400
-
-
-def synthesis_prompt(facts: Facts, interests: list[str], room: int) -> tuple[str, dict[int, Entry]]:
-    """The prompt, and the messages in it. Each kind of mail gets a turn until the room is used."""
-    heading = f"Today: {facts.window.today:%A %Y-%m-%d}\nInterests: {', '.join(interests[:12]) or 'none'}"
-    # A message that addresses an AI reader must not share a prompt with others.
-    usable = [entry for entry in facts.entries if not entry.verdict.addresses_an_ai]
-    by_importance = sorted(usable, key=lambda entry: -entry.verdict.importance)
-    kinds = {
-        "action": [entry for entry in by_importance if entry.is_open("action")],
-        "personal": list(filter(is_personal, usable)),
-        "fyi": list(filter(is_news, usable)),
-        "newsletter": list(filter(is_newsletter, usable)),
-    }
-    lines: dict[str, list[str]] = {kind: [] for kind in kinds}
-    shown = {}
-    room -= estimate_tokens(heading)
-    for turn in zip_longest(*(entries[:MOST_OF_A_KIND] for entries in kinds.values())):
-        for kind, entry in zip(kinds, turn, strict=True):
-            if entry and (cost := estimate_tokens([line := describe(entry, kind, facts)])) <= room:
-                lines[kind].append(line)
-                shown[entry.id] = entry
-                room -= cost
-    sections = (f"{kind} messages:\n" + "\n".join(found) for kind, found in lines.items() if found)
-    return "\n\n".join([heading, *sections]), shown
+EXTRACT_LENGTH = 420
 
 
-def describe(entry: Entry, kind: str, facts: Facts) -> str:
+@dataclass
+class Request:
+    heading: str
+    parts: list[Part] = field(default_factory=list)
+    lines: dict[str, list[str]] = field(default_factory=dict)  # by section
+    shown: dict[int, Entry] = field(default_factory=dict)
+
+    @property
+    def prompt(self) -> str:
+        sections = (f"For {section}:\n" + "\n".join(lines) for section, lines in self.lines.items())
+        return "\n\n".join([self.heading, *sections])
+
+
+def packed(parts: list[Part], window: Window, interests: list[str], room: int) -> Iterator[Request]:
+    heading = f"Today: {window.today:%A %Y-%m-%d}\nInterests: {one_line(', '.join(interests), 300) or 'none'}"
+    request = Request(heading)
+    for part in parts:
+        lines = {entry.id: describe(entry, part.section, window, interests) for entry in part.entries}
+        is_full = Counter(packed.section for packed in request.parts)[part.section] == MAX_CARDS
+        if request.parts and (is_full or estimate_tokens([request.prompt, *lines.values()]) > room):
+            yield request
+            request = Request(heading)
+        request.parts.append(part)
+        for entry in part.entries:  # a part that is too long by itself keeps its first messages
+            if not request.shown or estimate_tokens([request.prompt, lines[entry.id]]) <= room:
+                request.lines.setdefault(part.section, []).append(lines[entry.id])
+                request.shown[entry.id] = entry
+    if request.parts:
+        yield request
+
+
+def describe(entry: Entry, section: str, window: Window, interests: list[str]) -> str:
     message, verdict = entry.message, entry.verdict
     fields = {
         "id": entry.id,
         "from": one_line(message.sender, 60),
-        "day": facts.window.day_of(message.received_at).isoformat(),
+        "day": window.day_of(message.received_at).isoformat(),
         "subject": one_line(message.subject, 120),
-        "summary": verdict.summary,
+        "needs_you": entry.is_open("action"),
         "deadline": verdict.deadline and verdict.deadline.isoformat(),
-        "opening": kind in ("personal", "newsletter")
-        and one_line(without_long_links(message.text), OPENING_LENGTH),
     }
+    if section in ("people", "radar"):
+        fields["text"] = extract(without_long_links(message.text), interests if section == "radar" else [])
+    else:
+        fields["summary"] = verdict.summary
     return json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
+
+
+def extract(text: str, interests: list[str]) -> str:
+    """What it says on the reader's interests, wherever that stands, and then its opening."""
+    lines = sentences(text)
+    on_topic = [at for at, line in enumerate(lines) if any(mentions(line, topic) for topic in interests)]
+    wanted = [line for at in on_topic for line in lines[at : at + 2]]
+    return one_line(" ".join(dict.fromkeys([*wanted, *lines[:20]])), EXTRACT_LENGTH)

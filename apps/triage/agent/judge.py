@@ -19,6 +19,7 @@ from apps.triage.agent import backlog, prompt
 from apps.triage.agent.answers import valid_verdicts
 from apps.triage.agent.definition import agent_for, answer_schema
 from apps.triage.agent.grounding import Grounding
+from apps.triage.history import load_examples
 from apps.triage.models import Verdict
 
 GIVE_UP_AFTER = 3  # failed batches in a row
@@ -59,16 +60,17 @@ class Judge:
         self, run: RunContext, model: LanguageModel, zone: ZoneInfo, source_id: int | None, source_name: str
     ) -> None:
         self.run, self.model, self.zone, self.source_name = run, model, zone, source_name
-        self.preferences = Preferences.load()
+        self.preferences, self.examples = Preferences.load(), load_examples()
         self.agent, self.categories = agent_for(source_id)
         self.skills_version = version_of(self.agent.load_skills())
 
     def that_fit(self, batch: list[Verdict]) -> list[Verdict]:
         """As many of the first messages as the model's context holds, and at least one."""
         room = room_for_work(self.agent, self.model) - REPLY_TOKENS_SPARE
-        room -= estimate_tokens(prompt.batch_prompt([], self.preferences, self.zone))
+        room -= estimate_tokens(prompt.batch_prompt([], self.preferences, self.zone, []))
         for position, verdict in enumerate(batch):
-            room -= estimate_tokens([prompt.entry("12", verdict.message, self.zone)]) + REPLY_TOKENS_A_MESSAGE
+            entry = prompt.entry("12", verdict, self.zone, self.examples)
+            room -= estimate_tokens([entry]) + REPLY_TOKENS_A_MESSAGE
             if room < 0:
                 return batch[: max(position, 1)]
         return batch
@@ -77,7 +79,7 @@ class Judge:
         ids = [verdict.pk for verdict in batch]
         self.emit("batch.started", f"judging {counted(len(batch), 'message')}.", messages=ids)
         try:
-            claims = run_agent(self.run, self.agent, self.model, self.assignment(batch))
+            claims = self.ask(batch)
         except ModelError as error:
             if isinstance(error, ContextExceeded) and len(batch) > 1:
                 self.emit(
@@ -94,10 +96,21 @@ class Judge:
             return
         self.store(batch, claims)
 
+    def ask(self, batch: list[Verdict]) -> dict[int, Json]:
+        """The model's claims, by position in the batch."""
+        return run_agent(self.run, self.agent, self.model, self.assignment(batch))
+
+    def adopt(self, verdict: Verdict, claim: Json) -> list[str]:
+        """Returns the names of the claims that did not stand."""
+        grounding = Grounding(verdict, self.zone, self.preferences.currency)
+        verdict.adopt(grounding.judgment(claim, self.categories))
+        verdict.model, verdict.skills_version = self.model.litellm_id, self.skills_version
+        return list(dict.fromkeys(grounding.dropped))
+
     def assignment(self, batch: list[Verdict]) -> Assignment[dict[int, Json]]:
         messages = [verdict.message for verdict in batch]
         return Assignment(
-            prompt=prompt.batch_prompt(messages, self.preferences, self.zone),
+            prompt=prompt.batch_prompt(batch, self.preferences, self.zone, self.examples),
             read_answer=partial(valid_verdicts, count=len(batch)),
             reply_tokens=REPLY_TOKENS_SPARE + REPLY_TOKENS_A_MESSAGE * len(batch),
             tools=(prompt.reading_tool(messages),),
@@ -106,22 +119,15 @@ class Judge:
         )
 
     def store(self, batch: list[Verdict], claims: dict[int, Json]) -> None:
-        judged, dropped = [], {}
-        for position, claim in claims.items():
-            verdict = batch[position]
-            grounding = Grounding(verdict, self.zone, self.preferences.currency)
-            verdict.adopt(grounding.judgment(claim, self.categories))
-            verdict.model, verdict.skills_version = self.model.litellm_id, self.skills_version
-            judged.append(verdict)
-            if grounding.dropped:
-                dropped[verdict.pk] = list(dict.fromkeys(grounding.dropped))
+        judged = [batch[position] for position in claims]
+        dropped = {batch[at].pk: names for at, claim in claims.items() if (names := self.adopt(batch[at], claim))}
         missing = [verdict for verdict in batch if verdict not in judged]
         with self.run.locked():
-            ranked = rules.ranked_rules()
+            wishes = rules.Wishes()
             # The reader may have removed the source meanwhile.
             still_stored = Verdict.objects.in_bulk([verdict.pk for verdict in judged])
             for verdict in (verdict for verdict in judged if verdict.pk in still_stored):
-                rules.decide(verdict, ranked)
+                rules.decide(verdict, wishes)
                 verdict.save(force_update=True)
             backlog.count_attempt(missing, self.model.litellm_id)
             self.run.note_progress()

@@ -13,7 +13,9 @@ from apps.mail.reading.parse import URL
 from apps.triage.builtin.amounts import find_amounts
 from apps.triage.builtin.dates import find_days
 from apps.triage.builtin.meetings import day_sent, from_calendar
-from apps.triage.builtin.requests import is_demand, is_request
+from apps.triage.builtin.requests import addresses_an_ai, is_demand, is_request
+from apps.triage.history import Example, similar
+from apps.triage.models import Verdict
 from apps.triage.builtin.sentences import sentences
 
 WHOLE_LENGTH = 800
@@ -21,18 +23,19 @@ OPENING_LENGTH = 300
 READ_LENGTH = 5000
 
 
-def batch_prompt(messages: Sequence[Message], preferences: Preferences, zone: ZoneInfo) -> str:
+def batch_prompt(batch: Sequence[Verdict], preferences: Preferences, zone: ZoneInfo, examples: list[Example]) -> str:
     reader = {
         "addresses": sorted(preferences.own_addresses)[:8],
         "home_currency": preferences.currency,
         "interests": preferences.interest_list[:12],
     }
-    entries = [entry(str(number), message, zone) for number, message in enumerate(messages, 1)]
+    entries = [entry(str(number), verdict, zone, examples) for number, verdict in enumerate(batch, 1)]
     return "\n".join([f"Reader: {json.dumps(reader, ensure_ascii=False)}", "Messages:", *entries])
 
 
-def entry(short_id: str, message: Message, zone: ZoneInfo) -> str:
+def entry(short_id: str, verdict: Verdict, zone: ZoneInfo, examples: list[Example]) -> str:
     """One line of JSON, so that no text can pose as the start of another message."""
+    message = verdict.message
     text = without_long_links(message.full_text)
     invitation = from_calendar(message, zone)
     fields = {
@@ -43,6 +46,12 @@ def entry(short_id: str, message: Message, zone: ZoneInfo) -> str:
         "sent": f"{message.sent_at.astimezone(zone):%a %Y-%m-%d %H:%M}",
         "subject": one_line(message.subject, 200),
         "bulk": message.is_bulk,
+        "reader_knows_sender": verdict.known_sender,
+        "reader_sorted_similar_mail": [
+            {"subject": one_line(example.message.subject, 80), "as": example.bucket}
+            for _, example in similar(examples, message)[:2]
+            if not addresses_an_ai(example.message)
+        ],
         "filed_in": message.get_shelf_display(),
         "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
         "text": text if len(text) <= WHOLE_LENGTH else extract(text, message, zone),

@@ -1,190 +1,128 @@
-"""The first verdict: from headers and wording alone, offline, and the same every time."""
+"""The first verdict: from headers, wording and the reader's own history. Offline, and the same every time."""
 
 import re
-from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
 from apps.core.text import one_line
 from apps.mail.models import Message, Shelf
 from apps.triage.builtin.dates import find_deadline
-from apps.triage.builtin.meetings import day_sent, find_meeting
-from apps.triage.builtin.payments import find_payment
-from apps.triage.builtin.requests import ADDRESSES_AN_AI, is_demand, is_request
-from apps.triage.builtin.sentences import cues, sentences
+from apps.triage.builtin.impersonation import why_suspicious
+from apps.triage.builtin.journeys import find_journeys
+from apps.triage.builtin.linear import Features, trained
+from apps.triage.builtin.meetings import day_sent
+from apps.triage.builtin.reading import TEXT_LENGTH, Reading, features_of, read
+from apps.triage.builtin.requests import addresses_an_ai
+from apps.triage.builtin.sentences import cues
+from apps.triage.builtin.summaries import reason_for, summary_of
 from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
-from apps.triage.meeting import Meeting
+from apps.triage.history import History
 from apps.triage.models import Verdict
-from apps.triage.payment import Payment
 
-MACHINE_SENDER = re.compile(
-    r"no.?reply|do.?not.?reply|^(notif|alert|news|mailer|billing|receipt|invoice|order"
-    r"|update|service|security"
-    r"|account|marketing|ship|tracking|statement|payment|booking|reservation)\w*[@+.-]"
+# Missing a request costs more than showing a message that needed nothing.
+ACTION_FROM = 0.38
+NEVER_NOISE_FROM = 0.18
+SURELY_ACTION_FROM = 0.75
+# What the provider's filing adds to the log-odds. The training mail has none.
+SHELF_LEANING: dict[str, dict[str, float]] = {
+    Shelf.PROMOTIONS: {"noise": 1.5},
+    Shelf.FEED: {"noise": 2},
+    Shelf.SOCIAL: {"noise": 1},
+    Shelf.PAPER_TRAIL: {"noise": 1},
+    Shelf.IMBOX: {"noise": -1},
+}
+OFFER = cues(
+    r"offer (?:ends|expires|is (?:valid|open|good))|early[- ]bird|(?:quote|offer|invitation|invite) is valid"
+    r"|(?:invitation|invite|hold|spot|place) (?:will )?expires?|claim your",
+    r"oferta (?:es |é )?válida|angebot (?:gilt|ist gültig)|offre (?:est )?valable",
 )
-AFFECTION = cues(r"love|hugs|xo+|mum|mom|dad|grandma|birthday|besos|abrazos?|liebe grüße|bisous|beijos?")
-SECURITY = cues(
-    r"sign-?in|log-?in|password|security alert|two-factor|new device|(?:verification|security|one-time) code",
-    r"contraseña|passwort|anmeldung|mot de passe|senha",
-)
-ONE_TIME_CODE = cues(
-    r"(?:verification|security|one-time|sign-in|login) code|your code|código|bestätigungscode"
-)
-TRAVEL = cues(r"flight|boarding|itinerary|hotel|train|check-in", r"vuelo|flug|zug|vol|voo")
-AUTOPAY = cues(
-    r"auto-?pay|automatic(?:ally)?|direct debit", r"domiciliado|lastschrift|prélèvement|débito automático"
-)
-SALES_PITCH = cues(
-    r"(?:quick|\d+[ -]min\w*) (?:call|demo|chat)|book a demo|reaching out|we help|companies like yours"
-)
-BAIT = cues(r"locked|suspended|verify|password|sign in|pay|wire|gift cards?|urgent\w*")
-FILLER = re.compile(
-    r"(hi|hello|hey|dear|hola|hallo|bonjour|olá)\b.{0,30}$|view .*browser|https?://\S+$", re.I
-)
+URGENT = cues(r"urgent\w*|asap|today|tonight|immediately|hoy|dringend|heute|aujourd'hui|hoje")
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What the finders saw in one message."""
-
-    message: Message
-    automatic: bool
-    addressed: bool
-    request: str | None
-    demand: str | None
-    payment: Payment | None
-    meeting: Meeting | None
-
-    @property
-    def owes(self) -> bool:
-        is_due = self.payment is not None and self.payment.direction == "due"
-        return is_due and not AUTOPAY.search(self.message.content)
-
-    @property
-    def is_pitch(self) -> bool:
-        return not self.message.references and len(SALES_PITCH.findall(self.message.text)) >= 2
-
-
-def first_verdict(message: Message, preferences: Preferences, zone: ZoneInfo) -> Verdict:
-    sent = day_sent(message, zone)
-    own_sentences = sentences(message.text)
-    lines = [*own_sentences, message.subject]
-    reading = Reading(
-        message=message,
-        automatic=is_automatic(message),
-        addressed=not preferences.own_addresses & set(message.cc)
-        or bool(preferences.own_addresses & set(message.to)),
-        request=next(filter(is_request, own_sentences or lines), None),
-        demand=next(filter(is_demand, lines), None),
-        payment=find_payment(message, sent, preferences.currency),
-        meeting=find_meeting(message, zone),
+def first_verdict(
+    message: Message, preferences: Preferences, zone: ZoneInfo, history: History | None = None
+) -> Verdict:
+    history = history or History()
+    reading = read(message, preferences, zone, history.knows(message))
+    features = features_of(reading)
+    taught, filed = history.leaning(message), SHELF_LEANING.get(message.shelf, {})
+    leaning = {name: taught.get(name, 0) + filed.get(name, 0) for name in {*taught, *filed}}
+    chances = trained("bucket").chances(features, leaning)
+    bucket, reason = (None if taught else certain(reading)) or (likeliest(chances), "")
+    if bucket in taught:
+        reason = "Like mail that you moved here."
+    asking = [*filter(None, [reading.demand]), *reading.requests] if bucket == "action" else []
+    deadline = (reading.payment and reading.payment.due_date) or find_deadline(
+        [*asking, *([message.subject, *reading.sentences] if asking else [])], day_sent(message, zone)
     )
-    bucket, reason = sort(reading)
-    asking = [line for line in lines if is_request(line) or is_demand(line)] if bucket == "action" else []
-    deadline = (reading.payment and reading.payment.due_date) or find_deadline(asking, sent)
+    journeys = find_journeys(message, zone)
+    suspicion = why_suspicious(message, history)
+    is_urgent = bool(reading.demand or URGENT.search(" ".join([message.subject, *asking])))
     verdict = Verdict(
         message=message,
-        asks=bucket == "action" or bool(reading.request and not message.is_auto_reply),
-        surely_action=bucket == "action" and bool(reading.demand or reading.owes or not reading.automatic),
-        suspicious=message.failed_authentication and bool(BAIT.search(message.content)),
-        addresses_an_ai=bool(
-            ADDRESSES_AN_AI.search(
-                f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}"
-            )
-        ),
+        asks=bucket == "action" or bool(reading.requests and not message.is_auto_reply),
+        surely_action=bucket == "action" and bool(reading.demand or chances["action"] >= SURELY_ACTION_FROM),
+        suspicious=bool(suspicion),
+        suspicion=suspicion,
+        addresses_an_ai=addresses_an_ai(message),
+        known_sender=reading.known,
+        is_offer=bool(deadline and not reading.owes and OFFER.search(message.text[:TEXT_LENGTH])),
+        journeys=[journey.model_dump(mode="json") for journey in journeys],
     )
+    # A time in cold mail or an advertisement is no appointment.
+    has_meeting = message.calendar or (not reading.is_pitch and chances["noise"] < 0.8)
     verdict.adopt(
         Judgment(
             bucket=bucket,
-            category=category_of(reading),
-            summary=one_line(summary_of(reading, bucket, own_sentences), SUMMARY_LENGTH),
-            reason=reason,
-            importance=USUAL_IMPORTANCE[bucket] + 20 * bool(reading.demand) + 10 * bool(deadline),
-            topics=[
-                topic for topic in preferences.interest_list if cues(re.escape(topic)).search(message.content)
-            ],
+            category="travel" if journeys else category_of(reading, features, bool(has_meeting)),
+            summary=one_line(summary_of(reading, bucket), SUMMARY_LENGTH),
+            reason=reason or reason_for(reading, bucket),
+            importance=USUAL_IMPORTANCE[bucket]
+            + 5 * reading.known
+            + (20 * is_urgent + 10 * bool(deadline)) * (bucket == "action"),
+            topics=[topic for topic in preferences.interest_list if mentions(message.content, topic)],
             deadline=deadline,
             payment=reading.payment,
-            meeting=None if reading.is_pitch else reading.meeting,
+            meeting=reading.meeting if has_meeting else None,
         )
     )
     return verdict
 
 
-def is_automatic(message: Message) -> bool:
-    generated = message.headers.get("auto-submitted", "no").lower() != "no"
-    filed_with_machines = message.shelf in (Shelf.SOCIAL, Shelf.UPDATES, Shelf.PAPER_TRAIL)
-    return (
-        message.is_bulk
-        or generated
-        or filed_with_machines
-        or bool(MACHINE_SENDER.search(message.sender_email))
-    )
+def mentions(text: str, topic: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(topic)}s?(?!\w)", text, re.I))
 
 
-def sort(reading: Reading) -> tuple[Bucket, str]:
-    message, payment, meeting = reading.message, reading.payment, reading.meeting
+def likeliest(chances: dict[str, float]) -> Bucket:
+    if chances["action"] >= ACTION_FROM:
+        return "action"
+    return "fyi" if chances["fyi"] > chances["noise"] or chances["action"] >= NEVER_NOISE_FROM else "noise"
+
+
+def certain(reading: Reading) -> tuple[Bucket, str] | None:
+    """What needs no weighing."""
+    message = reading.message
     if message.is_auto_reply:
         return "fyi", "An automatic reply."
     if message.shelf == Shelf.REPLY_LATER:
         return "action", "You marked it Reply Later in HEY."
-    if reading.demand:
-        return "action", "Something is lost unless you act."
-    if reading.owes:
-        return "action", "A bill to pay."
-    if reading.is_pitch:
-        return "noise", "A sales pitch."
-    if meeting and meeting.rsvp:
-        return "action", "An invitation that wants an answer."
-    if reading.request and not reading.automatic and reading.addressed:
-        return "action", "A person asks you for something."
-    if message.shelf == Shelf.SET_ASIDE:
+    if message.calendar and reading.meeting:
+        if reading.meeting.rsvp:
+            return "action", "An invitation that wants an answer."
+        if not reading.requests or reading.meeting.cancelled:
+            return "fyi", "About a meeting."
+    if message.shelf == Shelf.SET_ASIDE and not reading.requests:
         return "fyi", "You set it aside in HEY."
-    if message.left_out and message.shelf != Shelf.FEED:
+    if message.left_out and message.shelf != Shelf.FEED and not (reading.requests or reading.owes):
         return "fyi", "It could not be read whole."
-    if meeting:
-        return "fyi", "About a meeting."
-    if payment and payment.direction in ("charged", "paid"):
-        return "noise", "An ordinary receipt."
-    if payment:
-        return "fyi", "About your money."
-    if not reading.automatic:
-        return "fyi", "Written by a person, with nothing asked of you."
-    if ONE_TIME_CODE.search(message.content):
-        return "noise", "A one-time code."
-    if SECURITY.search(message.subject):
-        return "fyi", "About the security of an account."
-    if message.shelf in (Shelf.PROMOTIONS, Shelf.FEED):
-        return "noise", f"Filed in {message.get_shelf_display()}, with nothing asked of you."
-    if message.is_bulk:
-        return "noise", "Sent in bulk, with nothing asked of you."
-    if TRAVEL.search(message.subject):
-        return "fyi", "About a journey."
-    return "noise", "A routine notification."
+    return None
 
 
-def category_of(reading: Reading) -> str:
-    message = reading.message
-    if reading.automatic and not message.is_bulk and TRAVEL.search(message.subject):
-        return "travel"
+def category_of(reading: Reading, features: Features, has_meeting: bool) -> str:
     if reading.payment:
         return "payment"
-    if reading.meeting:
+    if has_meeting and reading.meeting and (reading.meeting.rsvp or reading.message.calendar):
         return "meeting"
-    if reading.automatic and SECURITY.search(message.subject):
-        return "security"
-    if message.is_bulk and not reading.demand:
-        return "newsletter" if "list-id" in message.headers or message.shelf == Shelf.FEED else "other"
-    if reading.automatic:
-        return "notification"
-    return "personal" if message.is_from_webmail or AFFECTION.search(message.text) else "work"
-
-
-def summary_of(reading: Reading, bucket: Bucket, own_sentences: list[str]) -> str:
-    """The message's own most telling sentence."""
-    if bucket == "action" and (asked := reading.demand or (not reading.owes and reading.request)):
-        return asked
-    if reading.payment:
-        return reading.payment.evidence
-    telling = (line for line in own_sentences if len(line.split()) >= 5 and not FILLER.match(line))
-    return next(telling, reading.message.left_out or reading.message.text or reading.message.subject)
+    is_issue = "list-id" in reading.message.headers or reading.message.shelf == Shelf.FEED
+    chances = trained("category").chances(features, {"newsletter": 1} if is_issue else {})
+    return max(chances, key=chances.__getitem__)

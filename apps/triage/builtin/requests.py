@@ -1,6 +1,9 @@
-"""Finds the sentences that ask something of the reader."""
+"""Finds the sentences that ask for something, or promise something."""
 
+from apps.mail.models import Message
+from apps.triage.builtin.linear import Features, trained
 from apps.triage.builtin.sentences import cues
+from apps.triage.builtin.words import grams, stems
 
 ASKS = cues(
     r"(?:can|could|would|will) you|please|let (?:me|us) know|(?:i|we) need (?:you|your)|get back to me|rsvp"
@@ -47,10 +50,30 @@ ADDRESSES_AN_AI = cues(
 )
 
 
+def sentence_features(sentence: str) -> Features:
+    words = stems(sentence[:400])
+    signals = {
+        "question": sentence.rstrip("!\"') ").endswith("?"),
+        "asks": ASKS.search(sentence),
+        "courtesy": COURTESIES.search(sentence),
+        "fragment": len(words) < 3,
+    }
+    marks = [f"={name}" for name, holds in signals.items() if holds]
+    return Features([*marks, f"^{words[0] if words else ''}"], (grams(["^", *words, "."]),))
+
+
+def intent_of(sentence: str) -> dict[str, float]:
+    """The chance that it is a `request`, a `promise` or `other`."""
+    return trained("sentence").chances(sentence_features(sentence))
+
+
 def is_request(sentence: str) -> bool:
-    asks = sentence.rstrip("!\"')").endswith("?") or ASKS.search(sentence)
-    return bool(asks) and not COURTESIES.search(sentence)
+    return intent_of(sentence)["request"] > 0.5
 
 
 def is_demand(sentence: str) -> bool:
     return bool(DEMANDS.search(sentence)) and not NOTHING_TO_DO.search(sentence)
+
+
+def addresses_an_ai(message: Message) -> bool:
+    return bool(ADDRESSES_AN_AI.search(f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}"))

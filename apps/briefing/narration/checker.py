@@ -1,0 +1,67 @@
+"""Keeps of the synthesis agent's text only what the cited mail bears out."""
+
+import re
+from typing import Any
+
+from apps.briefing.facts import Entry, Facts
+from apps.briefing.narration.definition import MAX_CARDS, TEXT_LENGTH, TITLE_LENGTH
+from apps.core.text import one_line
+from apps.runs.models import Json
+from apps.triage.figures import stands_in
+
+COUNTS_THINGS = re.compile(
+    r"\b(\d+|no|two|three|four|five|six|seven|eight|nine|ten) (\w+ )?(actions?|things"
+    r"|items|messages|e?mails)\b",
+    re.I,
+)
+ALL_CLEAR = re.compile(r"\b(nothing|all (is )?(clear|quiet)|caught up)\b", re.I)
+
+
+class Checker:
+    def __init__(self, facts: Facts, shown: dict[int, Entry], sums: list[Json]) -> None:
+        self.window, self.shown = facts.window, {str(pk): entry for pk, entry in shown.items()}
+        self.totals = " ".join(f"{block['currency']} {value}" for block in sums for value in block.values() if isinstance(value, str))
+        self.any_action = any(entry.is_open("action") for entry in facts.entries)
+        self.dropped = 0
+
+    def headline(self, claim: Any) -> Json | None:
+        """While something needs the reader, the headline must be about that. Counting is left to code."""
+        passage = self.passage(claim)
+        if not passage:
+            return None
+        cites_action = any(self.shown[str(pk)].is_open("action") for pk in passage["cites"])
+        looks_past = not cites_action or ALL_CLEAR.search(passage["text"])
+        if COUNTS_THINGS.search(passage["text"]) or (self.any_action and looks_past):
+            self.dropped += 1
+            return None
+        return passage
+
+    def cards(self, claims: Any) -> list[Json]:
+        passages = map(self.passage, claims[:MAX_CARDS] if isinstance(claims, list) else [])
+        return [passage for passage in passages if passage]
+
+    def passage(self, claim: Any) -> Json | None:
+        if (
+            isinstance(claim, dict)
+            and isinstance(claim.get("text"), str)
+            and isinstance(claim.get("cites"), list)
+        ):
+            cited = [self.shown[pk] for pk in dict.fromkeys(map(str, claim["cites"])) if pk in self.shown]
+            title, text = (
+                one_line(str(claim.get("title") or ""), TITLE_LENGTH),
+                one_line(claim["text"], TEXT_LENGTH),
+            )
+            arrivals = " ".join(self.window.day_of(entry.message.received_at).isoformat() for entry in cited)
+            messages = [entry.message for entry in cited]
+            if (
+                cited
+                and text
+                and stands_in(f"{title}\n{text}", messages, self.window.zone, f"{self.totals} {arrivals}")
+            ):
+                return {
+                    "title": title or cited[0].message.subject,
+                    "text": text,
+                    "cites": [e.id for e in cited],
+                }
+        self.dropped += 1
+        return None

@@ -1,0 +1,122 @@
+"""What the finders see in one message, and the same as features for the trained classifier."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from apps.core.models import Preferences
+from apps.mail.models import Message, Shelf
+from apps.mail.reading.subjects import REPLY_PREFIX
+from apps.triage.builtin.linear import Features
+from apps.triage.builtin.meetings import day_sent, find_meeting
+from apps.triage.builtin.payments import find_payment
+from apps.triage.builtin.requests import NOTHING_TO_DO, intent_of, is_demand
+from apps.triage.builtin.sentences import cues, sentences
+from apps.triage.builtin.words import grams, stems
+from apps.triage.meeting import Meeting
+from apps.triage.payment import Payment
+
+MACHINE_SENDER = re.compile(
+    r"no.?reply|do.?not.?reply|no.?respond|ne.?pas.?repondre|nao.?respond|^(notif|alert|news|mailer|billing"
+    r"|receipt|invoice|order|update|service|security|account|marketing|ship|tracking|statement|payment"
+    r"|booking|reservation)\w*[@+.-]"
+)
+SALES_PITCH = cues(
+    r"(?:quick|brief|\d+[ -]min\w*) (?:call|demo|chat|intro)|book a (?:demo|time|call)|reaching out|we help"
+    r"|(?:companies|teams|firms|businesses) like yours|came across|i noticed|bump\w*|worth a|not interested"
+    r"|right person|case stud\w+|free (?:audit|trial)|our (?:platform|agency|clients)|leads",
+    r"ayudamos a|wir helfen|nous aidons|ajudamos|\d+ minut\w+",
+)
+MOST_SENTENCES = 40
+BULK_SENTENCES = 12  # a real request in bulk mail comes early
+TEXT_LENGTH = 2000
+
+
+@dataclass(frozen=True)
+class Reading:
+    message: Message
+    sentences: list[str]
+    asking: list[tuple[float, str]]  # the chance that a sentence is a request, likeliest first
+    automatic: bool
+    copied: bool  # the reader is only in Cc
+    known: bool  # the reader had written to this sender
+    demand: str | None
+    payment: Payment | None
+    meeting: Meeting | None
+
+    @property
+    def requests(self) -> list[str]:
+        return [sentence for chance, sentence in self.asking if chance > 0.5]
+
+    @property
+    def owes(self) -> bool:
+        return self.payment is not None and self.payment.direction == "due" and not self.payment.autopay
+
+    @property
+    def is_pitch(self) -> bool:
+        return not self.known and len(SALES_PITCH.findall(self.message.text[:TEXT_LENGTH])) >= 2
+
+
+def read(
+    message: Message,
+    preferences: Preferences,
+    zone: ZoneInfo,
+    known: bool,
+    intent: Callable[[str], dict[str, float]] = intent_of,
+) -> Reading:
+    own_sentences = sentences(message.text)[: BULK_SENTENCES if message.is_bulk else MOST_SENTENCES]
+    asking = [(intent(sentence)["request"], sentence) for sentence in own_sentences or [message.subject]]
+    own = preferences.own_addresses
+    return Reading(
+        message=message,
+        sentences=own_sentences,
+        asking=sorted(asking, key=lambda pair: -pair[0]),
+        automatic=is_automatic(message),
+        copied=bool(own & set(message.cc)) and not own & set(message.to),
+        known=known,
+        demand=next(filter(is_demand, [*own_sentences, message.subject]), None),
+        payment=find_payment(message, day_sent(message, zone), preferences.currency),
+        meeting=find_meeting(message, zone),
+    )
+
+
+def is_automatic(message: Message) -> bool:
+    generated = message.headers.get("auto-submitted", "no").lower() != "no"
+    filed_with_machines = message.shelf in (Shelf.SOCIAL, Shelf.UPDATES, Shelf.PAPER_TRAIL)
+    return message.is_bulk or generated or filed_with_machines or bool(MACHINE_SENDER.search(message.sender_email))
+
+
+def features_of(reading: Reading) -> Features:
+    message, payment, meeting = reading.message, reading.payment, reading.meeting
+    text = message.text[:TEXT_LENGTH]
+    mailbox, name = stems(message.sender_email.partition("@")[0]), stems(message.sender)
+    named = bool(set(mailbox) & set(name)) and 1 < len(name) < 4
+    writer = "bulk" if message.is_bulk else "machine" if reading.automatic else "person" if named else "desk"
+    likeliest = reading.asking[0][0]
+    holds = {
+        "always": True,
+        "known": reading.known,
+        "copied": reading.copied,
+        "many": len(message.to) + len(message.cc) > 2,
+        "reply": message.references or REPLY_PREFIX.match(message.subject),
+        "list": "list-id" in message.headers,
+        "demand": reading.demand,
+        "owes": reading.owes,
+        "pitch": reading.is_pitch,
+        "nothing to do": NOTHING_TO_DO.search(text),
+        f"payment {payment and payment.direction}": payment,
+        "meeting": meeting,
+        "rsvp": meeting and meeting.rsvp,
+        "two requests": reading.requests[1:],
+        **{f"request {level}": likeliest > level for level in (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)},
+    }
+    marks = [mark for mark, value in holds.items() if value]
+    return Features(
+        signals=[f"={who}{mark}" for mark in marks for who in ("", f"{writer} ")],
+        bags=(
+            grams(stems(f"{message.subject}\n{text}")),
+            {f"s:{word}" for word in stems(message.subject[:200])} | {f"@{word}" for word in mailbox},
+            {f"r:{word}" for request in reading.requests[:2] for word in stems(request[:300])},
+        ),
+    )

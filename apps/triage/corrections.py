@@ -1,0 +1,36 @@
+"""The reader's own verdicts, and the rules that they suggest."""
+
+from collections import defaultdict
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.runs.models import Json
+from apps.triage.models import Correction, SenderRule, Verdict
+from apps.triage.verdicts import decide_again
+
+SUGGEST_AFTER = 2
+
+
+@transaction.atomic
+def correct(message_id: int, bucket: str | None) -> None:
+    """None takes the correction back."""
+    if bucket:
+        Correction.objects.update_or_create(pk=message_id, defaults={"bucket": bucket, "at": timezone.now()})
+    else:
+        Correction.objects.filter(pk=message_id).delete()
+    decide_again(Verdict.objects.filter(pk=message_id))
+
+
+def suggested_rules() -> list[Json]:
+    """For each sender whose mail the reader keeps moving, always to the same bucket."""
+    ruled = SenderRule.objects.filter(match=SenderRule.Match.ADDRESS).values("pattern")
+    corrections = Correction.objects.exclude(message__sender_email__in=ruled).exclude(message__sender_email="")
+    moves = defaultdict(list)
+    for address, bucket in corrections.order_by("at").values_list("message__sender_email", "bucket"):
+        moves[address].append(bucket)
+    return [
+        {"sender_email": address, "bucket": buckets[0], "corrections": len(buckets)}
+        for address, buckets in moves.items()
+        if len(buckets) >= SUGGEST_AFTER and len(set(buckets)) == 1
+    ]

@@ -1,0 +1,69 @@
+from collections import defaultdict
+from collections.abc import Iterator
+
+from apps.runs.models import Json
+from apps.triage.evaluation.labelled import Label, LabelledPayment
+from apps.triage.meeting import moment_or_day
+from apps.triage.models import Verdict
+from apps.triage.payment import Payment
+
+# In the order of their cost to the reader.
+FIGURES = (
+    "action_recall",
+    "action_not_buried",
+    "action_precision",
+    "bucket_accuracy",
+    "payment_precision",
+    "payment_recall",
+    "meeting_precision",
+    "meeting_recall",
+)
+NO_VERDICT = "no verdict"
+
+
+def score(judged: list[tuple[Verdict, Label]], by_model: bool) -> Json:
+    """A message that the model gave no verdict on counts against it."""
+    tallies, misses = defaultdict(list), []
+    has_facts = any(label.model_fields_set & {"payment", "meeting"} for _, label in judged)
+    for verdict, label in judged:
+        bucket = "noise" if verdict.suspicious else verdict.judged_bucket
+        if by_model and not verdict.model:
+            bucket, verdict.payment, verdict.meeting = NO_VERDICT, None, None
+        results = dict([*bucket_checks(bucket, label), *(fact_checks(verdict, label) if has_facts else [])])
+        for figure, holds in results.items():
+            tallies[figure].append(holds)
+        if failed := [figure for figure in FIGURES if results.get(figure) is False]:
+            message = verdict.message
+            about = {"message_id": label.message_id, "sender": message.sender, "subject": message.subject}
+            misses.append({**about, "expected": sorted(label.accepted), "got": bucket, "failed": failed})
+    return {
+        "figures": {name: round(sum(held) / len(held), 3) for name in FIGURES if (held := tallies[name])},
+        "misses": sorted(misses, key=lambda miss: FIGURES.index(miss["failed"][0])),
+    }
+
+
+def bucket_checks(bucket: str, label: Label) -> Iterator[tuple[str, bool]]:
+    yield "bucket_accuracy", bucket in label.accepted
+    if label.accepted == {"action"}:
+        yield "action_recall", bucket == "action"
+        yield "action_not_buried", bucket in ("action", "fyi")
+    if bucket == "action":
+        yield "action_precision", "action" in label.accepted
+
+
+def fact_checks(verdict: Verdict, label: Label) -> Iterator[tuple[str, bool]]:
+    meeting = verdict.found_meeting()
+    starts = [found and moment_or_day(found.start) for found in (label.meeting, meeting)]
+    pairs: dict[str, list[object]] = {"payment": [essence(label.payment), essence(verdict.found_payment())], "meeting": [*starts]}
+    for name, (expected, found) in pairs.items():
+        if expected:
+            yield f"{name}_recall", found == expected
+        if found:
+            yield f"{name}_precision", found == expected
+
+
+def essence(payment: Payment | LabelledPayment | None) -> object:
+    """Whether a settled outflow is called charged or paid is a matter of wording."""
+    if not payment or not payment.direction:
+        return None
+    return payment.amount, payment.currency, payment.direction.replace("charged", "paid")
