@@ -1,54 +1,77 @@
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
+"""The meetings and journeys that lie ahead."""
 
-from apps.core.clock import Window, midnight
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from hashlib import sha256
+
+from apps.briefing.appointments import Appointment, Diary, place_of
+from apps.briefing.occurrences import is_over, occurrences_ahead, starts_at
+from apps.core.clock import Window
 from apps.runs.models import Json
 from apps.triage.meeting import Meeting, moment_or_day
 from apps.triage.models import Verdict
 
+__all__ = ["build_schedule", "is_ahead", "is_past", "meeting_json", "starts_at"]
 
-@dataclass
-class Appointment:
-    meeting: Meeting
-    messages: list[int]
+USUAL_LENGTH = timedelta(minutes=30)  # of a meeting that names no end
 
 
 def build_schedule(verdicts: Iterable[Verdict], window: Window) -> list[Json]:
     """What lies ahead, from verdicts in order of arrival. The latest word on a meeting holds."""
-    appointments: list[Appointment] = []
-    known_as: dict[object, Appointment] = {}
+    diary = Diary(window)
     for verdict in verdicts:
-        if not (meeting := verdict.found_meeting()):
+        if meeting := verdict.found_meeting():
+            for news in (meeting, *meeting.others):
+                diary.add("meeting", news, verdict.message)
+        for number, leg in enumerate(verdict.found_journeys(), 1):
+            diary.add("travel", leg, verdict.message, number)
+    ahead = [
+        (single, appointment) for appointment in diary.appointments for single in appointment.ahead(window)
+    ]
+    ahead.sort(key=lambda pair: starts_at(pair[0], window))
+    clashing = overlapping([single for single, _ in ahead])
+    return [entry(*pair, window) | {"overlaps": index in clashing} for index, pair in enumerate(ahead)]
+
+
+def entry(single: Meeting, appointment: Appointment, window: Window) -> Json:
+    place = place_of(single, appointment.meeting) if single.occurrence else ""
+    return {
+        **meeting_json(single, window, without="cancelled"),
+        "kind": appointment.kind,
+        "recurring": single.occurrence is not None,
+        "key": sha256(f"{appointment.kind} {appointment.name} {place}".encode()).hexdigest()[:20],
+        "messages": list(appointment.messages),
+    }
+
+
+def overlapping(meetings: list[Meeting]) -> set[int]:
+    """The places, in a list sorted by start, of those that share time. Whole days clash with nothing."""
+    clashing: set[int] = set()
+    longest: tuple[datetime, int] | None = None
+    for index, meeting in enumerate(meetings):
+        start = moment_or_day(meeting.start)
+        if not isinstance(start, datetime):
             continue
-        message = verdict.message
-        names: list[object] = [("uid", meeting.uid)] if meeting.uid else []
-        names += [("thread", message.thread), (message.sender_email, moment_or_day(meeting.start))]
-        candidates = (known_as[name] for name in names if name in known_as)
-        appointment = next((known for known in candidates if may_be_one(known.meeting, meeting)), None)
-        if appointment:
-            appointment.meeting = meeting
-            appointment.messages.append(message.pk)
-        else:
-            appointments.append(appointment := Appointment(meeting, [message.pk]))
-        known_as.update(dict.fromkeys(names, appointment))
-    ahead = [a for a in appointments if not a.meeting.cancelled and not is_past(a.meeting, window)]
-    ahead.sort(key=lambda appointment: starts_at(appointment.meeting, window))
-    return [{**meeting_json(a.meeting, window, without="cancelled"), "messages": a.messages} for a in ahead]
-
-
-def may_be_one(first: Meeting, second: Meeting) -> bool:
-    return not first.uid or not second.uid or first.uid == second.uid
+        end = datetime.fromisoformat(meeting.end) if meeting.end else start + USUAL_LENGTH
+        if longest and start < longest[0]:
+            clashing |= {index, longest[1]}
+        if not longest or end > longest[0]:
+            longest = end, index
+    return clashing
 
 
 def is_past(meeting: Meeting, window: Window) -> bool:
-    last = moment_or_day(meeting.end or meeting.start)
-    return last < window.until if isinstance(last, datetime) else last < window.today
+    if not all(other.cancelled or is_past(other, window) for other in meeting.others):
+        return False
+    if meeting.is_series:
+        return next(occurrences_ahead(meeting, window), None) is None
+    return is_over(meeting, window)
 
 
-def starts_at(meeting: Meeting, window: Window) -> datetime:
-    start = moment_or_day(meeting.start)
-    return start if isinstance(start, datetime) else midnight(start, window.zone)
+def is_ahead(verdict: Verdict, window: Window) -> bool:
+    """Whether the message, taken alone, tells of a meeting or journey that is still to come."""
+    plans = filter(None, [verdict.found_meeting(), *verdict.found_journeys()])
+    return any(not plan.cancelled and not is_past(plan, window) for plan in plans)
 
 
 def meeting_json(meeting: Meeting, window: Window, without: str = "") -> Json:
@@ -56,8 +79,13 @@ def meeting_json(meeting: Meeting, window: Window, without: str = "") -> Json:
         moment = moment_or_day(iso) if iso else None
         return window.iso(moment) if isinstance(moment, datetime) else iso
 
-    return {
-        **meeting.model_dump(exclude={"uid", without}),
+    shown = {
+        "title": meeting.title,
         "start": local(meeting.start),
         "end": local(meeting.end),
+        "location": meeting.location,
+        "link": meeting.link,
+        "rsvp": meeting.rsvp,
+        "cancelled": meeting.cancelled,
     }
+    return {name: value for name, value in shown.items() if name != without}

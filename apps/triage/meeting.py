@@ -1,18 +1,51 @@
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
 
 class Meeting(BaseModel):
+    """A meeting or one leg of a journey. Times are ISO 8601 with an offset, or bare dates for whole days."""
+
     title: str
-    start: str  # ISO 8601 with an offset, or a bare date for a whole day
+    start: str
     end: str | None = None
     location: str | None = None
     link: str | None = None
     rsvp: bool = False
     cancelled: bool = False
-    uid: str | None = None  # from a calendar part; an update carries the same one
+    moved_from: str | None = None  # the start that prose says it had before
+    service: str | None = None  # a flight or train number, or "stay"
+
+    # From a calendar part.
+    uid: str | None = None  # an update carries the same one
+    sequence: int = 0
+    stamp: str = ""  # DTSTAMP, which orders updates of one sequence
+    zone: str | None = None  # the IANA zone whose wall clock a series keeps
+    rule: str | None = None  # RRULE
+    added: list[str] = []  # RDATE
+    skipped: list[str] = []  # EXDATE
+    occurrence: str | None = None  # RECURRENCE-ID: the start in its series that this one replaces
+    onward: bool = False  # it replaces the later occurrences too
+    others: list["Meeting"] = []  # changed occurrences that came in the same part
+
+    @property
+    def is_series(self) -> bool:
+        return bool(self.rule or self.added)
 
 
 def moment_or_day(iso: str) -> datetime | date:
     return date.fromisoformat(iso) if len(iso) == len("2000-01-01") else datetime.fromisoformat(iso)
+
+
+def day_in(iso: str, zone: tzinfo | None) -> date:
+    moment = moment_or_day(iso)
+    return moment.astimezone(zone).date() if isinstance(moment, datetime) else moment
+
+
+def own_zone(meeting: Meeting) -> tzinfo | None:
+    """The zone that it was planned in. A whole day has none."""
+    start = moment_or_day(meeting.start)
+    if not isinstance(start, datetime):
+        return None
+    return ZoneInfo(meeting.zone) if meeting.zone else start.tzinfo

@@ -1,0 +1,62 @@
+"""When a meeting, or each meeting of a series, takes place."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta
+from heapq import merge
+from itertools import takewhile
+
+from apps.core.clock import Window, midnight
+from apps.triage.meeting import Meeting, day_in, moment_or_day, own_zone
+from apps.triage.recurrence import read_rule
+
+
+def starts_at(meeting: Meeting, window: Window) -> datetime:
+    start = moment_or_day(meeting.start)
+    return start if isinstance(start, datetime) else midnight(start, window.zone)
+
+
+def is_over(meeting: Meeting, window: Window) -> bool:
+    """Of this one occurrence."""
+    last = moment_or_day(meeting.end or meeting.start)
+    return last < window.until if isinstance(last, datetime) else last < window.today
+
+
+def occurrences_ahead(series: Meeting, window: Window) -> Iterator[Meeting]:
+    """In order, each as a single meeting that names its place in the series."""
+    first, zone = moment_or_day(series.start), own_zone(series)
+    length = moment_or_day(series.end) - first if series.end else timedelta()
+    skipped = {day_in(iso, zone or UTC) for iso in series.skipped}
+    since = window.today - timedelta(days=min(length.days, 31) + 2)
+    listed = sorted({series.start, *series.added}, key=lambda iso: day_in(iso, zone or UTC))
+    added = [start for start in map(moment_or_day, listed) if type(start) is type(first)]
+    for start in merge(by_rule(series, since), sorted(added)):
+        day = day_in(start.isoformat(), zone)
+        if day < since or day in skipped:
+            continue
+        skipped.add(day)  # the rule and the list may both name it
+        end = (start + length).isoformat() if length else None
+        single = {
+            "start": start.isoformat(),
+            "end": end,
+            "occurrence": start.isoformat(),
+            "rule": None,
+            "added": [],
+        }
+        if not is_over(occurrence := series.model_copy(update=single), window):
+            yield occurrence
+
+
+def by_rule(series: Meeting, since: date) -> Iterator[date]:
+    first, zone = moment_or_day(series.start), own_zone(series)
+    if not (rule := read_rule(series.rule or "", day_in(series.start, zone))):
+        return iter(())
+    starts = rule.days(since)
+    if isinstance(first, datetime):
+        starts = (datetime.combine(day, first.astimezone(zone).time(), zone) for day in starts)
+
+    def is_in_time(start: date) -> bool:
+        if isinstance(start, datetime) and rule.until.endswith("Z"):
+            start = start.astimezone(UTC)
+        return f"{start:%Y%m%dT%H%M%S}"[: len(rule.until)] <= rule.until
+
+    return takewhile(is_in_time, starts)
