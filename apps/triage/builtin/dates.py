@@ -46,6 +46,9 @@ DATE = re.compile(
 MONTH_FIRST = re.compile(
     rf"\b([a-z]{{3,9}})\.? (?:the )?(\d\d?)(?:st|nd|rd|th)?\b(?!:\d| ?[ap]m)(?:,? ({YEAR}))?"
 )
+# The other end of "3 to 5 May" and of "May 3-5".
+RANGE_FROM = re.compile(r"\b(?<![:.])(\d\d?)\.?( ?- ?| (?:to|al|bis|bis zum|au|a) )$")
+RANGE_TO = re.compile(r"(?: ?- ?| to | through )(\d\d?)\b(?![:.]\d| ?[ap]m)")
 ORDINAL = re.compile(
     r"\b(?:the (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|edition|grade|annual|anniversary))"
     r"|(?:d[ií]a|el|le) (\d\d?)(?= [aà]s? |[,.?](?!\d)|$| de este| deste)|(?:am|zum|den) (\d\d?)\.(?!\d))"
@@ -73,9 +76,10 @@ NEAR = re.compile(
 )
 SPAN = re.compile(
     r"\b(?:(?:in|within|en|dans|sous|d'ici|em|innerhalb(?: von)?|binnen|dentro de|plazo de|prazo de|net)"
-    rf" (?:the next |los próximos |les |até )?(?P<count>\d\d?|{'|'.join(COUNTS)}) (?P<working>business |working |werk)?"
-    r"(?:(?P<weeks>weeks?|semanas?|wochen?|semaines?)|(?P<hours>hours|horas|stunden|heures)|days?|d[ií]as|tagen|jours)"
-    r"(?P<weekdays> hábiles| úteis| ouvr[ée]s)?"
+    rf" (?:the next |los próximos |les |até )?(?P<count>\d\d?|{'|'.join(COUNTS)}) (?P<working>business "
+    rf"|working |werk)?"
+    r"(?:(?P<weeks>weeks?|semanas?|wochen?|semaines?)|(?P<hours>hours|horas|stunden|heures)|days?|d[ií]as"
+    r"|tagen|jours)(?P<weekdays> hábiles| úteis| ouvr[ée]s)?"
     r"|(?P<month>eom|month[ -]end|end of (?:the |this )?month|fin(?:al|ales)? del? (?:este )?mes|monatsende"
     r"|ende des monats|fin d[ue] mois|fi(?:m|nal) d(?:o|este) mês)"
     rf"|(?:end of|fin(?:al|ales)?(?: de)?|ende|fim de) (?P<named>{MONTH})"
@@ -89,7 +93,8 @@ SPAN = re.compile(
 BESIDE = re.compile(r"[ ,.(]{1,3}(?:(?:the|den|der|el|le|dia|día|of|on|de la|da) )?")
 DEADLINE = words(
     r"by|before|due|deadline|until|till|no later than|within|expir\w+|closes|eod|cob|eow",
-    r"antes d[eoa]l?|hasta|venc\w+|l[ií]mite|plazo|a más tardar|para el|para (?=mañana|hoy|amanhã|hoje)\w+|caduca",
+    r"antes d[eoa]l?|hasta|venc\w+|l[ií]mite|plazo|a más tardar|para el|para (?=mañana|hoy|amanhã|hoje)\w+"
+    r"|caduca",
     r"bis|fällig\w*|spätestens|\w*frist|innerhalb|binnen|zahlungsziel",
     r"avant|d'ici|échéance|au plus tard|jusqu'(?:au|à)|sous|pour (?=le \d|demain|\w+di\b)\w+|até|prazo",
 )
@@ -158,6 +163,9 @@ def written_dates(text: str, sent: date) -> Iterator[Day]:
                 continue
             taken.add(found.start("month"))
             days = calendar_day(int(found["day"]), MONTHS[found["month"]], found["year"], sent)
+            opens = RANGE_FROM.search(text, max(0, found.start() - 16), found.start())
+            if opens and days and 0 < int(opens[1]) < days[0].day:
+                yield Day(opens.start(), opens.start(2), (days[0].replace(day=int(opens[1])),), Kind.DATE)
         else:
             days = numeric_date(found, text, sent)
         yield Day(*found.span(), tuple(days), Kind.DATE)
@@ -165,6 +173,9 @@ def written_dates(text: str, sent: date) -> Iterator[Day]:
         if found[1] in MONTHS and found[1] not in UNSURE_MONTHS and found.start() not in taken:
             days = calendar_day(int(found[2]), MONTHS[found[1]], found[3], sent)
             yield Day(*found.span(), tuple(days), Kind.DATE)
+            if (closes := RANGE_TO.match(text, found.end())) and int(closes[1]) > int(found[2]):
+                days = calendar_day(int(closes[1]), MONTHS[found[1]], found[3], sent)
+                yield Day(*closes.span(1), tuple(days), Kind.DATE)
     for found in ORDINAL.finditer(text):
         yield Day(*found.span(), day_of_month(int(found[1] or found[2] or found[3]), sent), Kind.ORDINAL)
 

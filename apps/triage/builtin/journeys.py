@@ -1,13 +1,13 @@
 """Finds the reader's booked flights, trains and stays."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from apps.core.text import one_line
 from apps.mail.models import Message
 from apps.triage.builtin.calendar_parts import events_of
-from apps.triage.builtin.dates import Day
+from apps.triage.builtin.dates import COUNTS, Day
 from apps.triage.builtin.journey_markup import STAY, from_markup
 from apps.triage.builtin.meeting_cues import FORMERLY
 from apps.triage.builtin.prose_meetings import is_called_off
@@ -19,21 +19,24 @@ from apps.triage.meeting import Meeting
 MOST_LEGS = 8
 OPENING = 1200
 FLIGHT = words(r"flights?|boarding|vuelos?|(?:hin|rück|ab)?flug|vols?|voos?|embarque")
-TRAIN = words(r"train|rail|tren|zug|ice|tgv|fahrkarte|trem|comboio")
+TRAIN = words(r"trains?|rail|tren|zug|ice|tgv|fahrkarte|trem|comboio")
 LODGING = words(
-    r"h[oô]tel|stay|nights?|estancia|noches|aufenthalt|nächte|übernachtung\w*|séjour|nuits|estadia|noites|hospedagem|pousada"
+    r"h[oô]tel|stay|your room|nights?|estancia|noches|aufenthalt|nächte|übernachtung\w*|séjour|nuits"
+    r"|estadia|noites|hospedagem|pousada"
 )
 BOOKED = words(
-    r"your (?:\w+ ){0,2}(?:flight|train|trip|journey|stay|booking|reservation|itinerary|e-?tickets?)|boarding pass"
-    r"|(?:booking|reservation|flight|trip) (?:is )?(?:confirm\w+|reference|code|number)|confirmation (?:code|number)",
+    r"your (?:\w+ ){0,2}(?:flight|train|trip|journey|stay|booking|reservation|itinerary|e-?tickets?)"
+    r"|boarding pass|your room|flight [a-z\d]{2} ?\d+|(?:booking|reservation|flight"
+    r"|trip) (?:is )?(?:confirm\w+|reference|code|number)|confirmation (?:code|number)",
     r"[st]us? (?:vuelo|tren|viaje|reserva|estancia|billetes?|boletos?)|localizador|reserva confirmada",
-    r"(?:ihr|dein)e?[nm]? (?:flug|zug|reise|fahrt|buchung|reservierung|aufenthalt|ticket|fahrkarte)|buchungs\w+",
+    r"(?:ihr|dein)e?[nm]? (?:flug|zug|reise|fahrt|buchung|reservierung|aufenthalt|ticket|fahrkarte)"
+    r"|buchungs\w+",
     r"(?:votre|vos) (?:vol|train|voyage|trajet|réservation|séjour|(?:e-)?billets?)",
     r"(?:seu|sua) (?:voo|trem|comboio|viagem|reserva|estadia|passagem|bilhete)",
 )
 ADVERTISING = words(
-    r"book now|fares? from|from (?:only |just )?[$€£]\d+|\d+ ?% (?:off|de desc\w+|rabatt)|deals?|sale|your next \w+"
-    r"|ofertas?|angebote?|jetzt buchen|offres?|promo\w*|price (?:alert|drop)"
+    r"book now|fares? from|from (?:only |just )?[$€£]\d+|\d+ ?% (?:off|de desc\w+|rabatt)|deals?|sale"
+    r"|your next \w+|ofertas?|angebote?|jetzt buchen|offres?|promo\w*|price (?:alert|drop)"
 )
 REFERENCE = words(
     r"confirm\w+|reference|localizador|buchungs\w+|bestätig\w+|référence|check-?in|boarding|seat"
@@ -42,8 +45,9 @@ SOMEONES_OWN = words(
     r"(?:my|our|mi|nuestro|mein|unser|mon|notre|meu|nosso) (?:flight|train|vuelo|tren|flug|zug|vol|voo)"
 )
 LEG_TITLE = re.compile(
-    r"\W*(?:(?:your )?(?:flight|train|vuelo|tren|flug|zug|vol|voo|trem|comboio)(?: (?:to|from|a|nach|von|pour|vers|para)\b|:| [a-z]{0,3} ?\d)"
-    r"|(?P<stay>stay at|hotel:|hotel (?:stay|booking|reservation)|check-in at|estancia en|aufenthalt i[mn]|séjour à|estadia))"
+    r"\W*(?:(?:your )?(?:flight|train|vuelo|tren|flug|zug|vol|voo|trem|comboio)(?: (?:to|from|a|nach|von"
+    r"|pour|vers|para)\b|:| [a-z]{0,3} ?\d)|(?P<stay>stay at|hotel:|hotel (?:stay|booking|reservation)"
+    r"|check-in at|estancia en|aufenthalt i[mn]|séjour à|estadia))"
 )
 SERVICE = re.compile(r"\b((?:ICE|IC|EC|TGV|AVE|[A-Z]{2}|[A-Z]\d|\d[A-Z]) ?\d{2,5})\b(?![:.,/-]\d)")
 NOT_A_SERVICE = ("AM", "PM")
@@ -55,7 +59,8 @@ ARRIVES = words(r"arriv\w+|arr|lands?|llega\w*|ankunft|an|chega\w*")
 ASIDE = words(
     r"boarding|opens?|closes?|by|before|until|embarque|embarquement|cierra|abre|öffnet|schließt|bis|avant|até"
 )
-CHECK_IN = words(r"check[ -]?in|arriv\w+|entrada|llegada|anreise|chegada")
+NIGHTS = re.compile(rf"\b(\d\d?|{'|'.join(COUNTS)}) (?:nights?|noches?|nächte|nuits?|noites?)\b")
+CHECK_IN = words(r"check[ -]?in|welcom\w+ you|arriv\w+|entrada|llegada|anreise|chegada")
 CHECK_OUT = words(r"check[ -]?out|depart\w*|salida|abreise|départ|saída")
 FROM_TO = re.compile(r" ?(?:-|to|until|al|hasta el|bis(?: zum)?|au|a|até) ?")
 
@@ -89,13 +94,25 @@ def from_prose(message: Message, zone: ZoneInfo) -> list[Meeting]:
     ):
         return []
     lines = lines_of(message.subject, message.text, message.sent_at.astimezone(zone).date())[:80]
-    noun = "Flight" if FLIGHT.search(opening) else "Train" if TRAIN.search(opening) else None
+    noun = ride_of(message, opening)
     legs = rides(noun, lines, zone) if noun else []
     if LODGING.search(opening) or "check-out" in opening:
         legs += stays(message, lines, only_labelled=bool(legs))
     for leg in legs:
         leg.cancelled = any(map(is_called_off, lines[:3]))
     return legs
+
+
+def ride_of(message: Message, opening: str) -> str | None:
+    if FLIGHT.search(opening):
+        return "Flight"
+    if TRAIN.search(opening):
+        return "Train"
+    # An itinerary may give no more than "XY 123, departs 7:05".
+    is_itinerary = (
+        DEPARTS.search(opening) and service_in(message.text[:OPENING]) and not LODGING.search(opening)
+    )
+    return "Flight" if is_itinerary else None
 
 
 def service_in(text: str) -> str | None:
@@ -166,6 +183,8 @@ def stays(message: Message, lines: list[Line], only_labelled: bool) -> list[Meet
     if not first or (last or first).readings[0] < lines[0].sent:
         return []
     end = last.readings[0].isoformat() if last and last.readings[0] > first.readings[0] else None
+    if not last and (nights := NIGHTS.search(" ".join(line.text for line in lines[:20]))):
+        end = (first.readings[0] + timedelta(days=COUNTS.get(nights[1]) or int(nights[1]))).isoformat()
     title = f"Stay: {one_line(message.subject, 120)}"
     return [Meeting(title=title, start=first.readings[0].isoformat(), end=end, service=STAY)]
 

@@ -3,93 +3,123 @@
 from apps.triage.builtin.wording import lead_in, words
 
 GATHERING = words(
-    r"meet(?:ings?|up)?|(?<!please )call|talk|chat|speak|appointment|appt|interview|lunch|dinner|breakfast|brunch"
-    r"|coffee|drinks|catch[ -]?up|see (?:you|u)|reservation|table for|session|visit|rehearsal|party|sync|stand-?up"
-    r"|1:1|one-on-one|kick-?off|walk-?through|review|demo|workshop|training|lesson|class|practice|consult\w*"
-    r"|viewing|showing|inspection|hearing|conference|ceremony|wedding|funeral|bbq|barbecue|picnic|get[ -]together"
-    r"|check-?up|exam|cleaning|haircut|fitting|tour|retro|all-hands|town hall|off-?site|retreat|invit\w+|join us"
-    r"|come (?:over|by|round|to)|(?:stop|drop|swing) by|pick you up|game|match|recital|supper|potluck|zoom",
+    r"meet(?:ings?|up)?|(?<!please )call(?! (?:us|the|our|\d|\())|talk|chat|speak|appointment|appt"
+    r"|interview|lunch|dinner|breakfast|brunch|coffee|drinks|catch[ -]?up|see (?:you|u)|reservation"
+    r"|table (?:for|at)|deposition|mediation|committee|present(?:ation)?|discuss\w*|orientation|site walk"
+    r"|session|visit|rehearsal|party|sync|stand-?up|1:1|one-on-one|kick-?off|walk-?through|review|demo"
+    r"|workshop|training|lesson|class|practice|consult\w*|viewing|showing|inspection|hearing|conference"
+    r"|ceremony|wedding|funeral|bbq|barbecue|picnic|get[ -]together|check-?up|exam|cleaning|haircut|fitting"
+    r"|tour|retro|all-hands|town hall|off-?site|retreat|invit\w+|join us|come (?:over|by|round|to)|(?:stop"
+    r"|drop|swing) by|pick you up|game|match|recital|supper|potluck|zoom",
     r"reuni[oó]n|reunirnos|cita|llamada|videollamada|cena[rm]?\w{0,3}|comida|comer|almuerzo|almorzar|caf[eé]"
     r"|nos vemos|vernos|quedamos|quedar|hablamos|hablar|entrevista|junta|asamblea|visita|clase|ensayo|fiesta"
     r"|sesi[oó]n|turno|taller|te espero|[tl]e esperamos|tutoría|boda|cumpleaños|reserva|revisión",
     r"(?<!liefer)(?<!zahlungs)termin|\w+(?<!liefer)(?<!zahlungs)(?<!abgabe)(?<!zustell)termin"
     r"|\w*(?:treffen|besprechung|gespräch|sitzung|versammlung|essen|probe|feier|besichtigung|untersuchung)"
-    r"|telefon(?:at|ieren)|sprechen|kaffee|elternabend|einladung|reservierung|sehen uns|vorbei\w*|grillen|schulung",
+    r"|telefon(?:at|ieren)|sprechen|kaffee|elternabend|einladung|reservierung|sehen uns|vorbei\w*|grillen"
+    r"|schulung",
     r"réunion|rendez-vous|rdv|appel|appeler|déjeuner|dîner|entretien|on se (?:voit|retrouve)|(?:se|nous) voir"
-    r"|rencontre\w*|visite|séance|répétition|fête|apéro|soirée|assemblée|atelier|visio\w*|réservation|un point",
-    r"reunião|jantar|almoço|almoçar|encontr(?:o|ar|amos)|conversa\w*|chamada|ligação|aula|ensaio|festa|churrasco"
-    r"|sessão|assembleia|exame|convite|convid\w+|agendamento|vistoria|te espero|marcação",
+    r"|rencontre\w*|visite|séance|répétition|fête|apéro|soirée|assemblée|atelier|visio\w*|réservation"
+    r"|un point",
+    r"reunião|jantar|almoço|almoçar|encontr(?:o|ar|amos)|conversa\w*|chamada|ligação|aula|ensaio|festa"
+    r"|churrasco|sessão|assembleia|exame|convite|convid\w+|agendamento|vistoria|te espero|marcação",
 )
 AGREEING = words(
-    r"works?(?: for| well| great| fine|(?=[.,?!]))|(?:are|r) you (?:free|around|available)|i'm (?:free|available)"
-    r"|how about|what about|suits?|(?:can|could) (?:you|we) (?:do|make|come)|let's (?:do|say)|shall we|are we still"
-    r"|(?:you're|you are|we're|we are) (?:booked|confirmed|on|set|all set)|have you down|booked (?:you|us)|it is[.!]",
-    r"te (?:va|viene|parece|queda)|le (?:va|viene|parece)|me (?:va|viene) bien|qué tal|vienes|venís",
-    r"passt|hast du\b.{0,40} zeit|wie wäre|kommst du|kommt ihr",
-    r"(?:te|vous|me) (?:va|convient|conviendrait|irait)|dispo\w*|ça marche|tu viens",
-    r"pode ser|que tal|combinado|topa|fica bom|(?:agendad|marcad)[oa]",
+    r"works?(?: for| well| great| fine|(?=[.,?!]))|(?:are|r) you (?:free|around|available)|i'm (?:free"
+    r"|available)|(?:is|are) (?:free|available) (?:on|at)|(?:have you|you be|you to be) there|(?:you"
+    r"|to) (?:attend|join|come)|expect you|(?:ten|fifteen|twenty|thirty|\d\d) minutes (?:on|with|tomorrow)"
+    r"|(?:grab|find) (?:a|some|\d\d) |how about|what about|suits?|(?:can|could) (?:you|we) (?:do|make|come)"
+    r"|let's (?:do|say)|shall we|are we still|(?:you're|you are|we're|we are) (?:booked|confirmed|on)"
+    r"|have you down|booked (?:you|us)|it is[.!]",
+    r"te (?:va|viene|parece|queda)|le (?:va|viene|parece)|me (?:va|viene) bien|qué tal|(?:puedes?"
+    r"|podrías?) (?:venir|asistir|pasar\w*)|nos reunimos|vienes|venís",
+    r"passt|hast du\b.{0,40} zeit|wie wäre|teilnehmen|(?:kannst du|können sie)\b.{0,60}kommen|kommst du"
+    r"|kommt ihr",
+    r"(?:te|vous|me) (?:va|convient|conviendrait|irait)|dispo\w*|ça marche|(?:venir|passer|assister)"
+    r"|retrouv\w+|tu viens",
+    r"pode ser|que tal|combinado|topa|(?:pode|consegue) (?:vir|participar|passar)|comparec\w+|fica bom"
+    r"|(?:agendad|marcad)[oa]",
 )
 WHEN = words(
-    r"^\W*(?:when|date(?: (?:and|&) time)?|time|cuándo|fecha|hora|wann|datum|uhrzeit|quand|heure|quando|data|horário) ?:"
+    r"^\W*(?:when|date(?: (?:and|&) time)?|time|cuándo|fecha|hora|wann|datum|uhrzeit|quand|heure|quando"
+    r"|data|horário) ?:"
 )
 # What a system writes to one person about their own appointment.
 OWN_APPOINTMENT = words(
-    r"(?:your|you have an?) (?:[\w'-]+ ){0,3}(?:appointment|reservation|booking|visit|interview|session|lesson|class"
-    r"|meeting|consultation|table|exam|check-?up|cleaning|call|viewing|inspection|haircut|fitting)"
-    r"|(?:appointment|reservation|booking|interview|meeting) (?:is )?(?:reminder|confirm\w+|cancell?\w+|rescheduled|scheduled)"
-    r"|you(?:'re| are) (?:booked|scheduled|confirmed)",
-    r"(?:[st]u|tienes? una|recordatorio de|confirmación de) (?:próxima )?(?:cita|reserva|turno|consulta|entrevista|clase)"
-    r"|cita (?:confirmada|previa|médica)",
+    r"(?:your|you have an?) (?:[\w'-]+ ){0,3}(?:appointment|reservation|booking|visit|interview|session"
+    r"|lesson|class|meeting|conference|slot|consultation|table|exam|check-?up|cleaning|call|viewing"
+    r"|inspection|haircut|fitting)|(?:appointment|reservation|booking|interview"
+    r"|meeting) (?:is )?(?:reminder|confirm\w+|cancell?\w+|rescheduled|scheduled)|you(?:'re| are) (?:booked"
+    r"|scheduled|confirmed)",
+    r"(?:[st]u|tienes? una|recordatorio de|confirmación de) (?:próxima )?(?:cita|reserva|turno|consulta"
+    r"|entrevista|clase)|cita (?:confirmada|previa|médica)",
     r"(?:ihr|dein)(?:e[nm]?)? (?:\w+ )?\w*(?:termin|reservierung)|termin(?:erinnerung|bestätigung|absage)",
-    r"(?:votre|ton|rappel de|confirmation de) (?:prochain )?(?:rendez-vous|rdv|réservation|entretien|consultation|séance)",
-    r"(?:sua|seu|lembrete de|confirmação de) (?:próxima )?(?:consulta|reserva|agendamento|exame|entrevista|aula|horário|marcação)",
+    r"(?:votre|ton|rappel de|confirmation de) (?:prochain )?(?:rendez-vous|rdv|réservation|entretien"
+    r"|consultation|séance)",
+    r"(?:sua|seu|lembrete de|confirmação de) (?:próxima )?(?:consulta|reserva|agendamento|exame|entrevista"
+    r"|aula|horário|marcação)",
 )
 # A group's own meeting, announced on its list.
 ASSEMBLY = words(
-    r"meeting|rehearsal|practice|agm|reunión|asamblea|ensayo|\w*versammlung|elternabend|\w*probe|réunion|assemblée|répétition|reunião|assembleia|ensaio"
+    r"meeting|rehearsal|practice|agm|reunión|asamblea|ensayo|\w*versammlung|elternabend|\w*probe|réunion"
+    r"|assemblée|répétition|reunião|assembleia|ensaio"
 )
 PROMOTION = words(
-    r"web[ie]n[aá]\w+|webcast|live ?stream|masterclass|register (?:now|here|today)|(?:save|reserve) your (?:seat|spot)"
-    r"|\d+ ?% (?:off|de desc\w+|rabatt|de réduction)|early[ -]bird|(?:get|buy) (?:your )?tickets|shop now|book now"
-    r"|seminario web|regístrate|inscríbete|jetzt (?:anmelden|buchen)|online-seminar|inscrivez-vous|inscreva-se"
+    r"web[ie]n[aá]\w+|webcast|live ?stream|masterclass|register (?:now|here|today)|(?:save"
+    r"|reserve) your (?:seat|spot)|\d+ ?% (?:off|de desc\w+|rabatt|de réduction)|early[ -]bird|(?:get"
+    r"|buy) (?:your )?tickets|shop now|book now|seminario web|regístrate|inscríbete|jetzt (?:anmelden"
+    r"|buchen)|online-seminar|inscrivez-vous|inscreva-se"
 )
 SOMETHING_ELSE = words(
-    r"sale|deadline|due|expires?|deliver(?:y|ed|ies)|package|parcel|shipment|courier|maintenance|outage|downtime|unavailable"
-    r"|(?:opening|office|business|store|holiday|our|new) hours|(?:we are|we're|is|be|are) (?:open|closed)|closes?|closing early"
-    r"|flights?|boarding|departs?|lands?|train|hotel|check-?out|sign-?in|log-?in|signed in|out of (?:the )?office"
-    r"|recap|minutes from|yesterday|wrote|sent",
-    r"rebajas|plazo|vence|entrega|paquete|mantenimiento|horario de atención|abrimos|cerrad[oa]s?|vuelo|tren|ayer|escribió",
-    r"\w*frist|\w*lieferung|liefertermin|zustell\w+|paket|wartung\w*|öffnungszeiten|geöffnet|geschlossen|\w*flug|zug|abfahrt|gestern|schrieb",
+    r"sale|deadline|due|expires?|deliver(?:y|ed|ies)|package|parcel|shipment|courier|maintenance|outage"
+    r"|downtime|unavailable|(?:opening|office|business|store|holiday|our|new) hours|(?:we are|we're|is|be"
+    r"|are) (?:open|closed)|closes?|closing early|flights?|boarding|departs?|lands?|train|hotel|check-?out"
+    r"|sign-?in|log-?in|signed in|out of (?:the )?office|check-in (?:is|from|begins|starts|opens)|airport"
+    r"|rental|password|seat \d+|recap|minutes from|yesterday|wrote|sent",
+    r"rebajas|plazo|vence|entrega|paquete|mantenimiento|horario de atención|abrimos|cerrad[oa]s?|vuelo|tren"
+    r"|ayer|escribió",
+    r"\w*frist|\w*lieferung|liefertermin|zustell\w+|paket|wartung\w*|öffnungszeiten|geöffnet|geschlossen"
+    r"|\w*flug|zug|abfahrt|gestern|schrieb",
     r"soldes|date limite|livraison|livré|colis|horaires d'ouverture|fermée?s?|vol|hôtel|a écrit",
-    r"prazo|encomenda|manutenção|horário de (?:funcionamento|atendimento)|fechad[oa]s?|voo|trem|comboio|ontem|escreveu",
+    r"prazo|encomenda|manutenção|horário de (?:funcionamento|atendimento)|fechad[oa]s?|voo|trem|comboio"
+    r"|ontem|escreveu",
 )
 LOOKING_BACK = words(
-    r"thanks? (?:you )?(?:again )?for (?:\w+ ){0,3}(?:meeting|call|coming|joining|time|lunch|dinner)|(?:we|i) (?:met|spoke|had)"
-    r"|missed|took place|was (?:great|good|lovely|held)|notes from|tuvimos|fand|a eu lieu|tivemos"
+    r"thanks? (?:you )?(?:again )?for (?:\w+ ){0,3}(?:meeting|call|coming|joining|time|lunch|dinner)|(?:we"
+    r"|i) (?:met|spoke|had)|(?:we|i) (?:went|came|saw|talked|visited|called|tried|stopped)|was (?:added"
+    r"|changed|made|used|updated|created)|missed|took place|was (?:great|good|lovely|held)|notes from"
+    r"|tuvimos|fand|a eu lieu|tivemos"
 )
 LIMIT = lead_in(
     r"by|before|until|till|than|antes d[eao]s?|hasta|bis|spätestens|vor|avant|jusqu'à|d'ici|até(?: às)?"
 )
 UNABLE = words(
-    r"can(?:'t|not) (?:do|make)|(?:doesn't|won't|does not|no longer) works?|i have (?:a|an|another)|i'm (?:busy|out|away)"
-    r"|no (?:puedo|podré)|kann (?:ich )?(?:leider )?nicht|ne (?:peux|pourrai) pas|não (?:posso|consigo)"
+    r"can(?:'t|not) (?:do|make)|(?:doesn't|won't|does not|no longer) works?|i have (?:a|an|another)"
+    r"|i'm (?:busy|out|away)|no (?:puedo|podré)|kann (?:ich )?(?:leider )?nicht|ne (?:peux|pourrai) pas"
+    r"|não (?:posso|consigo)"
 )
 MOVED = words(
-    r"mov(?:e|ed|es|ing)|resched\w+|push(?:ed|ing)?|postpon\w+|shift(?:ed)?|changed?|switch(?:ed)?|bump(?:ed)?|brought forward",
-    r"mov(?:er|ido|ida|emos)|mueve|cambi\w+|aplaz\w+|pospo\w+|pospuest[ao]|reprogram\w+|traslad\w+|pasa(?:r|mos|do|da)?|adelant\w+",
+    r"mov(?:e|ed|es|ing)|resched\w+|push(?:ed|ing)?|postpon\w+|shift(?:ed)?|changed?|switch(?:ed)?"
+    r"|bump(?:ed)?|brought forward",
+    r"mov(?:er|ido|ida|emos)|mueve|cambi\w+|aplaz\w+|pospo\w+|pospuest[ao]|reprogram\w+|traslad\w+|pasa(?:r"
+    r"|mos|do|da)?|adelant\w+",
     r"versch(?:oben|ieb\w+)|(?:vor)?verleg\w+",
     r"(?:report|déplac|décal|avanc)(?:ée?|er|ons|e)",
-    r"remarc\w+|reagend\w+|adi(?:ad[ao]|ar)|mud(?:ou|ar|ad[ao])|transferid[ao]|alterad[ao]|antecip\w+|pass(?:ou|ar)",
+    r"remarc\w+|reagend\w+|adi(?:ad[ao]|ar)|mud(?:ou|ar|ad[ao])|transferid[ao]|alterad[ao]|antecip\w+"
+    r"|pass(?:ou|ar)",
 )
 TOWARDS = lead_in(r"to|until|for|auf|al?|para|pra|au|à")
 FORMERLY = lead_in(
-    r"instead of|rather than|not|originally(?: \w+ for)?|previously|was|(?:old|previous|original) (?:time|date)"
-    r"|en (?:lugar|vez) del?|(?:an)?statt|bisher|ursprünglich|alter termin|au lieu d[eu]|initialement|em vez d[eao]s?"
+    r"instead of|rather than|not|originally(?: \w+ for)?|previously|was|(?:old|previous|original) (?:time"
+    r"|date)|en (?:lugar|vez) del?|(?:an)?statt|bisher|ursprünglich|alter termin|au lieu d[eu]|initialement"
+    r"|em vez d[eao]s?"
 )
 CANCELLED = words(
-    r"(?<!if )(?<!be )cancell?ed|will be cancell?ed\.|call(?:ed|ing) (?:it )?off|(?:have|need|had|going) to cancel(?! or|,)"
-    r"|cancell?ing|(?:is|are) off|cancellation (?:of|confirm\w+)",
-    r"cancelad[ao]|anulad[ao]|suspendid[ao]|se (?:cancela|suspende)|que (?:cancelar|anular|desmarcar)|desmarcad[ao]",
+    r"(?<!if )(?<!be )cancell?ed|will be cancell?ed\.|call(?:ed|ing) (?:it )?off|(?:have|need|had"
+    r"|going) to cancel(?! or|,)|cancell?ing|vacated|let's (?:skip|cancel)|(?:is|are) off"
+    r"|cancellation (?:of|confirm\w+)",
+    r"cancelad[ao]|anulad[ao]|suspendid[ao]|se (?:cancela|suspende)|que (?:cancelar|anular|desmarcar)"
+    r"|desmarcad[ao]",
     r"abgesagt|storniert|entfällt|fällt\b.{0,60} aus|leider\b.{0,60} absagen|(?:termin)?absage",
     r"annulée?|(?:dois|devons) annuler|preciso (?:cancelar|desmarcar)",
 )
@@ -99,10 +129,16 @@ WHOLE_DAY = words(
     r"|toute la journée|(?:o )?dia (?:todo|inteiro)"
 )
 ASKS_ANSWER = words(
-    r"rsvp|(?:please|to|you) confirm|let (?:me|us) know (?:if (?:you can|that|this)|whether|by)|confírm\w+|confirm(?:e|ar|er|ez)"
-    r"|bestätigen|bescheid|zusage\w*"
+    r"rsvp|(?:please|to|you) confirm|let (?:me|us) know (?:if (?:you can|that|this)|whether|by)|confírm\w+"
+    r"|confirm(?:e|ar|er|ez)|bestätigen|bescheid|zusage\w*"
 )
 NEW_TIME = words(
     r"new (?:time|date|slot|appointment)|instead|is now|nueva (?:fecha|hora|cita)|neuer? (?:termin|uhrzeit)"
-    r"|stattdessen|ersatztermin|nouve(?:au|lle|l) (?:créneau|date|horaire|rendez-vous)|nov[oa] (?:horário|data)"
+    r"|stattdessen|ersatztermin|nouve(?:au|lle|l) (?:créneau|date|horaire|rendez-vous)|nov[oa] (?:horário"
+    r"|data)"
+)
+# Somebody's answer to the reader's own invitation.
+ANSWER = words(
+    r"(?:accepted|declined|tentative\w*|aceptad[ao]|rechazad[ao]|zugesagt|abgelehnt|acceptée?|refusée?"
+    r"|aceito|recusado)(?= ?:)"
 )

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
+from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
 
 from apps.core.text import one_line
@@ -24,6 +26,10 @@ PLACE = re.compile(
     r"(?im)^(?:where|location|place|venue|address|lugar|dónde|ort|wo|lieu|où|local|onde) ?: *(\S.*)"
 )
 THROUGH = re.compile(r" ?(?:-|to|through|until|and|al|bis(?: zum)?|au|a) ?")
+WRITERS_TIME = re.compile(
+    r"\b(?:(?:my|our) time|(?:meiner|unserer) zeit|(?:mi|nuestra) hora|hora de aquí|chez (?:moi|nous)"
+    r"|(?:meu|nosso) horário)"
+)
 SOON = re.compile(r"see you|meet (?:me|you|at)|can we|could we|are you free|nos vemos|sehen uns|on se voit")
 
 
@@ -60,7 +66,7 @@ def from_prose(message: Message, zone: ZoneInfo) -> Meeting | None:
 
 def may_hold_meeting(message: Message, opening: str) -> bool:
     subject = lowered(message.subject[:300])
-    if message.is_auto_reply:
+    if message.is_auto_reply or cue.ANSWER.match(subject):
         return False
     if message.is_bulk and not cue.OWN_APPOINTMENT.search(opening, 0, 700):
         return bool(cue.ASSEMBLY.search(subject)) and not cue.PROMOTION.search(opening)
@@ -120,7 +126,7 @@ def weight(slot: Slot, lines: list[Line], opening: str) -> int:
     """How surely the slot is a meeting's; zero if it is not."""
     text = lines[slot.index].text
     clause = re.split(r"[;:] |,? (?:but|so|pero|aber|mais|mas) ", text[: slot.clock.start])[-1]
-    clause += re.split(r"[;,] | (?:but|so|pero|aber|mais|mas) ", text[slot.clock.start :])[0]
+    clause += re.split(r"[;,] | (?:and|but|so|pero|aber|mais|mas) ", text[slot.clock.start :])[0]
     is_named = bool(cue.GATHERING.search(text))
     if cue.SOMETHING_ELSE.search(clause) and not (
         cue.ASSEMBLY.search(clause) or cue.OWN_APPOINTMENT.search(clause)
@@ -149,18 +155,12 @@ def at_slot(
         return None
     day = sharpened(slot.day, lines).readings[0] if slot.day else sent.date()
     beside = line.written[slot.clock.start : (slot.until or slot.clock).end + 32]
-    start = datetime.combine(day, slot.clock.readings[0], find_zone(beside) or zone)
+    start = datetime.combine(day, slot.clock.readings[0], stated_zone(beside, message) or zone)
     if start <= sent:
         return None
     meeting = described(message, line, start.isoformat())
     meeting.end = ending(start, slot.until.readings[0]).isoformat() if slot.until else None
-    called_off = [other for other in lines[:8] if is_called_off(other)]
-    # One time may be called off and another offered.
-    is_replaced = slot.is_moved or (
-        line not in called_off
-        and any(other.clocks for other in called_off[bool(called_off and called_off[0] is lines[0]) :])
-    )
-    meeting.cancelled = bool(called_off) and not is_replaced and not cue.NEW_TIME.search(line.text)
+    meeting.cancelled = is_cancellation(slot, lines)
     asks = any(cue.ASKS_ANSWER.search(other.text) and is_request(other.written) for other in lines[:15])
     following = [other.written for other in lines[slot.index + 1 :][:1] if cue.AGREEING.search(other.text)]
     invites = not message.is_bulk and any(map(is_request, [line.written, *following]))
@@ -172,6 +172,13 @@ def at_slot(
         )
         meeting.moved_from = old.isoformat()
     return meeting
+
+
+def stated_zone(beside: str, message: Message) -> tzinfo | None:
+    if WRITERS_TIME.search(lowered(beside)):
+        with suppress(ValueError):
+            return parsedate_to_datetime(message.headers.get("date", "")).tzinfo
+    return find_zone(beside)
 
 
 def on_whole_day(message: Message, lines: list[Line], opening: str) -> Meeting | None:
@@ -192,6 +199,16 @@ def on_whole_day(message: Message, lines: list[Line], opening: str) -> Meeting |
             meeting.cancelled, meeting.rsvp = cancelled, not cancelled and is_request(line.written)
             return meeting
     return None
+
+
+def is_cancellation(slot: Slot, lines: list[Line]) -> bool:
+    line = lines[slot.index]
+    if slot.is_moved or cue.NEW_TIME.search(line.text):
+        return False
+    called_off = [other for other in lines[1:8] if is_called_off(other)]
+    # One time may be called off and another offered.
+    is_offer = cue.AGREEING.search(line.text) or any(other.clocks or other.days for other in called_off)
+    return is_called_off(line) or (bool(called_off or is_called_off(lines[0])) and not is_offer)
 
 
 def is_called_off(line: Line) -> bool:

@@ -13,6 +13,8 @@ from apps.triage.builtin.wording import lowered
 LONGEST_LINE, MOST_LINES = 600, 150
 # Full stops that would otherwise end a sentence in the middle of a time.
 DOTTED_HALF = re.compile(r"(?<=[\d ])([apAP])\. ?([mM])\.")
+FROM = re.compile(r"(?:from|de|von) ?:.*@")
+SENT_ON = re.compile(r"(?:date|sent|fecha|enviad[oa](?: el| em)?|datum|gesendet|envoyé|data) ?:")
 LEADS_TO_DAY = re.compile(r"(?: \(?[a-z]{2,4}\)?)?,? (?:(?:on|this|next|el|del?|am|le|ce|na|no|do|da) ){0,2}")
 
 
@@ -53,7 +55,16 @@ class Line:
 def lines_of(subject: str, text: str, sent: date) -> list[Line]:
     """The subject, then each sentence."""
     body = sentences(DOTTED_HALF.sub(r"\1\2", text[:READ_LENGTH]))[:MOST_LINES]
-    return [Line(written[:LONGEST_LINE], sent) for written in (subject, *body)]
+    lines = [Line(subject[:LONGEST_LINE], sent)]
+    for written in body:
+        line = Line(written[:LONGEST_LINE], sent)
+        # Forwarded text counts from the day that it was first sent.
+        if SENT_ON.match(line.text) and any(FROM.match(above.text) for above in lines[-3:]):
+            if line.days and line.days[0].readings[0] <= sent:
+                sent = line.days[0].readings[0]
+                continue
+        lines.append(line)
+    return lines
 
 
 def day_nearby(lines: list[Line], index: int) -> Day | None:

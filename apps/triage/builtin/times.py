@@ -30,8 +30,8 @@ AT = re.compile(
     r"(?:\b(?:at|around|say|um|gegen|ab|à|vers|dès|[àá]s|pelas|las?|(?P<past>half past)|(?P<to>halb))|@) $"
 )
 COUNTED = re.compile(
-    r" ?(?:min\w*|hours?|days?|weeks?|months?|people|percent|of|per|points?|personas|personen|personnes|pessoas"
-    r"|días|dias|jours|tagen?|semanas|km|euros?|dollars|de (?!la |l'))\b"
+    r" ?(?:min\w*|hours?|days?|weeks?|months?|people|percent|of|per|points?|personas|personen|personnes"
+    r"|pessoas|días|dias|jours|tagen?|semanas|km|euros?|dollars|de (?!la |l'))\b"
     r"|(?: \w+){1,2} (?:st|street|ave|avenue|road|rd|lane|blvd|drive)\b| rue\b"
 )
 LASTING = re.compile(
