@@ -68,6 +68,7 @@ def invited(*events, **options):
         ("Wednesday's 2pm call has moved to Friday, same time.", "03-13T14:00"),
         ("Can we meet Friday at 3 instead of Thursday at 2?", "03-13T15:00"),
         ("I have to cancel lunch on Wednesday at 12. Does Friday at 1 work?", "03-13T13:00"),
+        ("The plumber is booked for Friday at 9:30.", "03-13T09:30"),
         ("See you at 4pm in the lobby.", "03-10T16:00"),
         ("¿Nos vemos el jueves 19 a las cinco y media?", "03-19T17:30"),
         ("La reunión es mañana a las 7 de la mañana.", "03-11T07:00"),
@@ -113,6 +114,7 @@ def test_the_writers_own_time_is_that_of_the_date_header():
 @pytest.mark.parametrize(
     "text",
     [
+        "The newsletter goes out on Friday at 9am.",
         "Join our webinar on Friday at 11am.",
         "Thanks for the call yesterday at 3pm.",
         "We met on Monday at 3 and agreed on the plan.",
@@ -208,8 +210,11 @@ def test_an_update_asks_only_if_the_readers_answer_is_open(answer, rsvp):
     assert invited(f"DTSTART:20260320T100000Z SEQUENCE:1 {attendees}").rsvp is rsvp
 
 
-def test_somebodys_answer_is_no_meeting():
-    assert invited("DTSTART:20260320T100000Z", method="REPLY") is None
+def test_only_an_acceptance_confirms_the_readers_own_invitation():
+    event = "DTSTART:20260320T100000Z ATTENDEE;PARTSTAT={}:mailto:ana@firm.example"
+    accepted = invited(event.format("ACCEPTED"), method="REPLY")
+    assert (accepted.start, accepted.rsvp) == ("2026-03-20T10:00:00+00:00", False)
+    assert invited(event.format("DECLINED"), method="REPLY") is None
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from apps.triage.recurrence import LAST_YEAR
 logger = logging.getLogger(__name__)
 
 MOST_EVENTS, MOST_DATES, MOST_ZONES = 50, 500, 8
-ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
+PROPOSALS = ("COUNTER", "DECLINECOUNTER", "REFRESH")
 VIDEO_CALL = re.compile(
     r"https://(?:[\w-]+\.)*(?:zoom\.(?:us|com)|meet\.[\w.-]+|teams\.[\w.-]+|webex\.com|whereby\.com"
     r"|gotomeeting\.com|facetime\.apple\.com)/"
@@ -45,7 +45,11 @@ def events_of(message: Message, zone: ZoneInfo) -> list[Meeting]:
         return []
     part = Part(read_calendar(message.calendar), message, zone)
     events = []
-    for event in [] if part.method in ANSWERS else part.calendar.parts("VEVENT")[:MOST_EVENTS]:
+    for event in [] if part.method in PROPOSALS else part.calendar.parts("VEVENT")[:MOST_EVENTS]:
+        # An acceptance confirms the reader's own invitation; a refusal says nothing of whether it holds.
+        answers = {attendee.parameters.get("PARTSTAT", "").upper() for attendee in event.every("ATTENDEE")}
+        if part.method == "REPLY" and not answers & {"ACCEPTED", "TENTATIVE"}:
+            continue
         try:
             events.append(part.meeting(event))
         except (ValueError, OverflowError):

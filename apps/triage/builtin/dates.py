@@ -60,6 +60,7 @@ WEEKDAY = re.compile(
 )
 BEFORE_WEEKDAY = lead_in("on|this|next|by|until|na|n?esta|até|próxima|para|pra|de|da")
 BEFORE_TIME = re.compile(r"\.?,? (?:\d|at |às |de manhã|à tarde|à noite|dia \d|que vem)")
+BEFORE_NUMBER = re.compile(r"(?:\b(?:at|um|las|version) |[$€£])$")  # "at 9.10." is no date
 LAST = lead_in(r"last|past|pasado|letzte[nr]?|vergangenen|última|último")
 LAST_AFTER = re.compile(r" (?:pasado|dernier|passad[ao])\b")
 NEXT = lead_in("next")
@@ -185,7 +186,7 @@ def numeric_date(found: re.Match[str], text: str, sent: date) -> list[date]:
     if not year and (found["mark"] == "-" or found[0] in ("24/7", "1/2")):
         return []
     if found["mark"] == ".":
-        is_time = not year and text.endswith(("at ", "um ", "las ", "$", "€"), 0, found.start())
+        is_time = not year and follows(BEFORE_NUMBER, text, found.start())
         return calendar_day(first, second, year, sent) if (year or found["dot"]) and not is_time else []
     either = calendar_day(first, second, year, sent) + calendar_day(second, first, year, sent)
     # 03/04 is March or April; mail mostly speaks of what is soon.

@@ -20,19 +20,21 @@ MOST_LEGS = 8
 OPENING = 1200
 FLIGHT = words(r"flights?|boarding|vuelos?|(?:hin|rück|ab)?flug|vols?|voos?|embarque")
 TRAIN = words(r"trains?|rail|tren|zug|ice|tgv|fahrkarte|trem|comboio")
+BUS = words(r"bus|autobús|autocar|fernbus|ônibus|autocarro")
 LODGING = words(
-    r"h[oô]tel|stay|your room|nights?|estancia|noches|aufenthalt|nächte|übernachtung\w*|séjour|nuits"
-    r"|estadia|noites|hospedagem|pousada"
+    r"h[oô]tel|stay|your room|nights?|estancia|noches|habitación|zimmer|chambre|aufenthalt|nächte"
+    r"|übernachtung\w*|séjour|nuits|estadia|noites|hospedagem|pousada"
 )
 BOOKED = words(
-    r"your (?:\w+ ){0,2}(?:flight|train|trip|journey|stay|booking|reservation|itinerary|e-?tickets?)"
+    r"your (?:\w+ ){0,2}(?:flight|train|bus|trip|journey|stay|booking|reservation|itinerary|e-?tickets?)"
     r"|boarding pass|your room|flight [a-z\d]{2} ?\d+|(?:booking|reservation|flight"
     r"|trip) (?:is )?(?:confirm\w+|reference|code|number)|confirmation (?:code|number)",
-    r"[st]us? (?:vuelo|tren|viaje|reserva|estancia|billetes?|boletos?)|localizador|reserva confirmada",
+    r"[st]us? (?:vuelo|tren|viaje|reserva|estancia|billetes?|boletos?|pasajes?)|localizador"
+    r"|reserva(?:ción)? confirmada",
     r"(?:ihr|dein)e?[nm]? (?:flug|zug|reise|fahrt|buchung|reservierung|aufenthalt|ticket|fahrkarte)"
     r"|buchungs\w+",
     r"(?:votre|vos) (?:vol|train|voyage|trajet|réservation|séjour|(?:e-)?billets?)",
-    r"(?:seu|sua) (?:voo|trem|comboio|viagem|reserva|estadia|passagem|bilhete)",
+    r"(?:seu|sua) (?:voo|trem|comboio|ônibus|viagem|reserva|estadia|passagem|bilhete)",
 )
 ADVERTISING = words(
     r"book now|fares? from|from (?:only |just )?[$€£]\d+|\d+ ?% (?:off|de desc\w+|rabatt)|deals?|sale"
@@ -52,6 +54,7 @@ LEG_TITLE = re.compile(
 SERVICE = re.compile(r"\b((?:ICE|IC|EC|TGV|AVE|[A-Z]{2}|[A-Z]\d|\d[A-Z]) ?\d{2,5})\b(?![:.,/-]\d)")
 NOT_A_SERVICE = ("AM", "PM")
 ROUTE = re.compile(r"\b([A-Z]{3})\)? ?(?:to|-|–|→|->|>) ?(?:[\w ]{3,20}\()?([A-Z]{3})\b")
+TO_NEXT_STOP = re.compile(r"[\w ]{0,30}(?: to | - |→| nach )[\w ]{0,30}\d[:h]\d\d")
 DEPARTS = words(
     r"depart\w*|dep|leav\w+|sal(?:e|ida|drá)|abflug|abfahrt|ab|départ|part|partida|sai|saída|decola\w*"
 )
@@ -108,6 +111,8 @@ def ride_of(message: Message, opening: str) -> str | None:
         return "Flight"
     if TRAIN.search(opening):
         return "Train"
+    if BUS.search(opening):
+        return "Bus"
     # An itinerary may give no more than "XY 123, departs 7:05".
     is_itinerary = (
         DEPARTS.search(opening) and service_in(message.text[:OPENING]) and not LODGING.search(opening)
@@ -124,7 +129,10 @@ def rides(noun: str, lines: list[Line], zone: ZoneInfo) -> list[Meeting]:
     legs: list[Meeting] = []
     service = route = None
     for index, line in enumerate(lines):
-        service, route = service_in(line.written) or service, ROUTE.search(line.written) or route
+        named = service_in(line.written)
+        if legs and named and named != service:
+            route = None  # it was the last leg's
+        service, route = named or service, ROUTE.search(line.written) or route
         for clock in line.clocks[:6] if index or not any(other.clocks for other in lines[1:]) else []:
             role = role_of(clock, lines, index)
             day = role and (line.day_for(clock, line.days) or last_day(lines, index))
@@ -163,9 +171,9 @@ def role_of(clock: Clock, lines: list[Line], index: int) -> str | None:
     if told:
         return max(told, key=lambda pair: pair[0])[1]
     if earlier:
-        return "arrival"
+        return "arrival" if role_of(earlier[-1], lines, index) == "departure" else None
     names_ride = FLIGHT.search(line.text) or TRAIN.search(line.text) or service_in(line.written)
-    return "departure" if names_ride or line.days else None
+    return "departure" if names_ride or line.days or TO_NEXT_STOP.match(line.text, clock.end) else None
 
 
 def last_day(lines: list[Line], index: int) -> Day | None:

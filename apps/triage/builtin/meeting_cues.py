@@ -28,9 +28,10 @@ AGREEING = words(
     r"works?(?: for| well| great| fine|(?=[.,?!]))|(?:are|r) you (?:free|around|available)|i'm (?:free"
     r"|available)|(?:is|are) (?:free|available) (?:on|at)|(?:have you|you be|you to be) there|(?:you"
     r"|to) (?:attend|join|come)|expect you|(?:ten|fifteen|twenty|thirty|\d\d) minutes (?:on|with|tomorrow)"
-    r"|(?:grab|find) (?:a|some|\d\d) |how about|what about|suits?|(?:can|could) (?:you|we) (?:do|make|come)"
-    r"|let's (?:do|say)|shall we|are we still|(?:you're|you are|we're|we are) (?:booked|confirmed|on)"
-    r"|have you down|booked (?:you|us)|it is[.!]",
+    r"|(?:grab|find) (?:a|some|\d\d) |(?:does|would|will)\b.{0,40} work|(?:is|sounds) (?:fine|good|great"
+    r"|perfect)|how about|what about|suits?|(?:can|could) (?:you|we) (?:do|make|come)|let's (?:do|say)"
+    r"|shall we|are we still|(?:you're|you are|we're|we are) (?:booked|confirmed|on)|have you down"
+    r"|booked (?:you|us)|it is[.!]",
     r"te (?:va|viene|parece|queda)|le (?:va|viene|parece)|me (?:va|viene) bien|qué tal|(?:puedes?"
     r"|podrías?) (?:venir|asistir|pasar\w*)|nos reunimos|vienes|venís",
     r"passt|hast du\b.{0,40} zeit|wie wäre|teilnehmen|(?:kannst du|können sie)\b.{0,60}kommen|kommst du"
@@ -53,7 +54,8 @@ OWN_APPOINTMENT = words(
     r"|scheduled|confirmed)",
     r"(?:[st]u|tienes? una|recordatorio de|confirmación de) (?:próxima )?(?:cita|reserva|turno|consulta"
     r"|entrevista|clase)|cita (?:confirmada|previa|médica)",
-    r"(?:ihr|dein)(?:e[nm]?)? (?:\w+ )?\w*(?:termin|reservierung)|termin(?:erinnerung|bestätigung|absage)",
+    r"(?:ihr|dein)(?:e[nm]?)? (?:\w+ )?(?!liefer|zustell|zahlungs|abgabe)\w*(?:termin|reservierung)"
+    r"|termin(?:erinnerung|bestätigung|absage)",
     r"(?:votre|ton|rappel de|confirmation de) (?:prochain )?(?:rendez-vous|rdv|réservation|entretien"
     r"|consultation|séance)",
     r"(?:sua|seu|lembrete de|confirmação de) (?:próxima )?(?:consulta|reserva|agendamento|exame|entrevista"
@@ -73,9 +75,10 @@ PROMOTION = words(
 SOMETHING_ELSE = words(
     r"sale|deadline|due|expires?|deliver(?:y|ed|ies)|package|parcel|shipment|courier|maintenance|outage"
     r"|downtime|unavailable|(?:opening|office|business|store|holiday|our|new) hours|(?:we are|we're|is|be"
-    r"|are) (?:open|closed)|closes?|closing early|flights?|boarding|departs?|lands?|train|hotel|check-?out"
-    r"|sign-?in|log-?in|signed in|out of (?:the )?office|check-in (?:is|from|begins|starts|opens)|airport"
-    r"|rental|password|seat \d+|recap|minutes from|yesterday|wrote|sent",
+    r"|are) (?:open|closed)|closes?|closing early|flights?|boarding|departs?|lands?|train|hotel|rooms are"
+    r"|check-?out|sign-?in|log-?in|signed in|out of (?:the )?office|check-in (?:is|from|begins|starts"
+    r"|opens)|airport|rental|password|contraseña|passwort|mot de passe|senha|bus|ônibus|autobús|seat \d+"
+    r"|recap|minutes from|yesterday|wrote|sent",
     r"rebajas|plazo|vence|entrega|paquete|mantenimiento|horario de atención|abrimos|cerrad[oa]s?|vuelo|tren"
     r"|ayer|escribió",
     r"\w*frist|\w*lieferung|liefertermin|zustell\w+|paket|wartung\w*|öffnungszeiten|geöffnet|geschlossen"
@@ -87,8 +90,8 @@ SOMETHING_ELSE = words(
 LOOKING_BACK = words(
     r"thanks? (?:you )?(?:again )?for (?:\w+ ){0,3}(?:meeting|call|coming|joining|time|lunch|dinner)|(?:we"
     r"|i) (?:met|spoke|had)|(?:we|i) (?:went|came|saw|talked|visited|called|tried|stopped)|was (?:added"
-    r"|changed|made|used|updated|created)|missed|took place|was (?:great|good|lovely|held)|notes from"
-    r"|tuvimos|fand|a eu lieu|tivemos"
+    r"|changed|made|used|updated|created)|met on|missed|took place|was (?:great|good|lovely|held)|notes from"
+    r"|tuvimos|se accedió|estuv\w+|fui\w*|war|waren|hatten|était|fand|a eu lieu|tivemos"
 )
 LIMIT = lead_in(
     r"by|before|until|till|than|antes d[eao]s?|hasta|bis|spätestens|vor|avant|jusqu'à|d'ici|até(?: às)?"
@@ -137,8 +140,26 @@ NEW_TIME = words(
     r"|stattdessen|ersatztermin|nouve(?:au|lle|l) (?:créneau|date|horaire|rendez-vous)|nov[oa] (?:horário"
     r"|data)"
 )
-# Somebody's answer to the reader's own invitation.
-ANSWER = words(
-    r"(?:accepted|declined|tentative\w*|aceptad[ao]|rechazad[ao]|zugesagt|abgelehnt|acceptée?|refusée?"
-    r"|aceito|recusado)(?= ?:)"
+# Somebody's refusal of the reader's own invitation.
+DECLINED = words(r"(?:declined|rechazad[ao]|abgelehnt|refusée?|recusado)(?= ?:)")
+# What happens at a time without the reader. It counts only where no gathering is named.
+UNATTENDED = words(
+    r"send|sending|goes (?:out|live)|go live|lapses?|was|were|alarms?|launch\w*|releas\w+|deploy\w*"
+    r"|publish\w*|posted|runs?|ends?|opens?|expect\w*|submit\w*|charged?|paid|pay\w*|transfer\w*|renew\w*"
+    r"|restart\w*|upgrade\w*|migrat\w+|freeze|shut\w*|off|back|ready|arriv\w+|return\w*|leav\w+|away|out"
+    r"|shifts?|power|water|warning|order|ship\w*|report|cut-?off|they|he|she",
+    r"env[ií]\w+|suministro|suspend\w+|corte|cierra|termina|pago|pedido|llega\w*|ingreso|entrada|salida"
+    r"|publica\w*",
+    r"schick\w+|sende\w*|endet|abgabe\w*|bestellung|abgestellt|zahlung|ankunft|anreise|komme an"
+    r"|freigeschaltet",
+    r"envo[iy]\w+|coupure|ferme|termine|paiement|commande|départ",
+    r"encerra\w*|pagamento|chega\w*|saída|desliga\w*|plantão",
 )
+OPEN_ENDED = lead_in(
+    r"after|from|as of|a partir d[eao]s?|desde|después de|ab|nach|à partir de|dès|après|após"
+)
+LODGING = words(
+    r"your (?:room|stay|car)|hotel|rooms are|\w+ nights|check-?in|pick-up(?=:)|chalé|habitación|noches"
+    r"|\w*zimmer|nächte|chambre|nuits|pousada|diárias|noites"
+)
+RESERVATION = words(r"reserv\w+|réservation|booking|buchung\w*")

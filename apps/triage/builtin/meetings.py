@@ -1,6 +1,5 @@
 """Finds a message's meeting, in its calendar part or else in its prose."""
 
-import re
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -10,13 +9,8 @@ from apps.triage.builtin.journeys import find_journeys, is_leg
 from apps.triage.builtin.prose_meetings import from_prose
 from apps.triage.meeting import Meeting
 
-# "Accepted: Lunch @ Fri 1pm" repeats the time of the reader's own invitation.
-ANSWER = re.compile(r"(?im)^METHOD:REPLY")
-
 
 def find_meeting(message: Message, zone: ZoneInfo) -> Meeting | None:
-    if ANSWER.search(message.calendar):
-        return None
     if meeting := from_calendar(message, zone):
         return meeting
     meeting = from_prose(message, zone)

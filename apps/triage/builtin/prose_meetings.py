@@ -66,10 +66,13 @@ def from_prose(message: Message, zone: ZoneInfo) -> Meeting | None:
 
 def may_hold_meeting(message: Message, opening: str) -> bool:
     subject = lowered(message.subject[:300])
-    if message.is_auto_reply or cue.ANSWER.match(subject):
+    if message.is_auto_reply or cue.DECLINED.match(subject):
+        return False
+    if cue.RESERVATION.search(subject) and cue.LODGING.search(opening):
         return False
     if message.is_bulk and not cue.OWN_APPOINTMENT.search(opening, 0, 700):
-        return bool(cue.ASSEMBLY.search(subject)) and not cue.PROMOTION.search(opening)
+        is_group = "list-id" in message.headers and cue.ASSEMBLY.search(subject)
+        return bool(is_group) and not cue.PROMOTION.search(opening)
     if cue.SOMETHING_ELSE.search(subject) and not cue.GATHERING.search(subject) and not message.references:
         return bool(
             cue.OWN_APPOINTMENT.search(opening)
@@ -142,7 +145,12 @@ def weight(slot: Slot, lines: list[Line], opening: str) -> int:
         around = " ".join(line.text for line in lines[max(0, slot.index - 2) : slot.index + 3])
         strength = int(bool(cue.GATHERING.search(around) or cue.AGREEING.search(around)))
     if not strength:
-        return 0
+        # Most hours that somebody fixes on a coming day are for being somewhere.
+        is_fixed = (
+            slot.day in lines[slot.index].days and slot.day.readings[0] > lines[0].sent if slot.day else False
+        )
+        is_open = not slot.until and follows(cue.OPEN_ENDED, text, slot.clock.start)
+        return int(is_fixed and not is_open and not cue.UNATTENDED.search(text))
     is_new = slot.is_moved or cue.MOVED.search(text) or cue.NEW_TIME.search(text)
     return strength + bool(lines[slot.index].days) + 3 * bool(is_new) - 2 * is_called_off(lines[slot.index])
 

@@ -59,11 +59,11 @@ def lines_of(subject: str, text: str, sent: date) -> list[Line]:
     for written in body:
         line = Line(written[:LONGEST_LINE], sent)
         # Forwarded text counts from the day that it was first sent.
-        if SENT_ON.match(line.text) and any(FROM.match(above.text) for above in lines[-3:]):
-            if line.days and line.days[0].readings[0] <= sent:
-                sent = line.days[0].readings[0]
-                continue
-        lines.append(line)
+        is_header = SENT_ON.match(line.text) and any(FROM.match(above.text) for above in lines[-3:])
+        if is_header and line.days and line.days[0].readings[0] <= sent:
+            sent = line.days[0].readings[0]
+        else:
+            lines.append(line)
     return lines
 
 

@@ -167,6 +167,8 @@ def read(found: re.Match[str], text: str) -> Clock:
         hours = [hour + 12, hour]
     elif found["unit"] in ("uhr", "h", "hs") or found["mark"] in ("h", " h "):
         hours = [hour] if hour > 5 else [hour + 12, hour]
+    elif hour > 5 and found["minute"] and text.endswith(("las ", "um ", "à ", "às "), 0, found.start()):
+        hours = [hour + 12, hour] if hour < 11 and EVENING.search(*around) else [hour, hour + 12]
     elif not MORNING.search(*around) and (hour < 8 or (hour < 10 and EVENING.search(*around))):
         hours = [hour + 12, hour]  # "at 6" is seldom dawn
     else:
