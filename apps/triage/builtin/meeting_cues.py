@@ -63,8 +63,8 @@ OWN_APPOINTMENT = words(
 )
 # A group's own meeting, announced on its list.
 ASSEMBLY = words(
-    r"meeting|rehearsal|practice|agm|reunión|asamblea|ensayo|\w*versammlung|elternabend|\w*probe|réunion"
-    r"|assemblée|répétition|reunião|assembleia|ensaio"
+    r"meeting|rehearsal|practice|agm|reunión|asamblea|ensayo|séance|\w*versammlung|elternabend|\w*probe"
+    r"|réunion|assemblée|répétition|reunião|assembleia|ensaio"
 )
 PROMOTION = words(
     r"web[ie]n[aá]\w+|webcast|live ?stream|masterclass|register (?:now|here|today)|(?:save"
@@ -81,9 +81,10 @@ SOMETHING_ELSE = words(
     r"|recap|minutes from|yesterday|wrote|sent",
     r"rebajas|plazo|vence|entrega|paquete|mantenimiento|horario de atención|abrimos|cerrad[oa]s?|vuelo|tren"
     r"|ayer|escribió",
-    r"\w*frist|\w*lieferung|liefertermin|zustell\w+|paket|wartung\w*|öffnungszeiten|geöffnet|geschlossen"
-    r"|\w*flug|zug|abfahrt|gestern|schrieb",
-    r"soldes|date limite|livraison|livré|colis|horaires d'ouverture|fermée?s?|vol|hôtel|a écrit",
+    r"\w*frist|\w*lieferung|liefertermin|zustell\w+|paket|\w*wartung\w*|außer betrieb|anreise|abreise"
+    r"|öffnungszeiten|geöffnet|geschlossen|\w*flug|zug|abfahrt|gestern|schrieb",
+    r"soldes|date limite|livraison|livré|colis|coupure|votre voyage|horaires d'ouverture|fermée?s?|vol"
+    r"|hôtel|a écrit",
     r"prazo|encomenda|manutenção|horário de (?:funcionamento|atendimento)|fechad[oa]s?|voo|trem|comboio"
     r"|ontem|escreveu",
 )
@@ -91,7 +92,8 @@ LOOKING_BACK = words(
     r"thanks? (?:you )?(?:again )?for (?:\w+ ){0,3}(?:meeting|call|coming|joining|time|lunch|dinner)|(?:we"
     r"|i) (?:met|spoke|had)|(?:we|i) (?:went|came|saw|talked|visited|called|tried|stopped)|was (?:added"
     r"|changed|made|used|updated|created)|met on|missed|took place|was (?:great|good|lovely|held)|notes from"
-    r"|tuvimos|se accedió|estuv\w+|fui\w*|war|waren|hatten|était|fand|a eu lieu|tivemos"
+    r"|was born|nació|nasceu|est née?|geboren|zur welt|a été (?:livré|déposé)e?|tuvimos|se accedió|estuv\w+"
+    r"|fui\w*|war|waren|hatten|était|fand|a eu lieu|tivemos"
 )
 LIMIT = lead_in(
     r"by|before|until|till|than|antes d[eao]s?|hasta|bis|spätestens|vor|avant|jusqu'à|d'ici|até(?: às)?"
@@ -123,7 +125,7 @@ CANCELLED = words(
     r"|cancellation (?:of|confirm\w+)",
     r"cancelad[ao]|anulad[ao]|suspendid[ao]|se (?:cancela|suspende)|que (?:cancelar|anular|desmarcar)"
     r"|desmarcad[ao]",
-    r"abgesagt|storniert|entfällt|fällt\b.{0,60} aus|leider\b.{0,60} absagen|(?:termin)?absage",
+    r"abgesagt|storniert|nicht statt|entfällt|fällt\b.{0,60} aus|leider\b.{0,60} absagen|(?:termin)?absage",
     r"annulée?|(?:dois|devons) annuler|preciso (?:cancelar|desmarcar)",
 )
 CONDITION = words(r"if|unless|must be|in case|si|wenn|falls|sollten?|caso|se (?:precisar|não)|en cas")

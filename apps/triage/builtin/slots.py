@@ -13,6 +13,7 @@ from apps.triage.builtin.wording import lowered
 LONGEST_LINE, MOST_LINES = 600, 150
 # Full stops that would otherwise end a sentence in the middle of a time.
 DOTTED_HALF = re.compile(r"(?<=[\d ])([apAP])\. ?([mM])\.")
+ENDS_ON_HOUR = re.compile(r"( (?:at|las|às) \d\d?\.) (?=[A-Z¿])")  # and one that is no German ordinal
 FROM = re.compile(r"(?:from|de|von) ?:.*@")
 SENT_ON = re.compile(r"(?:date|sent|fecha|enviad[oa](?: el| em)?|datum|gesendet|envoyé|data) ?:")
 LEADS_TO_DAY = re.compile(r"(?: \(?[a-z]{2,4}\)?)?,? (?:(?:on|this|next|el|del?|am|le|ce|na|no|do|da) ){0,2}")
@@ -54,7 +55,8 @@ class Line:
 
 def lines_of(subject: str, text: str, sent: date) -> list[Line]:
     """The subject, then each sentence."""
-    body = sentences(DOTTED_HALF.sub(r"\1\2", text[:READ_LENGTH]))[:MOST_LINES]
+    text = ENDS_ON_HOUR.sub(r"\1\n", DOTTED_HALF.sub(r"\1\2", text[:READ_LENGTH]))
+    body = sentences(text)[:MOST_LINES]
     lines = [Line(subject[:LONGEST_LINE], sent)]
     for written in body:
         line = Line(written[:LONGEST_LINE], sent)

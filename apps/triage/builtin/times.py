@@ -18,7 +18,7 @@ HOUR_WORDS = {
     )
     for hour, word in enumerate(language.split(), 1)
 }
-NOON = r"noon|midday|mediodía|(?<!après-)midi|meio-dia"
+NOON = r"noon|midday|mediodía|(?<!-)midi|meio-dia"
 SPELLED = "|".join(rf"(?<={at} )" for at in ("at", "la", "las", "um", "halb", "past", "à", "às"))
 CLOCK = re.compile(
     rf"\b(?:(?<![:.,$€£/#+])(?P<hour>\d\d?)|{NOON}|(?<= )(?:{SPELLED})(?P<word>{'|'.join(HOUR_WORDS)}))"
