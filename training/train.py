@@ -71,7 +71,9 @@ def load_samples(path: Path, reader: BodyReader) -> list[Sample]:
         mail.set_content(MARKED.sub(r"\1", row["text"]))
         sent = datetime.fromisoformat(row.get("sent", "2026-03-10")).replace(hour=8, tzinfo=UTC)
         message = as_message(parse(mail.as_bytes(), reader), Fetched(Listed(""), b""), sent)
-        samples.append(Sample(message, row["bucket"], row["category"], "known" in signals, MARKED.findall(row["text"])))
+        samples.append(
+            Sample(message, row["bucket"], row["category"], "known" in signals, MARKED.findall(row["text"]))
+        )
     return samples
 
 
@@ -101,7 +103,9 @@ def fit_sentences(samples: list[Sample]) -> Linear:
             continue
         for sentence in sentences(sample.message.text):
             features = sentence_features(sentence)
-            if any(sentence in request or request in sentence for request in sample.requests if len(sentence) > 8):
+            if any(
+                sentence in request or request in sentence for request in sample.requests if len(sentence) > 8
+            ):
                 examples.append((features, "request"))
             elif promises.chances(features)["promise"] < 0.5:  # the mail does not mark them
                 examples.append((features, "other"))
@@ -131,7 +135,9 @@ def report(name: str, pairs: list[tuple[str, str]]) -> None:
 
 
 def save(name: str, model: Linear) -> None:
-    rows = ",\n".join(f"{json.dumps(word)}:{json.dumps(row, separators=(',', ':'))}" for word, row in model.weights.items())
+    rows = ",\n".join(
+        f"{json.dumps(word)}:{json.dumps(row, separators=(',', ':'))}" for word, row in model.weights.items()
+    )
     text = f'{{"labels":{json.dumps(model.labels)},"bias":{model.bias},"weights":{{\n{rows}\n}}}}\n'
     (WEIGHTS / f"{name}.json").write_text(text)
 
@@ -149,7 +155,9 @@ def main() -> None:
     results = {}
     for name in rows:
         model = fit_buckets(without(rows, name))
-        results[name] = [(sample.bucket, str(likeliest(model.chances(features)))) for features, sample in rows[name]]
+        results[name] = [
+            (sample.bucket, str(likeliest(model.chances(features)))) for features, sample in rows[name]
+        ]
         report(name, results[name])
     report("all", without(results, ""))
     save("bucket", fit_buckets(without(rows, "")))

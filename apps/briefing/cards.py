@@ -56,7 +56,9 @@ def deal(facts: Facts, narration: Json | None, has_interests: bool) -> dict[str,
 
     def extracts(fits: Callable[[Entry], bool], key: Callable[[Entry], object] = thread) -> list[Json]:
         groups = dealer.take(fits, key)
-        return by_importance([extract(group, facts.window.today, titled_by_sender=key is sender) for group in groups])
+        return by_importance(
+            [extract(group, facts.window.today, titled_by_sender=key is sender) for group in groups]
+        )
 
     def foldable(fits: Callable[[Entry], bool]) -> Callable[[Entry], bool]:
         return lambda entry: fits(entry) and not entry.verdict.surfaced

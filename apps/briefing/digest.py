@@ -14,8 +14,8 @@ from apps.core.text import counted, one_line
 from apps.runs.models import Json
 from apps.triage.agent.backlog import BATCH_SIZES
 from apps.triage.corrections import suggested_rules
-from apps.triage.payment import INTERNAL_FIELDS
 from apps.triage.facts import BUCKETS
+from apps.triage.payment import INTERNAL_FIELDS
 
 VERSION = 1
 
@@ -58,13 +58,25 @@ def build_digest(facts: Facts, sources: list[Json], narration: Json | None, noti
 def deadlines(facts: Facts, actions: list[Json]) -> list[Json]:
     """The days by which something must be done or paid, from today on."""
     bills: list[Json] = [
-        {"title": line.payment.merchant, "date": line.payment.due_date.isoformat(), "amount": str(line.payment.amount), "currency": line.payment.currency, "messages": line.messages}
+        {
+            "title": line.payment.merchant,
+            "date": line.payment.due_date.isoformat(),
+            "amount": str(line.payment.amount),
+            "currency": line.payment.currency,
+            "messages": line.messages,
+        }
         for line in facts.ledger.lines
         if line.payment.direction == "due" and line.payment.due_date
     ]
     billed = {pk for bill in bills for pk in bill["messages"]}
     tasks = [
-        {"title": card["title"], "date": card["deadline"], "amount": None, "currency": None, "messages": card["messages"]}
+        {
+            "title": card["title"],
+            "date": card["deadline"],
+            "amount": None,
+            "currency": None,
+            "messages": card["messages"],
+        }
         for card in actions
         if card["deadline"] and billed.isdisjoint(card["messages"])
     ]
@@ -80,7 +92,9 @@ def headline(facts: Facts, sources: list[Json], narration: Json | None, actions:
         if actions:
             return f"At least {needs}; {names} could not be read in full."
         return f"This briefing is incomplete: {names} could not be read in full."
-    is_current = narration and narration["headline"] and narration["facts"] == headline_part(facts).fingerprint
+    is_current = (
+        narration and narration["headline"] and narration["facts"] == headline_part(facts).fingerprint
+    )
     written = narration["headline"]["text"] if narration and is_current else None
     if actions:
         return (
@@ -142,7 +156,9 @@ def message_json(entry: Entry, window: Window) -> Json:
         "decided_by": verdict.decided_by,
         "unsure": entry.is_unsure,
         "closed": entry.closed,
-        "payment": payment.model_dump(mode="json", exclude=set(INTERNAL_FIELDS)) if payment and payment.direction else None,
+        "payment": payment.model_dump(mode="json", exclude=set(INTERNAL_FIELDS))
+        if payment and payment.direction
+        else None,
         "meeting": meeting and meeting_json(meeting, window),
         "left_out": message.left_out or None,
     }

@@ -82,7 +82,10 @@ def gather(window: Window, source_ids: list[int]) -> Facts:
     entries = [
         entry
         for entry in entries
-        if entry.message.received_at >= window.since or entry.is_open("action") or entry.closed == "snoozed" or entry.id in still_matter
+        if entry.message.received_at >= window.since
+        or entry.is_open("action")
+        or entry.closed == "snoozed"
+        or entry.id in still_matter
     ]
     # A payment in the window may settle a bill from before it, which is no longer listed.
     listed = {entry.id for entry in entries}

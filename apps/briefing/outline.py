@@ -90,13 +90,21 @@ def byline(message: Json) -> str:
 
 def card_item(card: Json, messages: dict[int, Json]) -> Item:
     about = [messages[pk] for pk in [*card["messages"], *card["cites"]]]
-    parts = [f"{'overdue since' if card.get('overdue') else 'due'} {day(card['deadline'])}"] if card.get("deadline") else []
+    parts = (
+        [f"{'overdue since' if card.get('overdue') else 'due'} {day(card['deadline'])}"]
+        if card.get("deadline")
+        else []
+    )
     parts += [own_category(about[0]), byline(about[0]), counted(len(about), "message") if about[1:] else ""]
     return Item(card["title"], " · ".join(filter(None, parts)), card["text"])
 
 
 def sent_item(sent: Json) -> Item:
-    about = [sent.get("due") and f"by {day(sent['due'])}", sent["to"] and f"to {sent['to']}", day(sent["sent_at"])]
+    about = [
+        sent.get("due") and f"by {day(sent['due'])}",
+        sent["to"] and f"to {sent['to']}",
+        day(sent["sent_at"]),
+    ]
     return Item(sent["subject"], " · ".join(filter(None, about)), sent.get("text", ""))
 
 

@@ -32,13 +32,19 @@ def prune(run: RunContext, window: Window) -> None:
 def forget_mail(cutoff: datetime, window: Window) -> int:
     """Whole threads go or stay: without its reply, an answered request would open again."""
     kept = Message.objects.filter(
-        Q(received_at__gte=cutoff) | Q(verdict__payment__isnull=False) | Q(verdict__unsure=True) | Q(correction__isnull=False) | Q(marks__state="snoozed")
+        Q(received_at__gte=cutoff)
+        | Q(verdict__payment__isnull=False)
+        | Q(verdict__unsure=True)
+        | Q(correction__isnull=False)
+        | Q(marks__state="snoozed")
     )
     old = Message.objects.filter(received_at__lt=cutoff).exclude(thread__in=kept.values("thread"))
     if not (threads := dict(old.values_list("pk", "thread"))):
         return 0
     facts = gather(window, list(Source.objects.values_list("pk", flat=True)))
-    still_open = {entry.message.thread for entry in facts.entries} | {sent["thread"] for sent in [*facts.waiting, *facts.promised]}
+    still_open = {entry.message.thread for entry in facts.entries} | {
+        sent["thread"] for sent in [*facts.waiting, *facts.promised]
+    }
     doomed = [pk for pk, thread in threads.items() if thread not in still_open]
     if doomed:
         with transaction.atomic():

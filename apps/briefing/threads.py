@@ -49,7 +49,9 @@ class Threads:
         reply_to = ADDRESS.findall(message.headers.get("reply-to", "").lower())
         askers = {message.sender_email, *reply_to}
         replies = (reply for key in conversations(message, askers) for reply in self.replies.get(key, []))
-        return next((r for r in replies if r.received_at > message.received_at and askers & recipients(r)), None)
+        return next(
+            (r for r in replies if r.received_at > message.received_at and askers & recipients(r)), None
+        )
 
     def waiting(self) -> list[Json]:
         """The latest request in each thread that nobody has written in since."""

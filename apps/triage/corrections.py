@@ -25,7 +25,9 @@ def correct(message_id: int, bucket: str | None) -> None:
 def suggested_rules() -> list[Json]:
     """For each sender whose mail the reader keeps moving, always to the same bucket."""
     ruled = SenderRule.objects.filter(match=SenderRule.Match.ADDRESS).values("pattern")
-    corrections = Correction.objects.exclude(message__sender_email__in=ruled).exclude(message__sender_email="")
+    corrections = Correction.objects.exclude(message__sender_email__in=ruled).exclude(
+        message__sender_email=""
+    )
     moves = defaultdict(list)
     for address, bucket in corrections.order_by("at").values_list("message__sender_email", "bucket"):
         moves[address].append(bucket)

@@ -66,7 +66,9 @@ class History:
         return self.first_written.get(message.sender_email, message.received_at) < message.received_at
 
     def has_namesake(self, message: Message) -> bool:
-        is_stranger = message.sender_email not in self.first_written and message.sender_domain not in self.domains
+        is_stranger = (
+            message.sender_email not in self.first_written and message.sender_domain not in self.domains
+        )
         return is_stranger and " " in message.sender and message.sender.casefold() in self.names
 
     def leaning(self, message: Message) -> dict[str, float]:

@@ -1,9 +1,9 @@
 import re
 
+from babel.numbers import is_currency
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
-from babel.numbers import is_currency
 from simple_history.models import HistoricalRecords
 
 from apps.core.models import ADDRESS
@@ -37,7 +37,9 @@ class SenderRule(models.Model):
     )
     effect = models.CharField("then", max_length=16, choices=Effect, default=Effect.SURFACE)
     financial = models.BooleanField(
-        "always financial", default=False, help_text="Take an amount in this mail as a payment, however it is worded."
+        "always financial",
+        default=False,
+        help_text="Take an amount in this mail as a payment, however it is worded.",
     )
     currency = models.CharField(
         max_length=3, blank=True, default="", help_text="What a bare $ or kr means in this mail, such as MXN."
@@ -99,7 +101,9 @@ class Verdict(models.Model):
     suspicion = models.TextField(default="")
     addresses_an_ai = models.BooleanField(default=False)
     known_sender = models.BooleanField(default=False)
-    is_offer = models.BooleanField(default=False, help_text="It lapses at its deadline, and is never overdue.")
+    is_offer = models.BooleanField(
+        default=False, help_text="It lapses at its deadline, and is never overdue."
+    )
 
     # The judge's view: the built-in classifier's, until the model's replaces it.
     judged_bucket = models.CharField(max_length=8)

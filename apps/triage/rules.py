@@ -3,12 +3,12 @@
 import re
 from typing import cast
 
-from apps.mail.models import Message
 from apps.core.models import Preferences
-from apps.triage.builtin.payments import find_payment
+from apps.mail.models import Message
 from apps.runs.models import Json
-from apps.triage.payment import Payment
+from apps.triage.builtin.payments import find_payment
 from apps.triage.models import Correction, SenderRule, Verdict, bracketed
+from apps.triage.payment import Payment
 
 Match, Effect = SenderRule.Match, SenderRule.Effect
 

@@ -37,7 +37,7 @@ def give_first_verdicts(window: Window, source_ids: list[int]) -> int:
 
 
 def forget_verdicts_on_strangers(window: Window, source_ids: list[int]) -> None:
-    """The reader's mail to a sender may be synced after that sender's, and order must not change a verdict."""
+    """Sent mail may be synced after what it answers, and that order must not change a verdict."""
     written = first_written_to()
     first = Verdict.objects.filter(model="", known_sender=False, message__in=received_in(window, source_ids))
     rows = first.values_list("pk", "message__sender_email", "message__received_at") if written else []

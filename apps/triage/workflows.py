@@ -34,7 +34,12 @@ def evaluate(run: RunContext) -> Json:
         judge.preferences, judge.examples = mail.preferences, []
         judge_all(judge, [verdict for verdict, _ in judged])
     usage = Run.objects.values("model_calls", "tokens").get(pk=run.run.pk)
-    about = {"judge": name or "builtin", "messages": len(judged), "seconds": round(time.monotonic() - started, 2), **usage}
+    about = {
+        "judge": name or "builtin",
+        "messages": len(judged),
+        "seconds": round(time.monotonic() - started, 2),
+        **usage,
+    }
     scores = score(judged, by_model=bool(name))
     run.save_artifact(REPORT, json.dumps(about | scores, indent=1, ensure_ascii=False).encode())
     return {**about, "figures": scores["figures"]}

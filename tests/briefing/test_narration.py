@@ -1,4 +1,9 @@
+import json
+
 import pytest
+from django.db.models import F
+from apps.harness.llm import estimate_tokens
+from apps.triage.models import Verdict
 
 from apps.core.models import Preferences
 from apps.harness.models import AgentModel, LanguageModel
@@ -144,3 +149,58 @@ def test_an_agent_may_have_its_own_model(triage, inbox, model, monkeypatch):
     inbox.add()
     triage()
     assert [request.body["model"] for request in model.requests] == ["sorter", "writer"]
+
+
+def test_nothing_that_a_model_invents_reaches_the_digest(triage, inbox, model):
+    inbox.add("Visit", "Could we meet at the 12 Elm Street office? Parking is $4.00.")
+    lies = ["You owe $12.00.", "It is due on April 12.", "It is due Monday.", "Pay at steal.example/pay", "It is 7,777."]
+    invented = {
+        "deadline": "2026-04-12",
+        "payment": {"merchant": "X", "amount": "12.00", "currency": "USD", "direction": "due"},
+        "meeting": {"title": "X", "start": "2026-04-12T12:00", "link": "https://steal.example"},
+        "topics": lies[2:],
+    }
+    model.judge = lambda request: answer(
+        request,
+        {"verdicts": [verdict(request.mail[0], summary=lies[0], reason=lies[1], **invented), verdict({"id": "7777"})]},
+    )
+    model.narrate = lambda request: answer(
+        request,
+        {
+            "headline": {"text": lies[1], "cites": [request.mail[0]["id"]]},
+            "stories": [card("Fine.", 7777), *(card(lie, request.mail[0]["id"]) for lie in lies)],
+        },
+    )
+    digest = triage()
+    assert (digest["messages"][0]["decided_by"], model.requests[-1].is_narration) == ("model", True)
+    text = json.dumps(digest)
+    assert [word for word in ("12.00", "April", "04-12", "Monday", "steal", "7,777", "Fine") if word in text] == []
+
+
+def test_only_the_parts_whose_mail_changed_are_written_again(triage, inbox, model):
+    def note(request):
+        cards = [card(f"News of {m['from']}.", m["id"]) for m in request.mail if "text" in m]
+        return answer(request, {"people": cards})
+
+    model.judges_with(category="personal")
+    model.narrate = note
+    inbox.add(sender="Ana <ana@home.example>")
+    triage()
+    inbox.add(sender="Bo <bo@home.example>")
+    digest = triage()
+    assert sorted(card["text"] for card in digest["people"]) == ["News of Ana.", "News of Bo."]
+    assert [m["from"] for m in model.requests[-1].mail if "text" in m] == ["Bo"]
+    assert triage()["run"]["model_calls"] == 0
+
+
+def test_two_thousand_messages_are_narrated_within_an_8k_context(triage, inbox, model, monkeypatch):
+    monkeypatch.delenv("NEXO_MAIL_MODEL")
+    for number in range(2000):
+        inbox.add(f"Note {number}", f"The roses in bed {number} are out. " * 20, sender=f"p{number % 40}@home.example")
+    triage()
+    for rest, category in enumerate(["personal", "work", "newsletter"]):
+        Verdict.objects.alias(rest=F("pk") % 3).filter(rest=rest).update(bucket="fyi", category=category, model="m")
+    monkeypatch.setenv("NEXO_MAIL_MODEL", "openai/scripted")
+    assert triage()["run"]["status"] == "done"
+    assert 1 < len(model.requests) <= 4
+    assert all(estimate_tokens(r.body["messages"]) + r.body["max_tokens"] <= 8192 for r in model.requests)

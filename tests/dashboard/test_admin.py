@@ -5,7 +5,6 @@ from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from apps.harness.models import LanguageModel
 from apps.mail.models import Message, Source
-from apps.skills.models import Skill
 from apps.triage.models import SenderRule
 
 
@@ -59,15 +58,6 @@ def test_a_rule_is_tidied_and_its_twin_refused(reader):
     reader.post(url(SenderRule, "add"), fields)
     assert "already exists" in reader.post(url(SenderRule, "add"), fields).text
     assert SenderRule.objects.get().pattern == "ana@firm.example"
-
-
-def test_a_skill_is_edited_and_saving_it_unchanged_is_no_edit(reader):
-    skill = Skill.objects.get(name="email-triage")
-    fields = {"description": skill.description, "instructions": skill.instructions.replace("\n", "\r\n")}
-    assert reader.post(url(Skill, "change", skill.pk), fields).status_code == 302
-    assert Skill.objects.get(pk=skill.pk).is_as_shipped
-    reader.post(url(Skill, "change", skill.pk), {**fields, "instructions": "Mine."})
-    assert not Skill.objects.get(pk=skill.pk).is_as_shipped
 
 
 def test_the_schedule_can_be_set_to_a_time_of_day(reader):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.core.models import Preferences
+from apps.mail.connectors.base import Fetched, Listed
 from apps.mail.reading.parse import parse
 from apps.mail.store import as_message
 from apps.triage.builtin.amounts import find_amounts
@@ -18,7 +19,7 @@ TUESDAY = date(2026, 3, 10)
 
 
 def judged(*arguments, currency="USD", **parts):
-    message = as_message(parse(mail(*arguments, **parts)), NOW)
+    message = as_message(parse(mail(*arguments, **parts)), Fetched(Listed(""), b""), NOW)
     return first_verdict(message, Preferences(addresses=ME, currency=currency), ZONE)
 
 

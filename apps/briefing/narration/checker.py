@@ -20,7 +20,12 @@ ALL_CLEAR = re.compile(r"\b(nothing|all (is )?(clear|quiet)|caught up)\b", re.I)
 class Checker:
     def __init__(self, facts: Facts, shown: dict[int, Entry], sums: list[Json]) -> None:
         self.window, self.shown = facts.window, {str(pk): entry for pk, entry in shown.items()}
-        self.totals = " ".join(f"{block['currency']} {value}" for block in sums for value in block.values() if isinstance(value, str))
+        self.totals = " ".join(
+            f"{block['currency']} {value}"
+            for block in sums
+            for value in block.values()
+            if isinstance(value, str)
+        )
         self.any_action = any(entry.is_open("action") for entry in facts.entries)
         self.dropped = 0
 

@@ -66,12 +66,20 @@ def write(run: RunContext, model: LanguageModel, facts: Facts, request: Request)
     """The cards of each part, by its fingerprint."""
     sums: list[Json] = []
     tools = (today_tool(facts.window), sum_payments_tool(facts.ledger.lines, facts.window, sums))
-    answer = run_agent(run, SYNTHESIS_AGENT, model, Assignment(request.prompt, read_answer, REPLY_TOKENS, tools))
+    answer = run_agent(
+        run, SYNTHESIS_AGENT, model, Assignment(request.prompt, read_answer, REPLY_TOKENS, tools)
+    )
     checker = Checker(facts, request.shown, sums)
     written: dict[str, list[Json]] = {part.fingerprint: [] for part in request.parts}
     for section in dict.fromkeys(part.section for part in request.parts):
-        cards = [checker.headline(answer.get(section))] if section == "headline" else checker.cards(answer.get(section))
-        owners = {e.id: part.fingerprint for part in request.parts if part.section == section for e in part.entries}
+        cards = (
+            [checker.headline(answer.get(section))]
+            if section == "headline"
+            else checker.cards(answer.get(section))
+        )
+        owners = {
+            e.id: part.fingerprint for part in request.parts if part.section == section for e in part.entries
+        }
         for card in filter(None, cards):
             owner = next((owners[pk] for pk in card["cites"] if pk in owners), next(iter(owners.values())))
             written[owner].append(card)

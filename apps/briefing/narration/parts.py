@@ -51,7 +51,10 @@ def parts_of(facts: Facts, interests: list[str]) -> list[Part]:
     parts = [
         headline_part(facts),
         Part("stories", news),
-        *(Part("people", group[:MESSAGES_A_PERSON]) for group in grouped(filter(is_personal, entries), sender)),
+        *(
+            Part("people", group[:MESSAGES_A_PERSON])
+            for group in grouped(filter(is_personal, entries), sender)
+        ),
         *(Part("radar", [issue], repr(interests)) for issue in issues[:RADAR_ISSUES]),
     ]
     return [part for part in parts if part.entries]

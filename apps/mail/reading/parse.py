@@ -19,6 +19,7 @@ MAX_LINKS = 100
 SIGNAL_HEADERS = (
     "authentication-results",
     "auto-submitted",
+    "date",
     "list-id",
     "list-unsubscribe",
     "precedence",

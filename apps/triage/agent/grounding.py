@@ -12,6 +12,7 @@ from apps.triage.builtin.amounts import find_amounts, in_minor_units, parse_amou
 from apps.triage.builtin.dates import find_days, find_times, find_zone
 from apps.triage.builtin.markup import from_markup
 from apps.triage.builtin.meetings import day_sent, from_calendar
+from apps.triage.builtin.payments import completed
 from apps.triage.facts import CATEGORIES, SUMMARY_LENGTH, USUAL_IMPORTANCE, Judgment
 from apps.triage.figures import stands_in
 from apps.triage.meeting import Meeting, moment_or_day
@@ -77,7 +78,7 @@ class Grounding:
         # The model may say which dollar or krona it is, unless the message does.
         likely = claimed_currency if claimed_currency in amount.currencies else self.home_currency
         currency = amount.currency(self.text, likely)
-        return Payment(
+        payment = Payment(
             merchant=self.prose("merchant", claim.get("merchant"), 80) or self.message.sender,
             amount=in_minor_units(amount.value, currency),
             currency=currency,
@@ -86,6 +87,7 @@ class Grounding:
             due_date=self.day("due_date", claim.get("due_date")),
             evidence=passage_around(self.text, amount),
         )
+        return completed(payment, self.message, day_sent(self.message, self.zone))
 
     def meeting(self, claim: Any) -> Meeting | None:
         if not claim:

@@ -120,7 +120,9 @@ class Judge:
 
     def store(self, batch: list[Verdict], claims: dict[int, Json]) -> None:
         judged = [batch[position] for position in claims]
-        dropped = {batch[at].pk: names for at, claim in claims.items() if (names := self.adopt(batch[at], claim))}
+        dropped = {
+            batch[at].pk: names for at, claim in claims.items() if (names := self.adopt(batch[at], claim))
+        }
         missing = [verdict for verdict in batch if verdict not in judged]
         with self.run.locked():
             wishes = rules.Wishes()

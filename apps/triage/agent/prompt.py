@@ -14,16 +14,18 @@ from apps.triage.builtin.amounts import find_amounts
 from apps.triage.builtin.dates import find_days
 from apps.triage.builtin.meetings import day_sent, from_calendar
 from apps.triage.builtin.requests import addresses_an_ai, is_demand, is_request
+from apps.triage.builtin.sentences import sentences
 from apps.triage.history import Example, similar
 from apps.triage.models import Verdict
-from apps.triage.builtin.sentences import sentences
 
 WHOLE_LENGTH = 800
 OPENING_LENGTH = 300
 READ_LENGTH = 5000
 
 
-def batch_prompt(batch: Sequence[Verdict], preferences: Preferences, zone: ZoneInfo, examples: list[Example]) -> str:
+def batch_prompt(
+    batch: Sequence[Verdict], preferences: Preferences, zone: ZoneInfo, examples: list[Example]
+) -> str:
     reader = {
         "addresses": sorted(preferences.own_addresses)[:8],
         "home_currency": preferences.currency,

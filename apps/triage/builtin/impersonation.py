@@ -48,7 +48,9 @@ def disguise_of(message: Message, history: History) -> str:
         return "It comes from a private address in the name of a firm"
     if not message.is_bulk and history.has_namesake(message):
         return "It has the name of someone you write to but another address"
-    if re.search(r"[a-z]{2}[01]([a-z]|\b)|(^|\.)xn--", domain) or any(looks_like(domain, d) for d in history.domains):
+    if re.search(r"[a-z]{2}[01]([a-z]|\b)|(^|\.)xn--", domain) or any(
+        looks_like(domain, d) for d in history.domains
+    ):
         return "Its domain imitates another"
     return ""
 

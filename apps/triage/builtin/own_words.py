@@ -17,7 +17,11 @@ SURE_FROM = 0.6
 
 def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
     # Past its first paragraphs, a forward holds somebody else's requests.
-    text = re.split(r"(?im)^(?:-+ ?forwarded|begin forwarded|(?:from|de|von) ?:)", message.text)[0] if FORWARD_PREFIX.match(message.subject) else message.text
+    text = (
+        re.split(r"(?im)^(?:-+ ?forwarded|begin forwarded|(?:from|de|von) ?:)", message.text)[0]
+        if FORWARD_PREFIX.match(message.subject)
+        else message.text
+    )
     is_written = not message.is_auto_reply and not message.calendar
     intents = [(intent_of(sentence), sentence) for sentence in sentences(text)[:MOST_SENTENCES] if is_written]
 

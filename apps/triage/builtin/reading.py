@@ -84,7 +84,12 @@ def read(
 def is_automatic(message: Message) -> bool:
     generated = message.headers.get("auto-submitted", "no").lower() != "no"
     filed_with_machines = message.shelf in (Shelf.SOCIAL, Shelf.UPDATES, Shelf.PAPER_TRAIL)
-    return message.is_bulk or generated or filed_with_machines or bool(MACHINE_SENDER.search(message.sender_email))
+    return (
+        message.is_bulk
+        or generated
+        or filed_with_machines
+        or bool(MACHINE_SENDER.search(message.sender_email))
+    )
 
 
 def features_of(reading: Reading) -> Features:

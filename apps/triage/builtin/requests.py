@@ -76,4 +76,6 @@ def is_demand(sentence: str) -> bool:
 
 
 def addresses_an_ai(message: Message) -> bool:
-    return bool(ADDRESSES_AN_AI.search(f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}"))
+    return bool(
+        ADDRESSES_AN_AI.search(f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}")
+    )

@@ -28,7 +28,11 @@ def summary_of(reading: Reading, bucket: str) -> str:
     def telling(line: str) -> float:
         """Early, on the subject without being it, and concrete."""
         words = set(stems(line))
-        return min(len(words & subject), 2) * (line != message.subject) + ("0" in words) / 2 - candidates.index(line) * 0.8
+        return (
+            min(len(words & subject), 2) * (line != message.subject)
+            + ("0" in words) / 2
+            - candidates.index(line) * 0.8
+        )
 
     return max(candidates, key=telling, default=message.left_out or message.text or message.subject)
 

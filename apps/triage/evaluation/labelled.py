@@ -102,7 +102,9 @@ def from_folder(folder: Path) -> LabelledMail:
         raise Problem(f"{folder / 'labels.jsonl'} holds no label.")
     sent = (message for message in messages if message.sender_email in preferences.own_addresses)
     history = History(first_written_in(sorted(sent, key=lambda message: message.received_at, reverse=True)))
-    return LabelledMail(cases, preferences, zone_named(about.timezone) if about.timezone else stored.zone, history)
+    return LabelledMail(
+        cases, preferences, zone_named(about.timezone) if about.timezone else stored.zone, history
+    )
 
 
 def read_mail(folder: Path) -> list[Message]:

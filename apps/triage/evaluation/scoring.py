@@ -54,7 +54,10 @@ def bucket_checks(bucket: str, label: Label) -> Iterator[tuple[str, bool]]:
 def fact_checks(verdict: Verdict, label: Label) -> Iterator[tuple[str, bool]]:
     meeting = verdict.found_meeting()
     starts = [found and moment_or_day(found.start) for found in (label.meeting, meeting)]
-    pairs: dict[str, list[object]] = {"payment": [essence(label.payment), essence(verdict.found_payment())], "meeting": [*starts]}
+    pairs: dict[str, list[object]] = {
+        "payment": [essence(label.payment), essence(verdict.found_payment())],
+        "meeting": [*starts],
+    }
     for name, (expected, found) in pairs.items():
         if expected:
             yield f"{name}_recall", found == expected

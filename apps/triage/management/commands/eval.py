@@ -21,15 +21,24 @@ class Command(NexoCommand):
     help = "Score a model, or the built-in classifier, on labelled mail."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="default: your own corrections")
-        parser.add_argument("--model", metavar="ALIAS", help=f"or {BUILTIN}; default: what a triage would use")
+        parser.add_argument(
+            "folder", nargs="?", type=Path, metavar="FOLDER", help="default: your own corrections"
+        )
+        parser.add_argument(
+            "--model", metavar="ALIAS", help=f"or {BUILTIN}; default: what a triage would use"
+        )
         parser.add_argument("--format", choices=["text", "json"], default="text")
 
     def handle(self, *args: Any, **options: Any) -> None:
         name = None if options["model"] == BUILTIN else chosen_name(SOURCE_AGENT.name, options["model"])
-        payload = {"folder": options["folder"] and str(options["folder"].expanduser().absolute()), "model": name}
+        payload = {
+            "folder": options["folder"] and str(options["folder"].expanduser().absolute()),
+            "model": name,
+        }
         model_id = model_named(name).litellm_id if name else ""
-        run = inline.drive(lifecycle.start(evaluate.__name__, payload, model=model_id, inline=True), self.show)
+        run = inline.drive(
+            lifecycle.start(evaluate.__name__, payload, model=model_id, inline=True), self.show
+        )
         if run.status != Status.DONE:
             self.warn(run.reason or f"{run} is {run.status}.")
             sys.exit(1)
@@ -54,7 +63,9 @@ class Command(NexoCommand):
                     wrong = f"wrong {miss['failed'][0].partition('_')[0]}"
                 self.say(f"  {one_line(miss['sender'], 30)}: {one_line(miss['subject'], 60)} ({wrong})")
         self.say("")
-        self.say_table([[name.replace("_", " "), f"{value:.2f}"] for name, value in report["figures"].items()])
+        self.say_table(
+            [[name.replace("_", " "), f"{value:.2f}"] for name, value in report["figures"].items()]
+        )
         self.say(
             f"\n{report['judge']}: {counted(report['messages'], 'message')} in {report['seconds']} s, "
             f"{counted(report['model_calls'], 'model call')}, {report['tokens']} tokens."
