@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from apps.runs.models import Json
 from apps.triage.builtin.amounts import in_minor_units
-from apps.triage.payment import DIRECTIONS, Payment
+from apps.triage.payment import DIRECTIONS, INTERNAL_FIELDS, Payment
 
 OUTFLOWS = ("charged", "paid")
 
@@ -19,10 +19,12 @@ class Line:
     payment: Payment
     day: date
     messages: list[int]
+    presumed_paid: bool = False  # an autopay whose date has passed
 
     def as_json(self) -> Json:
-        fields = self.payment.model_dump(mode="json", exclude={"currency", "evidence"})
-        return {**fields, "date": self.day.isoformat(), "messages": self.messages}
+        fields = self.payment.model_dump(mode="json", exclude={"currency", "evidence", *INTERNAL_FIELDS})
+        day = self.day.isoformat()
+        return {**fields, "date": day, "presumed_paid": self.presumed_paid, "messages": self.messages}
 
 
 def sum_payments(lines: Iterable[Line]) -> list[Json]:
@@ -41,7 +43,7 @@ def block(currency: str, lines: list[Line]) -> Json:
     totals: dict[str, Decimal] = {
         **{str(direction): total(direction) for direction in DIRECTIONS},
         "spent": total(*OUTFLOWS, transfers=False) - total("refund", transfers=False),
-        "outstanding": total("due"),
+        "outstanding": total("due") - sum(line.payment.amount for line in lines if line.presumed_paid),
     }
     return {
         "currency": currency,

@@ -6,16 +6,35 @@ from pydantic import BaseModel
 
 Direction = Literal["charged", "paid", "due", "refund", "received"]
 Kind = Literal["one_time", "subscription", "transfer"]
+Period = Literal["weekly", "monthly", "quarterly", "yearly"]
 
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 KINDS: tuple[Kind, ...] = get_args(Kind)
+# What the ledger and the rules work from. No part of digest.json.
+INTERNAL_FIELDS = {
+    "possible_currencies",
+    "references",
+    "autopay",
+    "failed",
+    "via_bank",
+    "period",
+    "next_renewal",
+}
 
 
 class Payment(BaseModel):
-    merchant: str
+    merchant: str  # the other party: in a bank's alert, the shop
     amount: Decimal
     currency: str
     direction: Direction | None  # None when the message does not make it clear
     kind: Kind = "one_time"
     due_date: date | None = None
     evidence: str = ""
+
+    possible_currencies: list[str] = []  # what a bare sign can mean; empty if the message settles it
+    references: dict[str, str] = {}  # the numbers of its "order", "invoice" and "receipt"
+    autopay: bool = False  # due, and it will be collected without the reader
+    failed: bool = False  # due, because collecting it did not work
+    via_bank: bool = False  # a bank, card or wallet reports it, not the other party
+    period: Period | None = None
+    next_renewal: date | None = None

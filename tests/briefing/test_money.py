@@ -5,11 +5,18 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
+from apps.briefing.ledger import build_ledger
 from apps.briefing.money import Line, sum_payments
 from apps.briefing.tools import sum_payments_tool, today_tool
+from apps.core.clock import Window
 from apps.core.models import Preferences
+from apps.mail.models import Message
+from apps.triage.builtin.payments import find_payment
+from apps.triage.models import Verdict
 from apps.triage.payment import DIRECTIONS, Payment
-from tests.support.mail import NOW
+from tests.support.mail import NOW, ZONE, days_ago
+
+SHOP, BANK, POWER = "Harbor Books", "Alder Bank", "Volt Energy"
 
 
 def line(amount, direction, currency="USD", day=date(2026, 3, 1), **fields):
@@ -77,3 +84,99 @@ def test_the_sum_tool_totals_a_period_and_reports_what_it_could_not_count():
     tool = sum_payments_tool(lines, Preferences().window(NOW), [])
     (block,) = json.loads(tool.call('{"first_day": "2026-03-01"}').text)["currencies"]
     assert (block["spent"], [payment["amount"] for payment in block["unclear"]]) == ("7.00", ["9"])
+
+
+def ledger_of(*mails):
+    """Each mail is (days ago, sender, subject, text), and its id is its place, from 1."""
+    verdicts = []
+    for pk, (days, sender, subject, text) in enumerate(mails, 1):
+        address, at = f"mail@{sender.replace(' ', '').lower()}.example", days_ago(days)
+        message = Message(
+            pk=pk, thread=pk, sender=sender, sender_email=address, subject=subject, text=text, received_at=at
+        )
+        payment = find_payment(message, at.date(), "USD")
+        verdicts.append(Verdict(message=message, payment=payment.model_dump(mode="json")))
+    return build_ledger(verdicts, Window(days_ago(30), NOW, ZONE))
+
+
+def listed(ledger):
+    return [(line.payment.merchant, line.payment.direction, line.messages) for line in ledger.lines]
+
+
+def test_receipts_in_three_currencies_have_no_combined_total():
+    totals = ("R$ 1.500,00", "3,40 EUR", "2'805.53 Fr.")
+    blocks = sum_payments(ledger_of(*((1, SHOP, "Receipt", f"Total {total}") for total in totals)).lines)
+    spent = {block["currency"]: block["spent"] for block in blocks}
+    assert spent == {"BRL": "1500.00", "EUR": "3.40", "CHF": "2805.53"}
+
+
+def test_a_full_refund_is_listed_beside_its_receipt_and_nets_to_zero():
+    ledger = ledger_of(
+        (5, SHOP, "Receipt", "Total USD 179.00"), (2, SHOP, "Refund", "We refunded USD 179.00.")
+    )
+    assert listed(ledger) == [(SHOP, "charged", [1]), (SHOP, "refund", [2])]
+    assert sum_payments(ledger.lines)[0]["spent"] == "0.00"
+
+
+def test_an_order_its_receipt_and_the_banks_alert_are_one_payment():
+    ledger = ledger_of(
+        (5, BANK, "Alert", "A charge of $42.00 at SQ *HARBORBOO was approved."),
+        (5, SHOP, "Order confirmed", "Order total $42.00"),
+        (4, SHOP, "Your receipt", "Total $42.00"),
+        (4, BANK, "Alert", "A charge of $42.00 at PIER CAFE was approved."),
+    )
+    assert listed(ledger) == [(SHOP, "charged", [1, 2, 3]), ("PIER CAFE", "charged", [4])]
+
+
+def test_two_equal_charges_stay_two_and_each_takes_one_alert():
+    receipt = (3, SHOP, "Receipt", "Total $9.00")
+    alert = (3, BANK, "Alert", "You spent $9.00 at HARBOR BOOKS.")
+    assert [line.messages for line in ledger_of(receipt, receipt, alert, alert).lines] == [[1, 3], [2, 4]]
+
+
+def test_a_banks_alert_closes_a_bill_and_its_reminder():
+    ledger = ledger_of(
+        (40, POWER, "Your bill", "Invoice 8841. Amount due $88.00 by February 20."),
+        (12, POWER, "Reminder", "Invoice 8841 is overdue. Amount due $93.00."),
+        (2, BANK, "Payment sent", "You paid $93.00 to VOLT ENERGY."),
+    )
+    assert (listed(ledger), ledger.paid_bills) == ([(POWER, "paid", [1, 2, 3])], {1, 2})
+
+
+def test_a_payment_that_fails_is_owed_again():
+    ledger = ledger_of(
+        (3, SHOP, "Order confirmed", "Order 5512. Total $42.00"),
+        (2, SHOP, "Problem", "Your payment of $42.00 for order 5512 failed."),
+    )
+    assert (listed(ledger), ledger.unpaid_bills) == ([(SHOP, "due", [1, 2])], {1, 2})
+
+
+def test_an_autopay_is_presumed_paid_after_its_date_and_leaves_with_the_window():
+    ledger = ledger_of(
+        (45, POWER, "Your bill", "We will debit $70.00 on February 3."),
+        (15, POWER, "Your bill", "We will debit $70.00 on March 3."),
+        (1, SHOP, "Your bill", "We will debit $20.00 on March 20."),
+    )
+    (block,) = sum_payments(ledger.lines)
+    assert (block["due"], block["outstanding"], ledger.unpaid_bills) == ("90.00", "20.00", {3})
+    assert [payment["presumed_paid"] for payment in block["payments"]] == [False, True]
+
+
+def test_a_subscription_shows_its_renewal_and_its_change_of_price():
+    ledger = ledger_of(
+        (200, POWER, "Receipt", "Monthly subscription. Total $5.00"),
+        (38, SHOP, "Receipt", "Your subscription. Total $9.99"),
+        (10, SHOP, "Receipt", "Your subscription. Total $11.99"),
+    )
+    assert ledger.subscriptions == [
+        {
+            "merchant": SHOP,
+            "amount": "11.99",
+            "currency": "USD",
+            "period": "monthly",
+            "last_charged": "2026-03-02",
+            "next_renewal": "2026-04-02",
+            "previous_amount": "9.99",
+            "messages": [3],
+        }
+    ]

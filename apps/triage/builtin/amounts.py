@@ -1,59 +1,25 @@
 """Finds the amounts of money that stand in a text."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from babel.numbers import get_currency_precision, list_currencies
+from babel.numbers import get_currency_precision
 from price_parser.parser import parse_number
 
-DOLLARS = ("USD", "CAD", "AUD", "NZD", "MXN", "SGD", "HKD", "ARS", "CLP", "COP", "TWD", "UYU")
-# A sign with several meanings lists the usual one first.
-SIGNS: dict[str, tuple[str, ...]] = {
-    "$": DOLLARS,
-    "dollars": DOLLARS,
-    "kr": ("SEK", "NOK", "DKK", "ISK"),
-    "¥": ("JPY", "CNY"),
-    "Rs": ("INR", "PKR", "LKR", "NPR"),
-    **dict.fromkeys(("€", "euro", "euros", "Euro"), ("EUR",)),
-    **{f"{country}$": (f"{country}D",) for country in ("US", "CA", "AU", "NZ", "HK")},
-    "A$": ("AUD",),
-    "C$": ("CAD",),
-    "MX$": ("MXN",),
-    "R$": ("BRL",),
-    "£": ("GBP",),
-    "₹": ("INR",),
-    "₩": ("KRW",),
-    "Fr.": ("CHF",),
-    "Kč": ("CZK",),
-    "zł": ("PLN",),
-}
-# Currency codes that are far more often words.
-WORDS = {
-    "ALL",
-    "AMD",
-    "BAD",
-    "BAN",
-    "BOB",
-    "CUP",
-    "GEL",
-    "MAD",
-    "MOP",
-    "PEN",
-    "PHP",
-    "SOS",
-    "TOP",
-    "TRY",
-    "XXX",
-}
-CODES = frozenset(list_currencies()) - WORDS
+from apps.triage.builtin.currencies import CODES, SIGNS, likeliest, narrowed
 
 SIGN = "|".join(re.escape(sign) for sign in sorted(SIGNS, key=len, reverse=True))
 NUMBER = re.compile(
-    r"(?<![\d,'’])(?<!\d\.)(?:\d{1,3}(?:[ .,'’]\d{3}|,\d\d(?=,\d\d))+|\d+)(?:[.,]\d\d?)?(?![\d%])"
+    r"(?=\d)(?<![\d'’])(?<!\d[.,])(?:\d{1,3}(?:[ \xa0\u202f.,'’]\d{3}(?!\d)|,\d\d(?=,\d\d)){1,6}|\d+)"
+    r"(?:[.,]\d\d?)?(?![\d%])"
 )
-SIGN_BEFORE = re.compile(rf"(?<![A-Za-z])(?:([A-Z]{{3}}) ?\$?|({SIGN})\.?) ?-?$")
-SIGN_AFTER = re.compile(rf" ?(?:([A-Z]{{3}})|({SIGN}))(?![A-Za-z\d])")
+SIGN_BEFORE = re.compile(rf"(?:(?<![A-Za-z])(?:([A-Z]{{3}})[.:]? ?\$?|({SIGN})\.?)|\$)[^\S\n]{{0,3}}[-−*]?\Z")
+SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?[^\S\n]?\(?(?:([A-Z]{{3}})|({SIGN}))(?![A-Za-z\d])")
+ANY_SIGN = re.compile(rf"(?<![A-Za-z])(?:([A-Z]{{3}})|({SIGN}))(?![A-Za-z])")
+NUMBER_FOLLOWS = re.compile(r"\.? ?\d")
+CENTS = re.compile(r"[.,]\d\d$")
 MAX_DIGITS = 18
 
 
@@ -64,28 +30,46 @@ class Amount:
     start: int
     end: int
 
-    def currency(self, text: str, home: str) -> str:
-        """An ambiguous sign is settled by a code elsewhere in the message, then by the reader's home."""
-        named = (code for code in self.currencies if re.search(rf"\b{code}\b", text))
-        return next(named, home if home in self.currencies else self.currencies[0])
+    def possible(self, text: str, domain: str = "") -> tuple[str, ...]:
+        """What its sign can still mean, given the message and the sender's domain."""
+        return narrowed(self.currencies, text, domain)
+
+    def currency(self, text: str, home: str, *, sender_currency: str = "", domain: str = "") -> str:
+        """An ambiguous sign is settled by the message, then the sender's rule, then the reader's home."""
+        return likeliest(self.possible(text, domain), sender_currency, home)
 
 
 def find_amounts(text: str) -> list[Amount]:
-    amounts = []
+    return [amount for amount in find_figures(text) if amount.value and amount.currencies]
+
+
+def find_figures(text: str) -> Iterator[Amount]:
+    """The amounts, and also zeros, and numbers with cents but no sign."""
+    taken = 0  # a sign belongs to one number
     for number in NUMBER.finditer(text):
-        before = meanings(SIGN_BEFORE.search(text, max(number.start() - 10, 0), number.start()))
-        after = meanings(SIGN_AFTER.match(text, number.end()))
+        start, end = number.span()
+        before = meanings(SIGN_BEFORE.search(text, max(start - 8, taken), start))
+        sign, has_cents = SIGN_AFTER.match(text, end), CENTS.search(number[0])
+        # In "Visa 4417 € 38,85" and "€ 5,00 € 7,00" the sign is the next number's.
+        if sign and (before or not has_cents) and NUMBER_FOLLOWS.match(text, sign.end()):
+            sign = None
+        after = meanings(sign)
+        taken = sign.end() if sign and after else end
         # In "$40 CAD" the code narrows the sign.
         currencies = tuple(code for code in after if code in before) or before or after
-        if currencies and (value := parse_amount(number[0])):
-            amounts.append(Amount(value, currencies, number.start(), number.end()))
-    return amounts
+        if (currencies or has_cents) and (value := parse_amount(number[0])) is not None:
+            yield Amount(value, currencies, start, end)
+
+
+def first_sign(text: str) -> tuple[str, ...]:
+    """For a table that names its currency once, in a heading."""
+    return next(filter(None, map(meanings, ANY_SIGN.finditer(text))), ())
 
 
 def parse_amount(text: str) -> Decimal | None:
     """The first number in the text, written 1,500.00 or 1.500,00 or 1'500.00."""
     number = NUMBER.search(text)
-    return parse_number(re.sub("['’]", "", number[0])) if number and len(number[0]) <= MAX_DIGITS else None
+    return parse_number(re.sub(r"['’\s]", "", number[0])) if number and len(number[0]) <= MAX_DIGITS else None
 
 
 def meanings(sign: re.Match[str] | None) -> tuple[str, ...]:

@@ -1,110 +1,146 @@
 """Finds the one payment that a message reports or asks for."""
 
+import re
+from collections import defaultdict
+from dataclasses import replace
 from datetime import date
 
 from apps.mail.models import Message
-from apps.triage.builtin.amounts import Amount, find_amounts, in_minor_units, passage_around
-from apps.triage.builtin.dates import find_deadline
+from apps.triage.builtin.amounts import find_figures, first_sign, in_minor_units, passage_around
+from apps.triage.builtin.currencies import likeliest
+from apps.triage.builtin.folding import fold
 from apps.triage.builtin.markup import from_markup
-from apps.triage.builtin.sentences import READ_LENGTH, cues, sentences
-from apps.triage.payment import Direction, Kind, Payment
+from apps.triage.builtin.money_cues import PHRASES
+from apps.triage.builtin.payment_details import completed as completed
+from apps.triage.builtin.sentences import READ_LENGTH
+from apps.triage.builtin.totals import LABEL_SCORES, Candidate, candidates, the_total, unwrapped
+from apps.triage.payment import Direction, Payment
 
-# The first that matches wins, so the narrower wordings come first.
-DIRECTION_CUES: dict[Direction, tuple[str, ...]] = {
-    "refund": (
-        r"refunded|your refund|a refund of|refund (?:issued|processed|of|for)",
-        r"reembolso|erstattung|remboursement",
-    ),
-    "received": (
-        r"(?:sent|paid) you|you(?:'ve| have)? (?:received|been paid)|payout|deposited"
-        r"|direct deposit|credited",
-        r"(?:has )?recibiste|gutschrift|vous avez reçu|você recebeu",
-    ),
-    "due": (
-        r"(?:amount|balance|payment|total|is|are|now|past) due(?!:? \D{0,4}0[.,]00)|due (?:on"
-        r"|by|date)|overdue|unpaid"
-        r"|please pay|payable|payment (?:has )?(?:failed|was declined)|(?:could not"
-        r"|couldn't) (?:process|charge)",
-        r"vence|vencimiento|fecha límite|fällig|zahlbar|überweisen sie|échéance|à régler|vencimento",
-    ),
-    "paid": (
-        r"you(?:'ve| have)? (?:paid|sent)|received your payment|thanks? (?:you )?for your payment"
-        r"|payment (?:was |has been )?(?:received|posted)",
-        r"pagaste|pago recibido|zahlungseingang|paiement reçu|pagamento (?:recebido|confirmado)",
-    ),
-    "charged": (
-        r"receipt|charged?|debited|billed|spent|purchase of|order (?:confirm\w+|total)"
-        r"|your order|renewed|paid",
-        r"recibo|cargo|compra|abgebucht|belastet|quittung|bestellung|reçu|prélevé|débité"
-        r"|commande|cobrança|pedido",
-    ),
+LINK = re.compile(r"<?https?://\S+")
+QUOTE_MARK = re.compile(r"(?m)^>+ ?")
+MAX_FIGURES = 120
+# What a phrase of each sense says of the direction, and how loudly. A refund or a failure also speaks of
+# the charge behind it, so it must outweigh that.
+VOTES: dict[str, tuple[Direction, float]] = {
+    "failed": ("due", 2.5),
+    "refund": ("refund", 1.8),
+    "received": ("received", 1.4),
+    "coming": ("due", 1.1),
+    "due": ("due", 1.1),
+    "paid": ("paid", 1.1),
+    "charged": ("charged", 1.0),
+    "bill": ("due", 0.3),
+    "purchase": ("charged", 0.25),
 }
-DIRECTIONS = {direction: cues(*phrases) for direction, phrases in DIRECTION_CUES.items()}
-ABOUT_A_PAYMENT = cues(
-    r"transaction|transfer|invoice|payment", r"factura|rechnung|facture|fatura|transferencia"
-)
-TOTAL = cues(
-    r"total|amount|(?:new|statement) balance|balance due", r"importe|monto|\w*betrag|\w*summe|montant|valor"
-)
-NOT_THE_PAYMENT = cues(
-    r"sub-?total|tax|vat|shipping|discount|saved?|minimum|limit|(?:available|avl"
-    r"|current) bal\w*|balance is|off",
-    r"saldo|iva|zwischensumme|mwst|sous-total|tva",
-)
-ADVERTISING = cues(
-    r"\d+ ?% off|shop now|sale ends|free shipping|sponsor\w*|promo code|starting at|quote|estimate"
-)
-SUBSCRIPTION = cues(
-    r"subscription|membership|renew\w*|monthly plan", r"suscripción|abonnement|abo|assinatura"
-)
-TRANSFER = cues(r"(?:credit )?card (?:re)?payment (?:received|posted)|between your accounts|to your savings")
+# How much a phrase counts, by where it stands.
+BESIDE_AMOUNT, IN_SUBJECT, NEARBY, ELSEWHERE = 3.0, 2.5, 1.2, 0.5
+NEAR = 250
+ENOUGH = 3.0
+
+Weights = dict[str, float]
 
 
-def find_payment(message: Message, sent: date, home_currency: str) -> Payment | None:
+def find_payment(
+    message: Message,
+    sent: date,
+    home_currency: str,
+    *,
+    sender_currency: str = "",
+    always_financial: bool = False,
+) -> Payment | None:
     """A PDF counts only if the message itself names no payment: terms and brochures are full of prices."""
-    if marked_up := from_markup(message):
-        return marked_up
-    texts = dict.fromkeys([f"{message.subject}\n{message.text}", message.content.strip()])
-    payments = (payment_in(text[:READ_LENGTH], message, sent, home_currency) for text in texts)
-    return next(filter(None, payments), None)
+    texts = dict.fromkeys([f"{message.subject}\n{message.text}", message.content])
+    payments = (payment_in(text, message, home_currency, sender_currency, always_financial) for text in texts)
+    payment, marked_up = next(filter(None, payments), None), from_markup(message)
+    # A shop sends the order's markup with a refund too.
+    if marked_up and not (payment and payment.direction == "refund"):
+        payment = marked_up
+    return completed(payment, message, sent) if payment else None
 
 
-def payment_in(text: str, message: Message, sent: date, home_currency: str) -> Payment | None:
-    amounts = find_amounts(text)
-    if not amounts:
+def payment_in(
+    text: str, message: Message, home: str, sender_currency: str, always_financial: bool
+) -> Payment | None:
+    text = QUOTE_MARK.sub("", LINK.sub("", text[: 4 * READ_LENGTH]))[:READ_LENGTH]
+    figures = list(find_figures(text))
+    if not figures:
         return None
-    amount = max(amounts, key=lambda amount: likelihood(text, amount))
-    evidence = passage_around(text, amount)
-    direction = direction_in(f"{message.subject}\n{evidence}") or direction_in(text)
-    # People and newsletters mention money all the time; theirs must be called a payment on the spot.
-    if message.is_bulk or ADVERTISING.search(text) or not direction:
-        near = f"{message.subject}\n{evidence}"
-        if not (direction_in(near) or ABOUT_A_PAYMENT.search(near)) or ADVERTISING.search(near):
-            return None
-    currency = amount.currency(text, home_currency)
+    if len(figures) > MAX_FIGURES:  # a long table has its total at one end
+        figures = figures[: MAX_FIGURES // 2] + figures[-MAX_FIGURES // 2 :]
+    folded = unwrapped(fold(text))
+    cues = list(PHRASES.find(folded[: figures[-1].end + 3 * NEAR]))
+    found = candidates(folded, figures, cues)
+    total = the_total(found, text, sender_currency or home)
+    if not total:
+        return None
+    weights = weigh(cues, total, found, len(message.subject))
+    if not always_financial and confidence(weights, total, message) < ENOUGH:
+        return None
+    amount = total.amount
+    if not amount.currencies:
+        assumed = (sender_currency or home,) if always_financial or sender_currency else ()
+        amount = replace(amount, currencies=first_sign(text) or assumed)
+    if not amount.currencies:
+        return None
+    possible = amount.possible(f"{text}\n{message.signature}", message.sender_domain)
+    currency = likeliest(possible, sender_currency, home)
     return Payment(
         merchant=message.sender,
         amount=in_minor_units(amount.value, currency),
         currency=currency,
-        direction=direction,
-        kind=kind_of(text),
-        due_date=find_deadline(sentences(text), sent) if direction == "due" else None,
-        evidence=evidence,
+        direction=direction_of(weights) or ("charged" if total.label in ("final", "total") else None),
+        evidence=passage_around(text, amount),
+        possible_currencies=list(possible) if len(possible) > 1 else [],
     )
 
 
-def likelihood(text: str, amount: Amount) -> int:
-    """How much the words just before an amount say that it is the payment."""
-    label = text[max(amount.start - 40, 0) : amount.start].rstrip("\n $€£").rpartition("\n")[2]
-    named = 2 * bool(TOTAL.search(label)) + bool(direction_in(label))
-    return named - 3 * bool(NOT_THE_PAYMENT.search(label[-25:]))
+def weigh(cues: list[tuple[str, int]], total: Candidate, found: list[Candidate], subject_end: int) -> Weights:
+    """Each sense counts for its best-placed phrase, and a little for the others."""
+    same = [candidate for candidate in found if candidate.amount.value == total.amount.value]
+    others = [candidate for candidate in found if candidate.amount.value != total.amount.value]
+    places = defaultdict(list)
+    for sense, position in cues:
+        if position < subject_end:
+            place = IN_SUBJECT
+        elif any(candidate.start <= position < candidate.end for candidate in same):
+            place = BESIDE_AMOUNT
+        elif sense in VOTES and any(other.start <= position < other.end for other in others):
+            place = ELSEWHERE / 2  # "Balance due $0.00" and "Last payment received $80" are about those
+        elif position < subject_end + NEAR or total.start - NEAR < position < total.end + NEAR:
+            place = NEARBY
+        else:
+            place = ELSEWHERE
+        places[sense].append(place)
+    return defaultdict(
+        float, {sense: max(all_) + 0.3 * sum(sorted(all_)[-4:-1]) for sense, all_ in places.items()}
+    )
 
 
-def direction_in(text: str) -> Direction | None:
-    return next((direction for direction, pattern in DIRECTIONS.items() if pattern.search(text)), None)
+def direction_of(weights: Weights) -> Direction | None:
+    votes: dict[Direction, float] = defaultdict(float)
+    for sense, (direction, loudness) in VOTES.items():
+        votes[direction] += weights[sense] * loudness
+    # Paid and charged are two words for one thing, so they vote together.
+    lesser, greater = outflows(votes)
+    votes[greater] += votes.pop(lesser) / 2
+    best = max(votes, key=votes.__getitem__)
+    return best if votes[best] else None
 
 
-def kind_of(text: str) -> Kind:
-    if TRANSFER.search(text):
-        return "transfer"
-    return "subscription" if SUBSCRIPTION.search(text) else "one_time"
+def outflows(votes: dict[Direction, float]) -> tuple[Direction, Direction]:
+    return ("charged", "paid") if votes["paid"] > votes["charged"] else ("paid", "charged")
+
+
+def confidence(weights: Weights, total: Candidate, message: Message) -> float:
+    """People and newsletters mention money all the time; theirs must be called a payment on the spot."""
+    moved = max(weights[sense] for sense, (_, loudness) in VOTES.items() if loudness >= 1)
+    about_money = max(weights["bill"], weights["payment"], weights["purchase"] * 0.8)
+    return (
+        min(moved, 4)
+        + min(about_money, 3) * (1 if not moved and not message.is_bulk else 0.5)
+        + LABEL_SCORES[total.label] / 2
+        - 1.2 * weights["unreal"]
+        - 0.7 * weights["advert"] * (1.5 if message.is_bulk else 1)
+        - 2 * (total.label == "other")
+        - 0.5 * message.is_bulk
+    )
