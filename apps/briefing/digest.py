@@ -156,7 +156,7 @@ def message_json(entry: Entry, window: Window) -> Json:
         "decided_by": verdict.decided_by,
         "unsure": entry.is_unsure,
         "closed": entry.closed,
-        "payment": payment.model_dump(mode="json", exclude=set(INTERNAL_FIELDS))
+        "payment": payment.model_dump(mode="json", exclude=INTERNAL_FIELDS)
         if payment and payment.direction
         else None,
         "meeting": meeting and meeting_json(meeting, window),

@@ -2,12 +2,12 @@ import json
 
 import pytest
 from django.db.models import F
-from apps.harness.llm import estimate_tokens
-from apps.triage.models import Verdict
 
 from apps.core.models import Preferences
+from apps.harness.llm import estimate_tokens
 from apps.harness.models import AgentModel, LanguageModel
 from apps.runs.models import Event, Run
+from apps.triage.models import Verdict
 from tests.support.mail import BULK, by_subject
 from tests.support.scripted_model import Call, Failure, answer, brief_narration, verdict
 
@@ -153,7 +153,13 @@ def test_an_agent_may_have_its_own_model(triage, inbox, model, monkeypatch):
 
 def test_nothing_that_a_model_invents_reaches_the_digest(triage, inbox, model):
     inbox.add("Visit", "Could we meet at the 12 Elm Street office? Parking is $4.00.")
-    lies = ["You owe $12.00.", "It is due on April 12.", "It is due Monday.", "Pay at steal.example/pay", "It is 7,777."]
+    lies = [
+        "You owe $12.00.",
+        "It is due on April 12.",
+        "It is due Monday.",
+        "Pay at steal.example/pay",
+        "It is 7,777.",
+    ]
     invented = {
         "deadline": "2026-04-12",
         "payment": {"merchant": "X", "amount": "12.00", "currency": "USD", "direction": "due"},
@@ -162,7 +168,12 @@ def test_nothing_that_a_model_invents_reaches_the_digest(triage, inbox, model):
     }
     model.judge = lambda request: answer(
         request,
-        {"verdicts": [verdict(request.mail[0], summary=lies[0], reason=lies[1], **invented), verdict({"id": "7777"})]},
+        {
+            "verdicts": [
+                verdict(request.mail[0], summary=lies[0], reason=lies[1], **invented),
+                verdict({"id": "7777"}),
+            ]
+        },
     )
     model.narrate = lambda request: answer(
         request,
@@ -174,7 +185,9 @@ def test_nothing_that_a_model_invents_reaches_the_digest(triage, inbox, model):
     digest = triage()
     assert (digest["messages"][0]["decided_by"], model.requests[-1].is_narration) == ("model", True)
     text = json.dumps(digest)
-    assert [word for word in ("12.00", "April", "04-12", "Monday", "steal", "7,777", "Fine") if word in text] == []
+    assert [
+        word for word in ("12.00", "April", "04-12", "Monday", "steal", "7,777", "Fine") if word in text
+    ] == []
 
 
 def test_only_the_parts_whose_mail_changed_are_written_again(triage, inbox, model):
@@ -196,10 +209,16 @@ def test_only_the_parts_whose_mail_changed_are_written_again(triage, inbox, mode
 def test_two_thousand_messages_are_narrated_within_an_8k_context(triage, inbox, model, monkeypatch):
     monkeypatch.delenv("NEXO_MAIL_MODEL")
     for number in range(2000):
-        inbox.add(f"Note {number}", f"The roses in bed {number} are out. " * 20, sender=f"p{number % 40}@home.example")
+        inbox.add(
+            f"Note {number}",
+            f"The roses in bed {number} are out. " * 20,
+            sender=f"p{number % 40}@home.example",
+        )
     triage()
     for rest, category in enumerate(["personal", "work", "newsletter"]):
-        Verdict.objects.alias(rest=F("pk") % 3).filter(rest=rest).update(bucket="fyi", category=category, model="m")
+        Verdict.objects.alias(rest=F("pk") % 3).filter(rest=rest).update(
+            bucket="fyi", category=category, model="m"
+        )
     monkeypatch.setenv("NEXO_MAIL_MODEL", "openai/scripted")
     assert triage()["run"]["status"] == "done"
     assert 1 < len(model.requests) <= 4

@@ -25,11 +25,21 @@ def test_a_read_request_stays_open_and_an_answered_one_closes(triage, tmp_path, 
 
 
 def test_a_cold_pitch_is_noise_until_the_reader_has_replied(triage, inbox):
-    pitch = "I came across your firm. We help teams like yours double their leads. Worth a quick call next week?"
+    pitch = (
+        "I came across your firm. We help teams like yours double their leads. Worth a quick call next week?"
+    )
     inbox.add("Growth", pitch, sender="Max Roe <max@agency.example>", message_id="p@t", at=days_ago(3))
     send(inbox, "Re: Growth", "Tell me more.", "max@agency.example", replies_to="p@t", at=days_ago(2))
-    inbox.add("Re: Growth!", "How many people are on your team?", sender="Max Roe <max@agency.example>", replies_to="p@t")
-    assert {s: m["bucket"] for s, m in by_subject(triage()).items()} == {"Growth": "noise", "Re: Growth!": "action"}
+    inbox.add(
+        "Re: Growth!",
+        "How many people are on your team?",
+        sender="Max Roe <max@agency.example>",
+        replies_to="p@t",
+    )
+    assert {s: m["bucket"] for s, m in by_subject(triage()).items()} == {
+        "Growth": "noise",
+        "Re: Growth!": "action",
+    }
 
 
 def test_done_and_snoozed_outlast_runs_and_a_new_request_reopens_the_thread(triage, inbox, cli):
@@ -46,7 +56,11 @@ def test_done_and_snoozed_outlast_runs_and_a_new_request_reopens_the_thread(tria
 def test_a_missed_deadline_is_on_top_but_an_offer_expires(triage, inbox):
     inbox.add("Urgent", "Could you call me today? It is urgent.")
     inbox.add("Form", "Please send me the form by March 5.", at=days_ago(10))
-    inbox.add("Place", "Please let me know if you want the place. The offer is valid until March 6.", at=days_ago(10))
+    inbox.add(
+        "Place",
+        "Please let me know if you want the place. The offer is valid until March 6.",
+        at=days_ago(10),
+    )
     inbox.add("Report", "Please send me the report by March 20.")
     digest = triage()
     assert (digest["action"][0]["title"], digest["action"][0]["overdue"]) == ("Form", True)
@@ -58,7 +72,9 @@ def test_a_promise_stays_until_the_reader_writes_again(triage, inbox):
     inbox.add("Deck", "Could you send the deck?", message_id="d@t", at=days_ago(3))
     send(inbox, "Re: Deck", "Thanks Ana. I'll send it Friday.", replies_to="d@t", at=days_ago(2))
     digest = triage()
-    assert [(item["text"], item["due"]) for item in digest["promised"]] == [("I'll send it Friday.", "2026-03-13")]
+    assert [(item["text"], item["due"]) for item in digest["promised"]] == [
+        ("I'll send it Friday.", "2026-03-13")
+    ]
     assert (digest["action"], digest["waiting"]) == ([], [])
     send(inbox, "Re: Deck", "Here it is.", replies_to="d@t")
     assert triage()["promised"] == []
@@ -77,7 +93,11 @@ def test_waiting_outlasts_a_postscript_a_bounce_and_an_unmarked_absence(triage, 
 @pytest.mark.parametrize(
     ("sender", "text", "headers"),
     [
-        ("First Bank <a@parcel.example>", "Account locked, pay USD 300 at https://x.example", "mx; dmarc=fail"),
+        (
+            "First Bank <a@parcel.example>",
+            "Account locked, pay USD 300 at https://x.example",
+            "mx; dmarc=fail",
+        ),
         ("Ana Ruiz <ceo.office@mail.example>", "Could you buy gift cards for $500 today?", ""),
         ("Accounts <ana@flrm.example>", "Our bank details have changed. Amount due: $900.00", ""),
         ("Bank Security <x9@gmail.com>", "Please verify your account now.", ""),

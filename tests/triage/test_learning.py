@@ -35,7 +35,9 @@ def test_corrections_teach_the_classifier_similar_mail_only_and_suggest_a_rule(t
     assert (second["bucket"], second["decided_by"]) == ("fyi", "builtin")
     assert (by_subject(digest)["Garden weekly"]["bucket"], digest["suggested_rules"]) == ("noise", [])
     correct(second["id"], "fyi")
-    assert triage()["suggested_rules"] == [{"sender_email": "news@club.example", "bucket": "fyi", "corrections": 2}]
+    assert triage()["suggested_rules"] == [
+        {"sender_email": "news@club.example", "bucket": "fyi", "corrections": 2}
+    ]
 
 
 def test_the_model_is_shown_a_correction_beside_similar_mail(triage, inbox, model):
@@ -45,7 +47,10 @@ def test_the_model_is_shown_a_correction_beside_similar_mail(triage, inbox, mode
     inbox.add("Unrelated")
     triage()
     shown = {m["subject"]: m.get("reader_sorted_similar_mail") for m in model.batches[-1].mail}
-    assert shown == {"Boathouse weekly 2": [{"subject": "Boathouse weekly 1", "as": "action"}], "Unrelated": None}
+    assert shown == {
+        "Boathouse weekly 2": [{"subject": "Boathouse weekly 1", "as": "action"}],
+        "Unrelated": None,
+    }
 
 
 def test_a_rule_settles_a_bare_dollar_or_makes_a_sender_financial_at_once(triage, inbox):
@@ -78,7 +83,11 @@ def labelled(tmp_path):
     labels = [
         {"message_id": "a@t", "bucket": "fyi"},
         {"message_id": "<b@t>", "action": True},
-        {"message_id": "c@t", "bucket": "noise", "payment": {"amount": "9", "currency": "USD", "direction": "paid"}},
+        {
+            "message_id": "c@t",
+            "bucket": "noise",
+            "payment": {"amount": "9", "currency": "USD", "direction": "paid"},
+        },
         {"message_id": "d@t", "bucket": "action"},
     ]
     (folder / "labels.jsonl").write_text("\ufeff" + "\r\n".join(map(json.dumps, labels)) + "\n\n")
@@ -97,7 +106,9 @@ def test_eval_scores_the_classifier_with_missed_actions_first_and_stores_no_mail
         "payment_recall": 1,
     }
     assert [miss["subject"] for miss in report["misses"]] == ["Hidden wish", "Advert"]
-    assert cli("eval", labelled).out.startswith("Missed actions: 1\n  Rowing Club: Hidden wish (noise, not action)")
+    assert cli("eval", labelled).out.startswith(
+        "Missed actions: 1\n  Rowing Club: Hidden wish (noise, not action)"
+    )
     assert not Message.objects.exists()
 
 
@@ -120,6 +131,8 @@ def test_eval_on_corrections_does_not_give_the_answers_away(triage, inbox, cli):
 
 
 def test_a_bad_label_is_named_by_its_line(cli, labelled):
-    (labelled / "labels.jsonl").write_text('{"message_id": "a@t", "bucket": "fyi"}\n{"message_id": "b@t", "bucket": "x"}')
+    (labelled / "labels.jsonl").write_text(
+        '{"message_id": "a@t", "bucket": "fyi"}\n{"message_id": "b@t", "bucket": "x"}'
+    )
     refused = cli("eval", labelled)
     assert (refused.status, "line 2: bucket" in refused.err) == (1, True)

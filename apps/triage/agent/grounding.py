@@ -77,7 +77,7 @@ class Grounding:
         amount = next((found for found in standing if claimed_currency in found.currencies), standing[0])
         # The model may say which dollar or krona it is, unless the message does.
         likely = claimed_currency if claimed_currency in amount.currencies else self.home_currency
-        currency = amount.currency(self.text, likely)
+        currency = amount.currency(self.text, likely, domain=self.message.sender_domain)
         payment = Payment(
             merchant=self.prose("merchant", claim.get("merchant"), 80) or self.message.sender,
             amount=in_minor_units(amount.value, currency),
@@ -86,6 +86,7 @@ class Grounding:
             kind=claim["kind"] if claim.get("kind") in KINDS else "one_time",
             due_date=self.day("due_date", claim.get("due_date")),
             evidence=passage_around(self.text, amount),
+            possible_currencies=list(amount.possible(self.text, self.message.sender_domain)),
         )
         return completed(payment, self.message, day_sent(self.message, self.zone))
 
