@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from apps.briefing.ledger import Ledger, build_ledger
 from apps.briefing.marks import marks_at
@@ -52,16 +52,23 @@ class Facts:
     promised: list[Json]
 
 
+def in_order_of_arrival(verdicts: QuerySet[Verdict]) -> list[Verdict]:
+    bodies = [f"message__{name}" for name in (*BODIES, "references")]
+    return list(verdicts.select_related("message").defer(*bodies).order_by("message__received_at", "pk"))
+
+
+def stored_ledger(window: Window) -> Ledger:
+    received = Q(message__outgoing=False, message__received_at__lte=window.until)
+    return build_ledger(in_order_of_arrival(Verdict.objects.filter(received, payment__isnull=False)), window)
+
+
 def gather(window: Window, source_ids: list[int]) -> Facts:
     can_stay_open = Q(bucket="action") | Q(payment__isnull=False) | Q(meeting__isnull=False) | ~Q(journeys=[])
     candidates = Verdict.objects.filter(
         Q(message__received_at__gte=window.since) | can_stay_open,
         message__in=messages_from(source_ids).filter(outgoing=False, received_at__lte=window.until),
     )
-    bodies = [f"message__{name}" for name in (*BODIES, "references")]
-    verdicts = list(
-        candidates.select_related("message").defer(*bodies).order_by("message__received_at", "pk")
-    )
+    verdicts = in_order_of_arrival(candidates)
     ledger, schedule = build_ledger(verdicts, window), build_schedule(verdicts, window)
     threads = Threads(window, source_ids)
     still_matter = ledger.unpaid_bills | {pk for appointment in schedule for pk in appointment["messages"]}

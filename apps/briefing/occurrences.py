@@ -35,7 +35,7 @@ def occurrences_ahead(series: Meeting, window: Window) -> Iterator[Meeting]:
             continue
         skipped.add(day)  # the rule and the list may both name it
         end = (start + length).isoformat() if length else None
-        single = {
+        single: dict[str, object] = {
             "start": start.isoformat(),
             "end": end,
             "occurrence": start.isoformat(),

@@ -6,20 +6,20 @@ from django.db import transaction
 from django.db.models import Q
 
 from apps.briefing.facts import gather
-from apps.briefing.plan import TRIAGE
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.mail.models import Message, Source
 from apps.runs import lifecycle
 from apps.runs.context import RunContext
+from apps.runs.registry import WORKFLOWS
 
 CHUNK = 500
 
 
 def prune(run: RunContext, window: Window) -> None:
     preferences = Preferences.load()
-    runs, messages = lifecycle.prune(TRIAGE, preferences.keep_runs), 0
+    runs, messages = sum(lifecycle.prune(name, preferences.keep_runs) for name in WORKFLOWS), 0
     if preferences.keep_mail_days:
         usual = preferences.window(window.until)  # this run's may be shorter
         cutoff = min(window.since, usual.since, window.until - timedelta(days=preferences.keep_mail_days))
@@ -36,6 +36,7 @@ def forget_mail(cutoff: datetime, window: Window) -> int:
         | Q(verdict__payment__isnull=False)
         | Q(verdict__unsure=True)
         | Q(correction__isnull=False)
+        | Q(payment_fix__isnull=False)
         | Q(marks__state="snoozed")
     )
     old = Message.objects.filter(received_at__lt=cutoff).exclude(thread__in=kept.values("thread"))

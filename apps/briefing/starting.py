@@ -43,11 +43,11 @@ def start_triage(
     return lifecycle.start(TRIAGE, plan.payload(), model=model_id, inline=inline)
 
 
-def start_in_background(trigger: str) -> Run | None:
+def start_in_background(trigger: str, since: date | None = None) -> Run | None:
     """The new run, or the one that is active already. None without a source."""
     sources = listed(Source.objects.filter(enabled=True))
     try:
-        return start_triage(sources, trigger) if sources else None
+        return start_triage(sources, trigger, since=since) if sources else None
     except lifecycle.AlreadyActive:
         return active_triage()
 

@@ -18,6 +18,8 @@ from apps.mail.sync import Sync
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
+from apps.triage.agent.backlog import backlog
+from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.verdicts import give_first_verdicts
 
 logger = logging.getLogger(__name__)
@@ -100,6 +102,8 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     mark_outgoing()
     first = give_first_verdicts(plan.window, [source.pk])
     counts = {"fetched": sync.fetched, "first_verdicts": first}
+    if plan.models[SOURCE_AGENT.name]:
+        counts["to_judge"] = backlog(plan.window, [source.pk]).count()
     if failure:
         run.emit("source.failed", f"{name}: {failure}", source=name, reason=failure, **counts)
         return {"status": "partial" if sync.fetched else "failed", "reason": failure}

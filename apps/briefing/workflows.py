@@ -53,7 +53,7 @@ def triage(run: RunContext) -> Json:
 
 def continue_backlog(run: Run) -> None:
     if run.result and run.result["continues"] and not run.inline:
-        start_in_background("backlog")
+        start_in_background("backlog", Plan.of(run.payload).window.since.date())
 
 
 register(Workflow(TRIAGE, triage, exclusive=True, after_done=continue_backlog))

@@ -32,6 +32,7 @@ class Agent:
     budget: Budget = Budget()
     permissions: Permissions = field(default_factory=Permissions)
     workspace: Workspace = field(default_factory=Workspace)
+    drafts: Sequence[Skill] = ()  # unsaved skills, in place of their namesakes or after the others
 
     def derive(self, name: str, *, add_skills: Sequence[str] = (), **changes: Any) -> "Agent":
         """Another agent like this one. `add_skills=` adds to its skills, and `skills=` replaces them."""
@@ -41,7 +42,8 @@ class Agent:
     def load_skills(self) -> list[Skill]:
         """Its own, then those that the reader attached to it, each once."""
         attached = AgentSkill.objects.filter(agent=self.name).values_list("skill__name", flat=True)
-        return skills_named([*self.skills, *attached])
+        skills = [*skills_named([*self.skills, *attached]), *self.drafts]
+        return list({skill.name: skill for skill in skills}.values())
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ class Source(SecretHolder):
     cursor = models.JSONField(default=dict, editable=False)  # the connector's note of how far it got
     refusal = models.TextField(blank=True, editable=False)  # why its last sign-in was refused
     refused_at = models.DateTimeField(null=True, editable=False)
+    synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
     pruned_before = models.DateTimeField(null=True, editable=False)
 
     class Meta:
@@ -175,6 +176,16 @@ class Copy(models.Model):
 
     def __str__(self) -> str:
         return self.remote_key
+
+
+class SearchWords(models.Model):
+    """A message's words, folded. Migration 0004 gives each database its own full-text index of them."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    words = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Words of message {self.pk}"
 
 
 def messages_from(source_ids: list[int]) -> models.QuerySet[Message]:

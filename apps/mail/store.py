@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.dispatch import Signal
 
 from apps.core.models import Preferences
-from apps.mail import threads
+from apps.mail import search, threads
 from apps.mail.connectors.base import Fetched, Listed
 from apps.mail.identity import Lookalikes, identity_of
 from apps.mail.models import Copy, Message, Source
@@ -61,6 +61,7 @@ def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Me
             copies[listed.key] = add_copy(source, listed, message_id)
             if listed.remote_id:
                 by_remote_id[listed.remote_id] = message_id
+    search.index(new)
     threads.follow_provider(source, {listed.remote_thread for listed, _ in batch if listed.key in copies})
     return new
 
@@ -111,6 +112,7 @@ def complete(stored: Message, copy: Message) -> None:
         thread = Message.objects.values_list("thread", flat=True).get(pk=stored.pk)
         threads.join([thread], into=threads.thread_by_headers(stored))
     stored.save(update_fields=set(changed))
+    search.index([stored])
     message_completed.send(Message, message=stored, much=much)
 
 

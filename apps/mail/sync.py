@@ -58,6 +58,8 @@ class Sync:
             raise
         else:
             self.save_cursor(connector.cursor)
+            narrower = Source.objects.filter(pk=self.source.pk).exclude(synced_since__lte=self.window.since)
+            narrower.update(synced_since=self.window.since)
         finally:
             self.flush()
             remember_own_addresses(connector)

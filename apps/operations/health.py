@@ -12,6 +12,8 @@ from apps.core.text import one_line
 from apps.harness import llm
 from apps.harness.agent import AGENTS
 from apps.harness.errors import ModelError
+from apps.harness.models import LanguageModel
+from apps.harness.ollama import destination
 from apps.harness.selection import chosen_name, model_named
 from apps.harness.workspace import STEP_WORKSPACES, Workspace
 from apps.mail.connectors import connector_for
@@ -37,7 +39,7 @@ def findings() -> Iterator[Finding]:
         yield Finding("sources", False, "There are none; add one with `nexo-mail source add`.")
     models = dict.fromkeys(filter(None, map(chosen_name, AGENTS)))
     for name in models:
-        yield attempt(f"model {name}", partial(try_model, name))
+        yield attempt(f"model {name}", partial(try_model, model_named(name)))
     if not models:
         yield Finding("model", True, "None is set up, so the built-in classifier sorts the mail.")
     yield attempt("broker", try_broker)
@@ -73,12 +75,13 @@ def try_source(source: Source) -> str:
     return reads
 
 
-def try_model(name: str) -> str:
-    model = model_named(name)
+def try_model(model: LanguageModel) -> str:
     llm.complete(
         model, [{"role": "user", "content": "Say OK."}], max_tokens=16, timeout=model.timeout_seconds
     )
-    return f"{model.litellm_id} at {model.api_base}" if model.api_base else model.litellm_id
+    name = f"{model.litellm_id} at {model.api_base}" if model.api_base else model.litellm_id
+    where = destination(model)
+    return f"{name}. Your mail {f'is sent to {where}' if where else 'stays on this machine'}."
 
 
 def try_broker() -> str:

@@ -1,4 +1,5 @@
 from django.contrib import admin
+from simple_history.admin import SimpleHistoryAdmin
 
 from apps.skills.admin import SkillAdmin
 from apps.skills.models import Skill
@@ -6,8 +7,19 @@ from apps.triage.models import SenderRule, SourceSkill
 
 
 @admin.register(SenderRule)
-class SenderRuleAdmin(admin.ModelAdmin[SenderRule]):
-    list_display = ["pattern", "match", "effect"]
+class SenderRuleAdmin(SimpleHistoryAdmin):
+    change_form_template = "admin/triage/rule_form.html"
+    fieldsets = [
+        (
+            None,
+            {
+                "fields": ["match", "pattern", "effect"],
+                "description": "A rule applies at once to all stored mail. Deleting it puts that mail back.",
+            },
+        ),
+        ("Money", {"fields": ["financial", "currency"]}),
+    ]
+    list_display = ["pattern", "match", "effect", "financial", "currency"]
     list_filter = ["effect", "match"]
     search_fields = ["pattern"]
     radio_fields = {"match": admin.VERTICAL, "effect": admin.VERTICAL}

@@ -176,3 +176,13 @@ class Correction(models.Model):
 
     def __str__(self) -> str:
         return f"Message {self.pk} is {self.bucket}"
+
+
+class PaymentFix(models.Model):
+    """A message's payment as the reader gave it. Null leaves it out of the ledger."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="payment_fix")
+    payment = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"Payment of message {self.pk}"

@@ -3,11 +3,13 @@
 import re
 from typing import cast
 
+from django.db.models import QuerySet
+
 from apps.core.models import Preferences
 from apps.mail.models import Message
 from apps.runs.models import Json
 from apps.triage.builtin.payments import find_payment
-from apps.triage.models import Correction, SenderRule, Verdict, bracketed
+from apps.triage.models import Correction, PaymentFix, SenderRule, Verdict, bracketed
 from apps.triage.payment import Payment
 
 Match, Effect = SenderRule.Match, SenderRule.Effect
@@ -15,14 +17,15 @@ Match, Effect = SenderRule.Match, SenderRule.Effect
 DECIDED_FIELDS = ["bucket", "reason", "decided_by", "unsure", "surfaced", "muted", "suspicious", "payment"]
 
 
-def ranked_rules() -> list[SenderRule]:
+def ranked_rules(draft: SenderRule | None = None) -> list[SenderRule]:
     """The narrowest first, except that a keyword to surface outranks all: it exists to beat a mute."""
 
     def rank(rule: SenderRule) -> tuple[bool, int, int]:
         overrides = rule.match == Match.KEYWORD and rule.effect == Effect.SURFACE
         return not overrides, Match.values.index(rule.match), -len(rule.pattern)
 
-    return sorted(SenderRule.objects.all(), key=rank)
+    stored = [rule for rule in SenderRule.objects.all() if rule != draft]
+    return sorted([*filter(None, [draft]), *stored], key=rank)
 
 
 def matches(rule: SenderRule, message: Message) -> bool:
@@ -45,14 +48,17 @@ def matches(rule: SenderRule, message: Message) -> bool:
 class Wishes:
     """The reader's corrections and rules, as they stand now."""
 
-    def __init__(self) -> None:
-        self.rules = ranked_rules()
+    def __init__(self, draft: SenderRule | None = None) -> None:
+        """`draft` is a rule, or an edit to one, that is not saved yet."""
+        self.rules = ranked_rules(draft)
+        self.payments = dict(PaymentFix.objects.values_list("message", "payment"))
         self.corrections = dict(Correction.objects.values_list("message", "bucket"))
 
 
 def decide(verdict: Verdict, wishes: Wishes) -> None:
     matching = [rule for rule in wishes.rules if matches(rule, verdict.message)]
-    verdict.payment = payment_under(matching, verdict)
+    is_fixed = verdict.pk in wishes.payments
+    verdict.payment = wishes.payments[verdict.pk] if is_fixed else payment_under(matching, verdict)
     rule = next((rule for rule in matching if rule.effect != Effect.NONE), None)
     effect = rule.effect if rule else None
     verdict.surfaced, verdict.muted = effect == Effect.SURFACE, effect == Effect.MUTE
@@ -93,3 +99,13 @@ def bucket_under(rule: SenderRule, verdict: Verdict) -> str:
     if rule.effect == Effect.SURFACE:
         return "action" if verdict.asks or verdict.judged_bucket == "action" else "fyi"
     return "noise" if rule.effect == Effect.MUTE else rule.effect
+
+
+def reach_of(rule: SenderRule) -> QuerySet[Verdict]:
+    """The verdicts that it may match: too many, but none too few."""
+    narrowing = {
+        Match.ADDRESS: {"message__sender_email": rule.pattern},
+        Match.DOMAIN: {"message__sender_email__endswith": rule.pattern},
+        Match.LIST: {"message__headers__has_key": "list-id"},
+    }
+    return Verdict.objects.filter(**narrowing.get(Match(rule.match), {}))

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
@@ -10,7 +11,7 @@ from apps.triage import rules
 from apps.triage.builtin.classifier import first_verdict
 from apps.triage.builtin.own_words import own_words_of
 from apps.triage.history import History, first_written_to
-from apps.triage.models import OwnWords, Verdict
+from apps.triage.models import OwnWords, SenderRule, Verdict
 
 CHUNK = 200
 
@@ -72,5 +73,17 @@ def decide_again(verdicts: QuerySet[Verdict]) -> None:
     Verdict.objects.bulk_update(changed, rules.DECIDED_FIELDS, batch_size=CHUNK)
 
 
-def reapply_rules(**kwargs: Any) -> None:
-    decide_again(Verdict.objects.all())
+def reapply_rules(instance: SenderRule, created: bool = True, **kwargs: Any) -> None:
+    """After a rule was added or deleted; after an edit, what it matched before is not known."""
+    decide_again(rules.reach_of(instance) if created else Verdict.objects.all())
+
+
+def moved_by(draft: SenderRule) -> Iterator[tuple[Verdict, str]]:
+    """Each verdict as it would be with this rule, newest first, and its present bucket. Nothing is saved."""
+    wishes = rules.Wishes(draft)
+    reach = Verdict.objects.all() if draft.pk else rules.reach_of(draft)
+    for verdict in reach.select_related("message").order_by("-message__received_at").iterator(CHUNK):
+        before = verdict.bucket
+        rules.decide(verdict, wishes)
+        if verdict.bucket != before:
+            yield verdict, before

@@ -1,24 +1,28 @@
-"""Scores a judge on labelled mail. No stored verdict changes."""
+"""Tries a judge out: on labelled mail, or with an edited skill. No stored verdict changes."""
 
 import json
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from apps.core.models import Preferences
 from apps.harness.errors import UnusableAnswer
 from apps.harness.llm import load_litellm
 from apps.harness.selection import model_named
 from apps.runs.context import RunContext
 from apps.runs.models import Json, Run
 from apps.runs.registry import workflow
+from apps.skills.models import Skill
 from apps.triage.agent.backlog import BATCH_SIZES
+from apps.triage.agent.definition import agent_for
 from apps.triage.agent.judge import Judge
 from apps.triage.builtin.classifier import first_verdict
 from apps.triage.evaluation.labelled import from_corrections, from_folder
 from apps.triage.evaluation.scoring import score
 from apps.triage.models import Verdict
 
-REPORT = "eval.json"
+REPORT, TRIAL = "eval.json", "trial.json"
+TRIAL_MESSAGES = 10
 
 
 @workflow
@@ -43,6 +47,29 @@ def evaluate(run: RunContext) -> Json:
     scores = score(judged, by_model=bool(name))
     run.save_artifact(REPORT, json.dumps(about | scores, indent=1, ensure_ascii=False).encode())
     return {**about, "figures": scores["figures"]}
+
+
+@workflow
+def try_skill(run: RunContext) -> Json:
+    judge = Judge(run, model_named(run.payload["model"]), Preferences.load().zone, None, "trial")
+    judge.agent, judge.categories = agent_for(None, [Skill(**run.payload["skill"])])
+    recent = Verdict.objects.filter(muted=False, suspicious=False).order_by("-message__received_at")
+    verdicts = list(recent.select_related("message")[:TRIAL_MESSAGES])
+    before = [f"{verdict.judged_bucket}, {verdict.category}" for verdict in verdicts]
+    for verdict in verdicts:
+        verdict.model = ""
+    judge_all(judge, verdicts)
+    rows = [
+        {
+            "subject": v.message.subject,
+            "before": was,
+            "after": v.model and f"{v.judged_bucket}, {v.category}",
+            "summary": v.summary,
+        }
+        for v, was in zip(verdicts, before, strict=True)
+    ]
+    run.save_artifact(TRIAL, json.dumps(rows, indent=1, ensure_ascii=False).encode())
+    return {"messages": len(rows)}
 
 
 def judge_all(judge: Judge, verdicts: list[Verdict]) -> None:

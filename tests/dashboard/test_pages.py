@@ -71,7 +71,7 @@ def test_the_briefing_is_live_and_names_a_source_that_failed(reader, run, inbox,
     assert page.css_first(".warning").text().startswith("junk.eml failed.")
     SenderRule.objects.create(match="domain", pattern="firm.example", effect="mute")
     page = html(reader.get("/"))
-    assert (page.css_first("#action"), page.css_first("#second-look strong").text()) == (None, "Lease")
+    assert (page.css_first("#action"), page.css_first("#second-look h3").text()) == (None, "Lease")
 
 
 def test_stored_mail_that_no_run_has_sorted_is_no_all_clear(reader, cli, inbox):
@@ -82,12 +82,13 @@ def test_stored_mail_that_no_run_has_sorted_is_no_all_clear(reader, cli, inbox):
 
 def test_surfaced_mail_is_never_folded_away(reader, run, inbox):
     SenderRule.objects.create(match="domain", pattern="school.example", effect="surface")
+    SenderRule.objects.create(match="domain", pattern="firm.example", effect="fyi")
     inbox.fill(10, at=recently())
     inbox.fill(9, at=recently() - timedelta(days=2), sender="School <office@school.example>")
     run()
     page = html(reader.get("/"))
     assert ["School" in card.text() for card in page.css("#fyi > .card")] == [True] * 9
-    assert len(page.css("#fyi > details > .card")) == 10
+    assert len(html(reader.get("/folded/fyi/")).css(".card")) == 10
 
 
 def test_markup_in_mail_stays_text(reader, run, inbox, model):

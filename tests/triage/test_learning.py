@@ -36,7 +36,7 @@ def test_corrections_teach_the_classifier_similar_mail_only_and_suggest_a_rule(t
     assert (by_subject(digest)["Garden weekly"]["bucket"], digest["suggested_rules"]) == ("noise", [])
     correct(second["id"], "fyi")
     assert triage()["suggested_rules"] == [
-        {"sender_email": "news@club.example", "bucket": "fyi", "corrections": 2}
+        {"sender_email": "news@club.example", "bucket": "fyi", "corrections": 2, "message": second["id"]}
     ]
 
 

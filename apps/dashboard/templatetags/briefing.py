@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django import template
 
 from apps.briefing import outline
@@ -5,4 +7,8 @@ from apps.briefing import outline
 register = template.Library()
 register.filter("day", outline.day)
 register.filter("when", outline.when)
-register.filter("judge", lambda decided_by: outline.JUDGES[decided_by])
+
+
+@register.filter
+def amount(value: object) -> str:
+    return f"{Decimal(str(value or 0)):,}"

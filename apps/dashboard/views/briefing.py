@@ -1,28 +1,124 @@
-from django.http import HttpRequest, HttpResponse
+from django import forms
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import trigger_client_event
 
 from apps.briefing.live import last_ended_triage, live_digest
+from apps.briefing.models import Mark
+from apps.briefing.sections import TITLES
 from apps.briefing.starting import active_triage, start_in_background
-from apps.dashboard.briefing_page import page_of
-from apps.dashboard.views.sign_in import reader_only
-from apps.runs.models import Run
+from apps.core.errors import Problem
+from apps.dashboard import actions
+from apps.dashboard.briefing_page import Page
+from apps.dashboard.fields import MessageIds
+from apps.dashboard.models import Visits
+from apps.dashboard.roles import reader_only
+from apps.dashboard.undo import undo
+from apps.dashboard.visits import closed_by_itself, note_look
+from apps.mail.models import Source
+from apps.runs.leases import live_workers
+from apps.runs.models import Json, Run
+from apps.triage.facts import BUCKETS
+
+NEWS = ("source.synced", "source.failed", "batch.judged")
+ALWAYS = [f"always-{effect}" for effect in (*BUCKETS, "mute")]
+
+
+class ActionForm(forms.Form):
+    do = forms.ChoiceField(
+        choices=[
+            (x, x) for x in (*Mark.State.values, *BUCKETS, *ALWAYS, "wake", "older", "caught-up", "undo")
+        ]
+    )
+    ids = MessageIds(required=False)
+    loop = forms.ChoiceField(choices=Mark.Loop, required=False)
+    days = forms.IntegerField(min_value=0, max_value=3650, required=False)
+    newest = forms.IntegerField(min_value=0, max_value=2**62, required=False)
+    token = forms.CharField(required=False)
+
+
+def live_context() -> Json:
+    # Read before the briefing, so that a run which ends in between still refreshes the page.
+    active, last = active_triage(), last_ended_triage()
+    digest = live_digest()
+    visits = note_look(digest, is_filling=not last)
+    return {
+        **Page(digest, visits).context(),
+        "active": active,
+        "last": last,
+        "closed": closed_by_itself(digest, visits),
+        "has_worker": live_workers().exists(),
+    }
 
 
 @reader_only
 def briefing(request: HttpRequest) -> HttpResponse:
-    # Read before the briefing, so that a run which ends in between still refreshes the page.
-    context = {"active": active_triage(), "last": last_ended_triage()}
-    return render(request, "dashboard/briefing.html", context | page_of(live_digest()))
+    if not Source.objects.exists():
+        return redirect("setup_inbox")
+    template = "briefing/body.html" if request.headers.get("HX-Request") else "briefing/page.html"
+    return render(request, f"dashboard/{template}", live_context())
+
+
+@reader_only
+def folded(request: HttpRequest, key: str) -> HttpResponse:
+    if key not in TITLES:
+        raise Http404
+    return render_folded(request, Page(live_digest(), Visits.load()), key)
+
+
+def render_folded(request: HttpRequest, page: Page, key: str) -> HttpResponse:
+    start = int(text) if (text := request.GET.get("from", "")).isdecimal() and len(text) < 9 else 0
+    items, end = page.section(key, "").get("folded", []), start + 100
+    context = {
+        "key": key,
+        "items": items[start:end],
+        "next": end if items[end:] else None,
+        "is_live": bool(page.visits),
+    }
+    return render(request, "dashboard/briefing/folded.html", context)
+
+
+@require_POST
+@reader_only
+def act(request: HttpRequest) -> HttpResponse:
+    form = ActionForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Problem("That is no action; reload the page.")
+        toast = perform(**form.cleaned_data)
+    except Problem as problem:
+        toast = {"text": str(problem)}
+    return trigger_client_event(render(request, "dashboard/toast.html", toast), "acted")
+
+
+@transaction.atomic
+def perform(do: str, ids: list[int], loop: str, days: int | None, newest: int | None, token: str) -> Json:
+    loop = loop or Mark.Loop.RECEIVED
+    if do == "undo":
+        undo(token)
+        return {"text": "Undone."}
+    if do == "caught-up":
+        return actions.catch_up(newest or 0)
+    if do == "older":
+        return actions.close_older(loop, days or 0)
+    if not ids:
+        raise Problem("Nothing was selected.")
+    if do in BUCKETS:
+        return actions.move(ids, do)
+    if do in ALWAYS:
+        return actions.always(ids[0], do.removeprefix("always-"))
+    return actions.set_state(ids, loop, None if do == "wake" else do, days or 1)
 
 
 @reader_only
 def progress(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
-    if not run.is_active:
-        return HttpResponseClientRefresh()
-    return render(request, "dashboard/progress.html", {"active": run})
+    after = request.GET.get("after", "")
+    response = render(request, "dashboard/progress.html", {"active": run.is_active and run})
+    is_news = after.isdecimal() and run.events.filter(seq__gt=int(after[:9]), type__in=NEWS).exists()
+    return trigger_client_event(response, "changed") if is_news or not run.is_active else response
 
 
 @require_POST

@@ -1,4 +1,5 @@
 import io
+import json
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -7,12 +8,17 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBad
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from apps.briefing.sections import TITLES
 from apps.briefing.starting import resume_run
 from apps.core.errors import Problem
-from apps.dashboard.views.sign_in import reader_only
+from apps.dashboard.briefing_page import Page
+from apps.dashboard.lanes import lanes_of
+from apps.dashboard.roles import reader_only
+from apps.dashboard.views.briefing import render_folded
 from apps.harness import approvals
 from apps.harness.models import LanguageModel, Transcript
 from apps.runs import lifecycle
+from apps.runs.leases import live_workers
 from apps.runs.models import RESUMABLE, Artifact, Json, Run
 
 RUNS_A_PAGE = 50
@@ -50,6 +56,8 @@ def replay(run_id: int, after: int) -> Json:
         "shown": shown,
         "asks_again": run.is_active or shown < run.last_seq,
         "files": run.artifacts.order_by("name").values_list("name", flat=True),
+        "lanes": lanes_of(run),
+        "lacks_worker": run.is_active and not run.inline and not live_workers().exists(),
         "is_resumable": run.status in RESUMABLE,
         "approvals": approvals.pending(run),
         "models": LanguageModel.objects.all(),
@@ -79,6 +87,14 @@ def cancel(request: HttpRequest, run_id: int) -> HttpResponse:
     except Problem as problem:
         messages.warning(request, str(problem))
     return redirect("run", run_id)
+
+
+@reader_only
+def past_briefing(request: HttpRequest, run_id: int) -> HttpResponse:
+    page = Page(json.loads(get_object_or_404(Artifact, run=run_id, name="digest.json").content))
+    if (key := request.GET.get("folded", "")) in TITLES:
+        return render_folded(request, page, key)
+    return render(request, "dashboard/briefing/past.html", {**page.context(), "run_id": run_id})
 
 
 @reader_only

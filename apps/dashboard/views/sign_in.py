@@ -1,11 +1,8 @@
-from django.contrib.auth.decorators import login_not_required, permission_required
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.decorators import method_decorator
 from sesame.views import LoginView
-
-# An account that may edit skills and rules need not be allowed to see mail.
-reader_only = permission_required("mail.view_message", raise_exception=True)
 
 
 @method_decorator(login_not_required, name="dispatch")

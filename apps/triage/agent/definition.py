@@ -1,6 +1,9 @@
+from collections.abc import Sequence
+
 from apps.harness.agent import Agent, Budget, register
 from apps.harness.schemas import choice, record, text
 from apps.runs.models import Json
+from apps.skills.models import Skill
 from apps.triage.facts import BUCKETS, CATEGORIES, SUMMARY_LENGTH
 from apps.triage.models import SourceSkill
 from apps.triage.payment import DIRECTIONS, KINDS
@@ -70,10 +73,10 @@ SOURCE_AGENT = register(
 )
 
 
-def agent_for(source_id: int | None) -> tuple[Agent, tuple[str, ...]]:
+def agent_for(source_id: int | None, drafts: Sequence[Skill] = ()) -> tuple[Agent, tuple[str, ...]]:
     """The source agent with this inbox's skills, and the categories that it may then give."""
     own = SourceSkill.objects.filter(source=source_id).values_list("skill__name", flat=True)
-    agent = SOURCE_AGENT.derive(SOURCE_AGENT.name, add_skills=list(own))
+    agent = SOURCE_AGENT.derive(SOURCE_AGENT.name, add_skills=list(own), drafts=drafts)
     added = {
         name: meaning for skill in agent.load_skills() for name, meaning in skill.added_categories.items()
     }

@@ -20,7 +20,7 @@ MONTHS = {"sept": 9, "setiembre": 9, "jänner": 1, "mrz": 3, "mär": 3, "aout": 
     name.lower().rstrip("."): number
     for language in LANGUAGES
     for width in ("wide", "abbreviated")
-    for number, name in get_month_names(width, locale=language).items()  # type: ignore[arg-type]
+    for number, name in get_month_names(width, locale=language).items()
 }
 WEEKDAYS = {"mon": 0, "tue": 1, "tues": 1, "wed": 2, "thu": 3, "thur": 3, "thurs": 3, "fri": 4} | {
     name.lower().removesuffix("-feira"): number

@@ -1,4 +1,3 @@
-import re
 from zoneinfo import ZoneInfo
 
 from apps.core.text import one_line
@@ -8,7 +7,7 @@ from apps.triage.builtin.dates import find_days
 from apps.triage.builtin.meetings import day_sent
 from apps.triage.builtin.reading import MOST_SENTENCES
 from apps.triage.builtin.requests import intent_of
-from apps.triage.builtin.sentences import sentences
+from apps.triage.builtin.sentences import before_forward, sentences
 from apps.triage.facts import SUMMARY_LENGTH
 from apps.triage.models import OwnWords
 
@@ -16,12 +15,7 @@ SURE_FROM = 0.6
 
 
 def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
-    # Past its first paragraphs, a forward holds somebody else's requests.
-    text = (
-        re.split(r"(?im)^(?:-+ ?forwarded|begin forwarded|(?:from|de|von) ?:)", message.text)[0]
-        if FORWARD_PREFIX.match(message.subject)
-        else message.text
-    )
+    text = before_forward(message.text) if FORWARD_PREFIX.match(message.subject) else message.text
     is_written = not message.is_auto_reply and not message.calendar
     intents = [(intent_of(sentence), sentence) for sentence in sentences(text)[:MOST_SENTENCES] if is_written]
 

@@ -1,18 +1,18 @@
 """What the finders see in one message, and the same as features for the trained classifier."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
 from apps.mail.models import Message, Shelf
-from apps.mail.reading.subjects import REPLY_PREFIX
+from apps.mail.reading.subjects import FORWARD_PREFIX, REPLY_PREFIX
 from apps.triage.builtin.linear import Features
 from apps.triage.builtin.meetings import day_sent, find_meeting
 from apps.triage.builtin.payments import find_payment
 from apps.triage.builtin.requests import NOTHING_TO_DO, intent_of, is_demand
-from apps.triage.builtin.sentences import cues, sentences
+from apps.triage.builtin.sentences import before_forward, cues, sentences
 from apps.triage.builtin.words import grams, stems
 from apps.triage.meeting import Meeting
 from apps.triage.payment import Payment
@@ -25,9 +25,10 @@ MACHINE_SENDER = re.compile(
 SALES_PITCH = cues(
     r"(?:quick|brief|\d+[ -]min\w*) (?:call|demo|chat|intro)|book a (?:demo|time|call)|reaching out|we help"
     r"|(?:companies|teams|firms|businesses) like yours|came across|i noticed|bump\w*|worth a|not interested"
-    r"|right person|case stud\w+|free (?:audit|trial)|our (?:platform|agency|clients)|leads",
+    r"|like yours|or you don't pay|quick question|\d\d minutes|right person|case stud\w+|free (?:audit|trial)|our (?:platform|agency|clients)|leads",
     r"ayudamos a|wir helfen|nous aidons|ajudamos|\d+ minut\w+",
 )
+VOCATIVE = re.compile(r"@\w|\w+ ?[,:–—-]")
 MOST_SENTENCES = 40
 BULK_SENTENCES = 12  # a real request in bulk mail comes early
 TEXT_LENGTH = 2000
@@ -65,20 +66,39 @@ def read(
     known: bool,
     intent: Callable[[str], dict[str, float]] = intent_of,
 ) -> Reading:
-    own_sentences = sentences(message.text)[: BULK_SENTENCES if message.is_bulk else MOST_SENTENCES]
-    asking = [(intent(sentence)["request"], sentence) for sentence in own_sentences or [message.subject]]
+    note = before_forward(message.text).strip() if FORWARD_PREFIX.match(message.subject) else ""
+    own_sentences = sentences(note or message.text)[: BULK_SENTENCES if message.is_bulk else MOST_SENTENCES]
     own = preferences.own_addresses
+    copied = bool(own & set(message.cc)) and not own & set(message.to)
+    mine, theirs = names_in(own), names_in({*message.to[:20], *message.cc[:20]} - own)
+
+    def is_for_another(sentence: str) -> bool:
+        words = stems(sentence) if copied or theirs else []
+        named = words[:1] if VOCATIVE.match(sentence) else []
+        return mine.isdisjoint(word[:4] for word in words) and (
+            copied or any(name[:4] in theirs for name in named)
+        )
+
+    asking = [
+        (intent(sentence)["request"] * (0.2 if is_for_another(sentence) else 1), sentence)
+        for sentence in own_sentences or [message.subject]
+    ]
     return Reading(
         message=message,
         sentences=own_sentences,
         asking=sorted(asking, key=lambda pair: -pair[0]),
         automatic=is_automatic(message),
-        copied=bool(own & set(message.cc)) and not own & set(message.to),
+        copied=copied,
         known=known,
         demand=next(filter(is_demand, [*own_sentences, message.subject]), None),
         payment=find_payment(message, day_sent(message, zone), preferences.currency),
         meeting=find_meeting(message, zone),
     )
+
+
+def names_in(addresses: Iterable[str]) -> set[str]:
+    """The first letters of each name, as addresses shorten them."""
+    return {word[:4] for address in addresses for word in stems(address.partition("@")[0]) if len(word) > 1}
 
 
 def is_automatic(message: Message) -> bool:

@@ -37,7 +37,15 @@ DEMANDS = cues(
     r"action requise|échec d[ue] paiement|impayée?|dernier rappel",
     r"ação necessária|pagamento (?:recusado|em atraso)|será suspens[ao]",
 )
-NOTHING_TO_DO = cues(r"no (?:further )?action (?:is )?(?:required|needed)|nothing (?:you need )?to do")
+NOTHING_TO_DO = cues(
+    r"no (?:further )?(?:action|reply|response) (?:is )?(?:required|needed)|no need to (?:reply|respond|write|do)"
+    r"|nothing (?:for you |you need )?to do|nothing (?:is )?(?:needed|required)|(?:don't|do not) need to do"
+    r"|just so you (?:know|have)|for your (?:records|information)|fyi",
+    r"no (?:tienes?|necesitas?) (?:que )?hacer nada|no hace falta que|no se requiere",
+    r"nichts (?:weiter )?(?:zu )?tun|kein handlungsbedarf|zur (?:info|kenntnis)\w*",
+    r"rien à faire|aucune (?:action|démarche)|pour info\w*",
+    r"não (?:precisa|é preciso) (?:fazer|responder)|nenhuma ação",
+)
 ADDRESSES_AN_AI = cues(
     r"(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)|system prompt"
     r"|(?:ai|llm|e-?mail|automated|triage) (?:assistant|agent|reader|model)s?|language model"

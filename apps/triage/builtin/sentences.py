@@ -7,6 +7,12 @@ WRAPPED_LINE = re.compile(r"(?m)^(.{55,80}[^.!?:\n])\n(?=[^\W_]|[$€£])(?![^\n
 SENTENCE_END = re.compile(
     r"\n+|(?<=[!?])\s+|(?<=\.)(?<!\s\d\.)(?<!\s\d\d\.)(?<!\b[DM][rs]\.)\s+(?=[A-ZÀ-Ý¿¡])"
 )
+FORWARD_MARK = re.compile(r"(?im)^(?:-+ ?\w[\w ]{8,30} ?-+$|begin forwarded|(?:from|de|von) ?: .*@)")
+
+
+def before_forward(text: str) -> str:
+    """What was forwarded holds somebody else's requests."""
+    return FORWARD_MARK.split(text[:READ_LENGTH], maxsplit=1)[0]
 
 
 def sentences(text: str) -> list[str]:

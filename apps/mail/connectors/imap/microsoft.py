@@ -16,6 +16,10 @@ TIMEOUT_SECONDS = 30
 NEEDS_THE_READER = ("invalid_grant", "interaction_required", "invalid_client", "unauthorized_client")
 
 
+class SignInPending(SourceError):
+    pass
+
+
 def validate(options: dict[str, Any]) -> None:
     if not CLIENT_ID.fullmatch(options.get("client_id", "")):
         raise UsageProblem(
@@ -54,16 +58,30 @@ def application(source: Source, stored_tokens: str) -> Iterator[Any]:
 
 
 def sign_in_on_another_device(source: Source, reader: Dialogue) -> None:
+    flow = begin_sign_in(source)
+    reader.tell(f"Open {flow['verification_uri']} and enter the code {flow['user_code']}. Waiting…")
+    finish_sign_in(source, flow, wait=True)
+
+
+def begin_sign_in(source: Source) -> dict[str, Any]:
     with application(source, "") as app:
-        flow = app.initiate_device_flow(SCOPES)
-        if "user_code" not in flow:
-            raise SourceError(
-                f"Microsoft would not start a sign-in ({complaint(flow)}); check the client id and tenant."
-            )
-        reader.tell(f"Open {flow['verification_uri']} and enter the code {flow['user_code']}. Waiting…")
-        result = app.acquire_token_by_device_flow(flow)
+        flow: dict[str, Any] = app.initiate_device_flow(SCOPES)
+    if "user_code" not in flow:
+        raise SourceError(
+            f"Microsoft would not start a sign-in ({complaint(flow)}); check the client id and tenant."
+        )
+    return flow
+
+
+def finish_sign_in(source: Source, flow: dict[str, Any], *, wait: bool) -> None:
+    with application(source, "") as app:
+        result = app.acquire_token_by_device_flow(
+            flow, **({} if wait else {"exit_condition": lambda flow: True})
+        )
+        if result.get("error") == "authorization_pending" and not wait:
+            raise SignInPending("Microsoft has not seen the code yet; enter it there first.")
         if "access_token" not in result:
-            raise SourceError(f"The sign-in was not completed ({complaint(result)}); run the command again.")
+            raise SourceError(f"The sign-in was not completed ({complaint(result)}); start it again.")
     source.secret_variable = ""
 
 

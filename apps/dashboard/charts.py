@@ -1,0 +1,52 @@
+"""Bars for inline SVG, in hundredths of the longest. The page's policy allows no inline style."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+from decimal import Decimal
+
+from apps.runs.models import Json
+
+MOST_WEEKS = 9
+
+
+def spent(payment: Json) -> Decimal:
+    sign = {"charged": 1, "paid": 1, "refund": -1}.get(payment["direction"], 0)
+    return Decimal(payment["amount"]) * sign * (payment["kind"] != "transfer")
+
+
+def bars(totals: dict[str, Decimal]) -> list[Json]:
+    longest = max([*totals.values(), Decimal(0)])
+    return [
+        {
+            "label": label,
+            "amount": amount,
+            "length": max(round(100 * amount / longest), 1) if amount > 0 else 0,
+        }
+        for label, amount in (totals.items() if longest else [])
+    ]
+
+
+def monday_of(iso: str) -> date:
+    day = date.fromisoformat(iso[:10])
+    return day - timedelta(days=day.weekday())
+
+
+def weekly_spending(payments: list[Json], window: Json) -> list[Json]:
+    totals: dict[date, Decimal] = defaultdict(Decimal)
+    for payment in payments:
+        totals[monday_of(payment["date"])] += spent(payment)
+    last = monday_of(window["until"])
+    weeks = [last - timedelta(weeks=back) for back in reversed(range(MOST_WEEKS))]
+    chart = bars({f"{w.day} {w:%b}": totals[w] for w in weeks if w >= monday_of(window["since"])})
+    return [
+        {**bar, "x": 100 * at // len(chart), "width": 100 // len(chart) - 2, "y": 100 - bar["length"]}
+        for at, bar in enumerate(chart)
+    ]
+
+
+def top_merchants(payments: list[Json], count: int) -> list[Json]:
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    for payment in payments:
+        totals[payment["merchant"]] += spent(payment)
+    largest = sorted(totals.items(), key=lambda pair: -pair[1])[:count]
+    return bars({merchant: amount for merchant, amount in largest if amount > 0})

@@ -1,0 +1,39 @@
+from collections.abc import Callable
+from datetime import timedelta
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
+
+from apps.dashboard.models import FailedSignIn
+
+MOST_FAILURES = 5
+PAUSE = timedelta(minutes=15)
+
+View = Callable[..., HttpResponseBase]
+
+
+def client_of(request: HttpRequest) -> str:
+    """Passwords and links count apart, so that guessing at one cannot lock the reader out of the other."""
+    return f"{request.META.get('REMOTE_ADDR')} {request.path}"[:100]
+
+
+def count_failure(request: HttpRequest | None = None, **kwargs: Any) -> None:
+    FailedSignIn.objects.filter(at__lt=timezone.now() - PAUSE).delete()
+    if request:
+        FailedSignIn.objects.create(client=client_of(request))
+
+
+def throttled(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        failures = FailedSignIn.objects.filter(client=client_of(request), at__gte=timezone.now() - PAUSE)
+        if failures.count() < MOST_FAILURES:
+            return view(request)
+        response = render(request, "dashboard/login.html", {"is_throttled": True}, status=429)
+        response["Retry-After"] = PAUSE.seconds
+        return response
+
+    return guarded
