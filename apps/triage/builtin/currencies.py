@@ -50,20 +50,22 @@ CODE = re.compile(r"\b[A-Z]{3}\b")
 # Sold to anybody, so they name no country.
 VANITY_DOMAINS = ("co", "io", "ai", "tv", "me", "fm", "cc", "ly", "to", "ws")
 
-SPANISH = re.compile(r"\b(?:el|los|del|tu|su|por|con|una|gracias)\b")
+SPANISH = re.compile(r"\b(?:el|los|del|tu|su|por|con|una|gracias|las|hola|ya)\b")
 # Taxes and payment systems. A place counts only in its own language: anybody can fly to Mexico.
 IN_SPANISH = {
-    ("MXN",): words(r"m\.n|rfc|cfdi|spei|clabe|oxxo|cdmx|mexico|mexicanos|monterrey|guadalajara"),
+    ("MXN",): words(r"m\.n|rfc|sat|isr|cfdi|spei|clabe|oxxo|cdmx|mexico|mexicanos|monterrey|guadalajara"),
     ("ARS",): words(r"cuit|cuil|cbu|afip|argentin\w+|buenos aires"),
     ("COP",): words(r"nit|dian|pse|nequi|colombia\w*|bogota|medellin"),
     ("CLP",): words(r"chile\w*|sii|webpay|boleta electronica"),
     ("UYU",): words(r"uruguay\w*|montevideo"),
     PESOS: words(r"iva|pesos"),
 }
+FRENCH = re.compile(r"\b(?:votre|vous|les|est|une|pour|merci|bonjour|avec|dans|nous)\b")
 IN_ANY_LANGUAGE = {
     ("CAD",): words(r"hst|qst|tvq|interac|canadian dollars|(?:on|qc|bc|ab|mb|ns),? +[a-z]\d[a-z] ?\d[a-z]\d"),
     ("AUD",): words(r"abn|bpay|bsb|payid|eftpos|pty ltd|australian|(?:nsw|vic|qld) \d{4}"),
     ("USD",): words(r"sales tax|ach|zelle|fdic|u\.?s\.? dollars"),
+    ("AUD", "CAD", "NZD", "SGD"): words(r"gst"),
     ("NOK",): words(r"mva|vipps|norge|takk"),
     ("DKK",): words(r"cvr|mobilepay|danmark|tak for"),
     ("SEK",): words(r"swish|bankgiro|sverige|kvitto|tack for"),
@@ -80,6 +82,8 @@ def narrowed(meanings: tuple[str, ...], text: str, domain: str) -> tuple[str, ..
     if local := [code for code in currencies_at(domain) if code in meanings]:
         return (local[0],)
     folded = fold(text)
+    if "CAD" in meanings and len(set(FRENCH.findall(folded))) >= 2:
+        return ("CAD",)
     hints = IN_SPANISH if len(set(SPANISH.findall(folded))) >= 2 else IN_ANY_LANGUAGE
     fitting = (codes for codes, hint in hints.items() if codes[0] in meanings and hint.search(folded))
     return next(fitting, meanings)

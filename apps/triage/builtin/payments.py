@@ -8,16 +8,17 @@ from datetime import date
 from apps.mail.models import Message
 from apps.triage.builtin.amounts import find_figures, first_sign, in_minor_units, passage_around
 from apps.triage.builtin.currencies import likeliest
-from apps.triage.builtin.folding import fold
+from apps.triage.builtin.folding import fold, words
 from apps.triage.builtin.markup import from_markup
 from apps.triage.builtin.money_cues import PHRASES
 from apps.triage.builtin.payment_details import completed as completed
 from apps.triage.builtin.sentences import READ_LENGTH
-from apps.triage.builtin.totals import LABEL_SCORES, Candidate, candidates, the_total, unwrapped
+from apps.triage.builtin.totals import LABEL_SCORES, MOVES, Candidate, candidates, the_total, unwrapped
 from apps.triage.payment import Direction, Payment
 
 LINK = re.compile(r"<?https?://\S+")
 QUOTE_MARK = re.compile(r"(?m)^>+ ?")
+YOURS = words(r"your?|tus?|sus?|ihre?[mnrs]?|deine?[mnrs]?|votre|vos|ton|seu|sua|voce")
 MAX_FIGURES = 120
 # What a phrase of each sense says of the direction, and how loudly. A refund or a failure also speaks of
 # the charge behind it, so it must outweigh that.
@@ -29,11 +30,14 @@ VOTES: dict[str, tuple[Direction, float]] = {
     "due": ("due", 1.1),
     "paid": ("paid", 1.1),
     "charged": ("charged", 1.0),
-    "bill": ("due", 0.3),
+    "sent": ("received", 1.0),
+    "hint": ("due", 0.5),
+    "bill": ("due", 0.2),
     "purchase": ("charged", 0.25),
 }
 # How much a phrase counts, by where it stands.
 BESIDE_AMOUNT, IN_SUBJECT, NEARBY, ELSEWHERE = 3.0, 2.5, 1.2, 0.5
+NEAR_THE_ONLY_AMOUNT = 1.8
 NEAR = 250
 ENOUGH = 3.0
 
@@ -74,7 +78,8 @@ def payment_in(
     if not total:
         return None
     weights = weigh(cues, total, found, len(message.subject))
-    if not always_financial and confidence(weights, total, message) < ENOUGH:
+    is_addressed = bool(YOURS.search(folded, max(total.start - NEAR, 0), total.end + NEAR // 2))
+    if not always_financial and confidence(weights, total, message, is_addressed) < ENOUGH:
         return None
     amount = total.amount
     if not amount.currencies:
@@ -104,10 +109,10 @@ def weigh(cues: list[tuple[str, int]], total: Candidate, found: list[Candidate],
             place = IN_SUBJECT
         elif any(candidate.start <= position < candidate.end for candidate in same):
             place = BESIDE_AMOUNT
-        elif sense in VOTES and any(other.start <= position < other.end for other in others):
+        elif sense in MOVES and any(other.start <= position < other.end for other in others):
             place = ELSEWHERE / 2  # "Balance due $0.00" and "Last payment received $80" are about those
         elif position < subject_end + NEAR or total.start - NEAR < position < total.end + NEAR:
-            place = NEARBY
+            place = NEARBY if others else NEAR_THE_ONLY_AMOUNT
         else:
             place = ELSEWHERE
         places[sense].append(place)
@@ -131,16 +136,19 @@ def outflows(votes: dict[Direction, float]) -> tuple[Direction, Direction]:
     return ("charged", "paid") if votes["paid"] > votes["charged"] else ("paid", "charged")
 
 
-def confidence(weights: Weights, total: Candidate, message: Message) -> float:
+def confidence(weights: Weights, total: Candidate, message: Message, is_addressed: bool) -> float:
     """People and newsletters mention money all the time; theirs must be called a payment on the spot."""
     moved = max(weights[sense] for sense, (_, loudness) in VOTES.items() if loudness >= 1)
     about_money = max(weights["bill"], weights["payment"], weights["purchase"] * 0.8)
+    is_impersonal = message.is_bulk and not is_addressed
     return (
         min(moved, 4)
+        + min(weights["hint"], 2.5) * (not is_impersonal)
+        + 1.0 * total.is_share
         + min(about_money, 3) * (1 if not moved and not message.is_bulk else 0.5)
         + LABEL_SCORES[total.label] / 2
         - 1.2 * weights["unreal"]
         - 0.7 * weights["advert"] * (1.5 if message.is_bulk else 1)
         - 2 * (total.label == "other")
-        - 0.5 * message.is_bulk
+        - 1.0 * is_impersonal
     )

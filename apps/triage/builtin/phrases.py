@@ -51,6 +51,7 @@ def alternatives(pattern: str) -> Iterator[str]:
 
 def initials(phrase: str) -> set[str]:
     """The letters that a phrase can start with, or "" for any."""
-    if choice := re.match(r"\(\?:([^()]*)\)(?![?*{])", phrase):
-        return {letter for option in choice[1].split("|") for letter in initials(option)}
+    if choice := re.match(r"\(\?:((?:[^()]|\([^()]*\))*)\)(?![*{])(\??)", phrase):
+        options = [*alternatives(choice[1]), *([phrase[choice.end() :]] if choice[2] else [])]
+        return {letter for option in options for letter in initials(option)}
     return {phrase[0] if re.match(r"[a-z](?![?*])", phrase) else ""}

@@ -46,18 +46,19 @@ LABELS = Phrases(
             r"(?:due|paid|charged|refunded|billed|payable|to pay|owed|outstanding)|(?:new|statement"
             r"|outstanding) balance"
             r"|(?:total )?refund(?: amount)?|net (?:pay|deposit|amount)|refunded|reimbursed|you paid"
-            r"|charged to|payment amount",
+            r"|charged to|payment amount"
+            r"|your (?:share|half|portion)|(?:patient|open|unpaid) balance|you (?:still )?owe|the remaining",
             r"(?:total|importe|monto|saldo|valor|neto|liquido) (?:total|a pagar|a recibir|pagado|cobrado"
             r"|pendiente|pago|liquido)"
-            r"|saldo al corte|no generar intereses",
+            r"|saldo al corte|no generar intereses|(?:tu|sua|tua) parte|te tocan?|restan|neto \w+ado",
             r"gesamt(?:betrag|summe|preis)|(?:rechnungs|end|zahl|erstattungs|auszahlungs|brutto)betrag"
-            r"|zu zahlen\w*",
+            r"|zu zahlen\w*|restbetrag|nachzahlung|zu ihren gunsten|(?:dein|ihr) anteil|nettolohn",
             r"(?:total|montant) (?:ttc|total|paye|regle|rembourse)|(?:net|reste|total|montant) a (?:payer"
-            r"|regler)",
+            r"|regler)|(?:ta|votre) (?:quote-)?part",
         ),
         "total": (r"total[et]?|gesamt|\w*summe|insgesamt|celkem|totaal|summa|razem|att betala",),
         "amount": (
-            r"amount|price|fare|sum|comes? to|importe|monto|precio|cantidad|\w*betrag|preis|hohe von"
+            r"amount|price|fare|sum|comes? to|works out|ficou em|resultan?|importe|monto|precio|cantidad|\w*betrag|preis|hohe von"
             r"|montant|prix"
             r"|s'eleve a|somme|valor|cena|pris|belopp",
         ),
@@ -67,14 +68,24 @@ LABEL_SCORES = {"final": 5.0, "total": 4.0, "amount": 2.0, "other": -5.0, "": 0.
 LABEL_DISTANCE = 32  # in prose, a word further from the figure is about something else
 NOT_A_PAYMENT = re.compile(
     r"[kmb]\b|[\s$]{0,4}(?:[a-z]{3} )?(?:(?:[mb]illi?on\w*|millones|milhoes|mio|mrd|bn|off|de desc\w+|rabatt"
-    rf"|de reduction|or more|(?:in |de )?{TAX}(?! incl)|late fee|ht|netto|in savings|bonus)\b|/(?:lb|kg|gal"
+    rf"|de reduction|or more|(?:in |de )?{TAX}(?! incl)|late (?:fee|charge)|ht|netto|in savings|bonus)\b|/(?:lb|kg|gal"
     rf"|l|h|hr|kwh)\b)"
 )
+# A fee, a tax or a balance is mostly beside the point, but can be the very thing that is owed.
+OWED_ITSELF = re.compile(rf"{TAX}|fee|gebuhr|frais|taxa|multa|balance|saldo|solde|guthaben")
+FEE_FOLLOWS = re.compile(r"[ $]{0,3}(?:[a-z]{3} )?(?:fee|commission|\w*gebuhr|de (?:frais|comision|taxa))\b")
+BALANCE_ROW = re.compile(r"(?:balance|solde|saldo)\W{0,6}")
+PER_HEAD = re.compile(
+    r"[ $]{0,3}(?:[a-z]{3,7} )?(?:each|apiece|a head|per (?:head|person)|cada un[oa]|por (?:cabeza|persona|pessoa)"
+    r"|pro (?:kopf|person|nase)|fur jeden|chacune?|par (?:tete|personne)|p(?:a?ra) cada|cada um)\b"
+)
+UNIT_PRICE = re.compile(r"(?:\b(?:at|x|a|zu|je)|@) \W{0,2}\Z")
 RATE = words(
     r"(?:a|per|al|por|pro|par) (?:month|year|night|person|hour|mes|ano|noche|monat|jahr|mois|an)|each"
 )
 # A refund's mail also names the purchase.
 MOVES = {"refund": 4, **dict.fromkeys(("failed", "coming", "received", "due", "paid", "charged"), 3)}
+MOVES["sent"] = 2
 
 
 @dataclass
@@ -84,6 +95,7 @@ class Candidate:
     end: int
     label: str
     score: float
+    is_share: bool  # of a cost that is split
 
 
 def unwrapped(folded: str) -> str:
@@ -96,13 +108,24 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
     repeats = Counter(figure.value for figure in figures)
     largest, subject_end = max(repeats), folded.find("\n")
     moves = [(position, MOVES[sense]) for sense, position in cues if sense in MOVES]
+    senses = {sense for sense, _ in cues}
+    is_open = bool(senses & {"due", "coming", "failed", "refund"})
+    is_asked = bool(senses & {"due", "hint"})
     for index, figure in enumerate(figures):
         start, end = clause_around(folded, figure)
         # The words between two figures are mostly about the second.
         own_start = max(start, figures[index - 1].end if index else 0)
         following = figures[index + 1].start if index + 1 < len(figures) else len(folded)
         own_end = end if following > end else min(figure.end + 25, following)
-        label = label_of(folded[own_start : figure.start], is_row=end - figure.end < 6 and end - start < 60)
+        before = folded[own_start : figure.start]
+        label = label_of(before, is_row=end - figure.end < 6 and end - start < 60)
+        if FEE_FOLLOWS.match(folded, figure.end) and len(repeats) > 1:
+            label = "other"
+        elif is_open and BALANCE_ROW.fullmatch(before):
+            label = "total"
+        elif is_open and label == "other" and len(repeats) == 1 and OWED_ITSELF.search(before):
+            label = ""
+        is_share = is_asked and bool(PER_HEAD.match(folded, figure.end)) and not UNIT_PRICE.search(before)
         if NOT_A_PAYMENT.match(folded, figure.end):
             label = "other"
         if not figure.currencies and label not in ("final", "total", "amount"):
@@ -113,10 +136,10 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
             + 1.5 * (figure.start < subject_end)
             + 0.5 * (repeats[figure.value] > 1)
             + 0.75 * (figure.value == largest)
-            - 1 * bool(RATE.search(folded, figure.end, figure.end + 16))
+            + (4 if is_share else -bool(RATE.search(folded, figure.end, figure.end + 16)))
             - 1 * (not figure.currencies)
         )
-        found.append(Candidate(figure, start, end, label, score))
+        found.append(Candidate(figure, start, end, label, score, is_share))
     return found
 
 
