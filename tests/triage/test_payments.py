@@ -75,6 +75,44 @@ def test_the_payment_of_a_message(subject, text, expected):
     assert told(found(subject, text)) == expected
 
 
+@pytest.mark.parametrize(
+    ("subject", "text", "expected"),
+    [
+        ("Canoes", "I fronted $240, so $60 each. Whenever you get a sec.", "60.00 USD due"),
+        ("Boiler", "All serviced. That'll be £95, cash or transfer.", "95.00 GBP due"),
+        ("Cena", "Salió a 27 € por cabeza. Hazme un Bizum.", "27.00 EUR due"),
+        ("Resto", "Ça fait 31 € chacun, quand tu peux.", "31.00 EUR due"),
+        ("Renda", "Ainda não recebi a renda deste mês, 650 €.", "650.00 EUR due"),
+        ("Notice", "Vehicle tax of $180.00 must be paid by May 4.", "180.00 USD due"),
+        ("Statement", "Fees $900.00\nAid $700.00\nBalance $200.00\nPlease pay soon.", "200.00 USD due"),
+        ("Re: Invoice 9", "I've just transferred the £340 for the patio.", "340.00 GBP received"),
+        ("Sold", "Less a $4.00 fee, we sent $36.00 to your bank.", "36.00 USD received"),
+        ("Danke", "Hab dir eben 20 Euro fürs Taxi überwiesen.", "20.00 EUR received"),
+        ("Hola", "Ya os he hecho la transferencia de 600 €.", "600.00 EUR received"),
+        ("Cancelled", "The $59.00 will be returned to your card.", "59.00 USD refund"),
+        ("Retoure", "Wir schreiben Ihnen 39,95 € gut.", "39.95 EUR refund"),
+        ("Seguro", "A parcela de R$ 80,00 será debitada no dia 5.", "80.00 BRL due"),
+        ("Sorry", "Your bank rejected this month's $22.00.", "22.00 USD due"),
+        ("Cash", "You withdrew $200.00. Available balance: $1,130.22", "200.00 USD charged"),
+        ("Votre reçu", "Merci pour votre achat. Total 18,40 $", "18.40 CAD charged"),
+        ("Receipt", "GST $2.00\nTotal $22.00", "22.00 AUD charged"),
+        ("Alert", "Your card was declined for $812.00 at LUXE. Was this you?", None),
+        ("Aviso", "Hemos denegado una compra de 899,00 € con tu tarjeta.", None),
+        ("Nos tarifs évoluent", "Il passe de 9,99 € à 11,99 € et sera prélevé le 3.", None),
+        ("Booking confirmed", "Two nights, total $300.00, payable at the hotel.", None),
+        ("Pump", "It is £420 all in, payment within 14 days. Shall I go ahead?", None),
+        ("Zoo", "We paid £40 for parking, can you believe it?", None),
+    ],
+)
+def test_who_pays_whom_in_everyday_wording(subject, text, expected):
+    assert told(found(subject, text)) == expected
+
+
+def test_list_mail_can_bill_its_reader_but_a_reward_is_no_income():
+    assert told(found("Club", "Your fee of £120 is due by 3 May.", headers=BULK)) == "120.00 GBP due"
+    assert found("Share", "$20 is credited to your account for every friend.", headers=BULK) is None
+
+
 def test_money_in_the_news_is_nobodys_payment():
     assert found("Weekly", "The city paid $4.2 million. Tickets from $15.", headers=BULK) is None
 

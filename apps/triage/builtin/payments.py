@@ -33,6 +33,7 @@ VOTES: dict[str, tuple[Direction, float]] = {
     "sent": ("received", 1.0),
     "hint": ("due", 0.5),
     "bill": ("due", 0.2),
+    "cost": ("due", 0.1),
     "purchase": ("charged", 0.25),
 }
 # How much a phrase counts, by where it stands.
@@ -138,17 +139,19 @@ def outflows(votes: dict[Direction, float]) -> tuple[Direction, Direction]:
 
 def confidence(weights: Weights, total: Candidate, message: Message, is_addressed: bool) -> float:
     """People and newsletters mention money all the time; theirs must be called a payment on the spot."""
-    moved = max(weights[sense] for sense, (_, loudness) in VOTES.items() if loudness >= 1)
-    about_money = max(weights["bill"], weights["payment"], weights["purchase"] * 0.8)
+    *_, second, moved = sorted(weights[sense] for sense in MOVES)
+    about_money = max(weights["bill"], weights["payment"], weights["purchase"] * 0.8, weights["cost"] * 0.6)
     is_impersonal = message.is_bulk and not is_addressed
     return (
-        min(moved, 4)
-        + min(weights["hint"], 2.5) * (not is_impersonal)
-        + 1.0 * total.is_share
+        min(moved + 0.15 * second, 4)
+        + min(weights["hint"] * 0.9, 3) * (not is_impersonal and not weights["unreal"])
+        + 1.3 * total.is_share
+        - 0.6 * total.is_rate
         + min(about_money, 3) * (1 if not moved and not message.is_bulk else 0.5)
         + LABEL_SCORES[total.label] / 2
         - 1.2 * weights["unreal"]
         - 0.7 * weights["advert"] * (1.5 if message.is_bulk else 1)
         - 2 * (total.label == "other")
-        - 1.0 * is_impersonal
+        - 0.2 * message.is_bulk
+        - 0.8 * (is_impersonal and weights["due"] <= BESIDE_AMOUNT)
     )

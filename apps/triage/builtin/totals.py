@@ -10,7 +10,7 @@ from apps.triage.builtin.phrases import Phrases
 
 REACH = 160  # how far a figure's sentence is followed
 CLAUSE_END = re.compile(
-    r"\n|[!;|·•] |(?<!\brs)(?<!\bno)(?<!\bnr)(?<!\binc)(?<!\binkl)(?<!\bincl)\. (?<!\W\d\. )(?<!\s\d\d\. )"
+    r"\n|[!?;|·•] |(?<!\brs)(?<!\bno)(?<!\bnr)(?<!\binc)(?<!\binkl)(?<!\bincl)\. (?<!\W\d\. )(?<!\s\d\d\. )"
 )
 WRAP = re.compile(r"(?m)^(.{55,80}[^.!?:\n\d$])\n(?=[a-z$\d])(?![^\n]{0,25}:\s)")
 LETTERS = re.compile(r"[a-z]{4}|[a-z]{3} ?:|tax|vat|iva|tva|tip|fee|due")
@@ -28,9 +28,9 @@ LABELS = Phrases(
             r"|(?:total )?(?:credit )?limit|threshold|(?:previous|prior|last|original) (?:\w+ )?(?:balance"
             r"|bill|payment|total|amount)"
             r"|(?:available|avl|current|remaining|account|rewards?|card|a/c) (?:bal\w*|credit)"
-            r"|balance (?:is|of|now)"
+            r"|balance (?:is|of|now)|last (?:year|month|time),? you paid"
             r"|tip|gratuity|(?:late|service|processing|transfer|booking) fee|gross(?: pay| amount)?|(?:over"
-            r"|above|exceed\w+|up to)(?= \W)"
+            r"|above|below|exceed\w+|up to)(?= \W)"
             r"|year.to.date|ytd|coverage|deductible|worth|points|cash ?back|(?:plan|insurance) paid"
             r"|instead of|was(?= \$)",
             r"saldo(?! (?:a|al|pendiente|devedor|total|vencido))(?: \w+)?|limite(?! de pag)|comision"
@@ -47,28 +47,32 @@ LABELS = Phrases(
             r"|outstanding) balance"
             r"|(?:total )?refund(?: amount)?|net (?:pay|deposit|amount)|refunded|reimbursed|you paid"
             r"|charged to|payment amount"
-            r"|your (?:share|half|portion)|(?:patient|open|unpaid) balance|you (?:still )?owe|the remaining",
+            r"|your (?:share|half|portion)|(?:patient|open|unpaid) balance|you (?:still )?owe"
+            r"|the remaining(?= \W)",
             r"(?:total|importe|monto|saldo|valor|neto|liquido) (?:total|a pagar|a recibir|pagado|cobrado"
             r"|pendiente|pago|liquido)"
             r"|saldo al corte|no generar intereses|(?:tu|sua|tua) parte|te tocan?|restan|neto \w+ado",
             r"gesamt(?:betrag|summe|preis)|(?:rechnungs|end|zahl|erstattungs|auszahlungs|brutto)betrag"
-            r"|zu zahlen\w*|restbetrag|nachzahlung|zu ihren gunsten|(?:dein|ihr) anteil|nettolohn",
+            r"|zu zahlen\w*|restbetrag|nachzahlung|(?:dein|ihr) anteil|nettolohn|zu ihren gunsten",
             r"(?:total|montant) (?:ttc|total|paye|regle|rembourse)|(?:net|reste|total|montant) a (?:payer"
             r"|regler)|(?:ta|votre) (?:quote-)?part",
         ),
         "total": (r"total[et]?|gesamt|\w*summe|insgesamt|celkem|totaal|summa|razem|att betala",),
         "amount": (
-            r"amount|price|fare|sum|comes? to|works out|ficou em|resultan?|importe|monto|precio|cantidad|\w*betrag|preis|hohe von"
+            r"amount|price|fare|sum|comes? to|works out|ficou em|resultan?|importe|monto|precio"
+            r"|cantidad|\w*betrag|preis|hohe von"
             r"|montant|prix"
-            r"|s'eleve a|somme|valor|cena|pris|belopp",
+            r"|s'eleve a|somme|valor|montante|cena|pris|belopp",
         ),
     }
 )
 LABEL_SCORES = {"final": 5.0, "total": 4.0, "amount": 2.0, "other": -5.0, "": 0.0}
 LABEL_DISTANCE = 32  # in prose, a word further from the figure is about something else
 NOT_A_PAYMENT = re.compile(
-    r"[kmb]\b|[\s$]{0,4}(?:[a-z]{3} )?(?:(?:[mb]illi?on\w*|millones|milhoes|mio|mrd|bn|off|de desc\w+|rabatt"
-    rf"|de reduction|or more|(?:in |de )?{TAX}(?! incl)|late (?:fee|charge)|ht|netto|in savings|bonus)\b|/(?:lb|kg|gal"
+    r"[kmb]\b|[\s$]{0,4}(?:(?!con |com |sin |sem )[a-z]{3} )?(?:(?:[mb]illi?on\w*|millones|milhoes"
+    r"|mio|mrd|bn|off|de desc\w+|rabatt"
+    rf"|de reduction|or more|(?:in |de )?{TAX}(?! incl)|late (?:fee|charge)|ht|netto|in savings"
+    rf"|bonus)\b|/(?:lb|kg|gal"
     rf"|l|h|hr|kwh)\b)"
 )
 # A fee, a tax or a balance is mostly beside the point, but can be the very thing that is owed.
@@ -76,16 +80,22 @@ OWED_ITSELF = re.compile(rf"{TAX}|fee|gebuhr|frais|taxa|multa|balance|saldo|sold
 FEE_FOLLOWS = re.compile(r"[ $]{0,3}(?:[a-z]{3} )?(?:fee|commission|\w*gebuhr|de (?:frais|comision|taxa))\b")
 BALANCE_ROW = re.compile(r"(?:balance|solde|saldo)\W{0,6}")
 PER_HEAD = re.compile(
-    r"[ $]{0,3}(?:[a-z]{3,7} )?(?:each|apiece|a head|per (?:head|person)|cada un[oa]|por (?:cabeza|persona|pessoa)"
-    r"|pro (?:kopf|person|nase)|fur jeden|chacune?|par (?:tete|personne)|p(?:a?ra) cada|cada um)\b"
+    r"[ $]{0,3}(?:[a-z]{3,7} )?(?:each|apiece|a head|per (?:head|person)|cada un[oa]|por (?:cabeza"
+    r"|persona|pessoa)"
+    r"|pro (?:kopf|person|nase)|fur jeden|chacune?|par (?:tete|personne)|(?:a|pa?ra) cada|cada um)\b"
 )
-UNIT_PRICE = re.compile(r"(?:\b(?:at|x|a|zu|je)|@) \W{0,2}\Z")
+UNIT_PRICE = re.compile(r"(?:\b(?:at|x|zu)|@) \W{0,2}\Z")
 RATE = words(
-    r"(?:a|per|al|por|pro|par) (?:month|year|night|person|hour|mes|ano|noche|monat|jahr|mois|an)|each"
+    r"(?:a|per|al|por|pro|par) (?:month|year|night|person|hour|mes|ano|noche|monat|jahr|mois|an|day"
+    r"|nuit|nacht|noite)"
+    r"|each|la (?:journee|nuit)|de l'heure"
 )
 # A refund's mail also names the purchase.
-MOVES = {"refund": 4, **dict.fromkeys(("failed", "coming", "received", "due", "paid", "charged"), 3)}
-MOVES["sent"] = 2
+MOVES = {
+    "refund": 4,
+    "sent": 2,
+    **dict.fromkeys(("failed", "coming", "received", "due", "paid", "charged"), 3),
+}
 
 
 @dataclass
@@ -96,6 +106,7 @@ class Candidate:
     label: str
     score: float
     is_share: bool  # of a cost that is split
+    is_rate: bool
 
 
 def unwrapped(folded: str) -> str:
@@ -119,6 +130,8 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
         own_end = end if following > end else min(figure.end + 25, following)
         before = folded[own_start : figure.start]
         label = label_of(before, is_row=end - figure.end < 6 and end - start < 60)
+        if index and FEE_FOLLOWS.match(folded, figures[index - 1].end) and label == "other":
+            label = ""  # the word belongs to the figure before
         if FEE_FOLLOWS.match(folded, figure.end) and len(repeats) > 1:
             label = "other"
         elif is_open and BALANCE_ROW.fullmatch(before):
@@ -130,16 +143,19 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
             label = "other"
         if not figure.currencies and label not in ("final", "total", "amount"):
             continue
+        is_rate = not is_share and bool(RATE.search(folded, figure.end, figure.end + 16))
         score = (
             LABEL_SCORES[label]
             + max((score for position, score in moves if own_start <= position < own_end), default=0)
+            - 2 * any(sense == "aside" and start <= position < start + 3 for sense, position in cues)
             + 1.5 * (figure.start < subject_end)
             + 0.5 * (repeats[figure.value] > 1)
             + 0.75 * (figure.value == largest)
-            + (4 if is_share else -bool(RATE.search(folded, figure.end, figure.end + 16)))
+            + 4 * is_share
+            - 1 * is_rate
             - 1 * (not figure.currencies)
         )
-        found.append(Candidate(figure, start, end, label, score, is_share))
+        found.append(Candidate(figure, start, end, label, score, is_share, is_rate))
     return found
 
 
