@@ -2,15 +2,16 @@
 
 import json
 import os
+import random
 import re
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 import django
@@ -26,14 +27,15 @@ from apps.mail.models import Message
 from apps.mail.reading.parse import parse
 from apps.mail.reading.reader import BodyReader
 from apps.mail.store import as_message
-from apps.triage.builtin.classifier import likeliest
+from apps.triage.builtin.classifier import chances_of, likeliest
 from apps.triage.builtin.linear import SCALE, WEIGHTS, Features, Linear
-from apps.triage.builtin.reading import features_of, is_automatic, read
+from apps.triage.builtin.reading import Reading, features_of, read
 from apps.triage.builtin.requests import sentence_features
 from apps.triage.builtin.sentences import sentences
 
 HERE = Path(__file__).parent
 READER = "reader@example.org"
+ONE_LINER_STEP = 5  # every fifth sentence
 MARKED = re.compile(r"\[\[(.*?)\]\]", re.S)
 HEADERS = {
     "bulk": ("List-Unsubscribe", "<mailto:leave@list.example>"),
@@ -54,6 +56,12 @@ class Sample:
     category: str
     known: bool
     requests: list[str]
+
+
+class Seen(NamedTuple):
+    reading: Reading
+    features: Features
+    sample: Sample
 
 
 def load_samples(path: Path, reader: BodyReader) -> list[Sample]:
@@ -77,6 +85,31 @@ def load_samples(path: Path, reader: BodyReader) -> list[Sample]:
     return samples
 
 
+def one_liners(labelled: list[list[str]], people: list[Message]) -> list[Sample]:
+    """Some of the sentences as whole messages, since people also write just one line."""
+    chance, samples = random.Random(1), []
+    for label, sentence in labelled:
+        like = chance.choice(people)
+        subject = chance.choice([like.subject, ""])
+        message = Message(
+            sender=like.sender,
+            sender_email=like.sender_email,
+            to=[READER],
+            subject=subject,
+            text=sentence,
+            sent_at=like.sent_at,
+        )
+        samples.append(
+            Sample(message, "action" if label == "request" else "fyi", "", chance.random() < 0.3, [])
+        )
+    return samples
+
+
+def labelled_sentences() -> list[list[str]]:
+    files = sorted(HERE.glob("sentences/*.tsv"))
+    return [line.split("\t") for path in files for line in path.read_text("utf-8").splitlines()]
+
+
 def fit(examples: Examples, strength: float, least: float = 0.02) -> Linear:
     """Words that were seen once, or that weigh less than `least`, are left out."""
     rows = [features.values() for features, _ in examples]
@@ -92,15 +125,11 @@ def fit(examples: Examples, strength: float, least: float = 0.02) -> Linear:
     return Linear(list(map(str, model.classes_)), [round(bias * SCALE) for bias in model.intercept_], weights)
 
 
-def fit_sentences(samples: list[Sample]) -> Linear:
-    files = sorted(HERE.glob("sentences/*.tsv"))
-    rows = [line.split("\t") for path in files for line in path.read_text("utf-8").splitlines()]
-    examples = [(sentence_features(sentence), label) for label, sentence in rows]
+def fit_sentences(samples: list[Sample], labelled: list[list[str]]) -> Linear:
+    examples = [(sentence_features(sentence), label) for label, sentence in labelled]
     promises = fit(examples, 3)
-    for sample in samples:
-        # A pitch has no marks, though its sentences do ask.
-        if sample.bucket == "noise" and not is_automatic(sample.message):
-            continue
+    # Pitches and advertisements have no marks, though their sentences do ask.
+    for sample in (sample for sample in samples if sample.bucket != "noise"):
         for sentence in sentences(sample.message.text):
             features = sentence_features(sentence)
             if any(
@@ -109,17 +138,22 @@ def fit_sentences(samples: list[Sample]) -> Linear:
                 examples.append((features, "request"))
             elif promises.chances(features)["promise"] < 0.5:  # the mail does not mark them
                 examples.append((features, "other"))
-    return fit(examples, 3)
+    # Most sentences of mail ask nothing, which would teach it to doubt every request.
+    return fit(examples + [example for example in examples if example[1] != "other"], 2)
 
 
-def featured(samples: list[Sample], sentence_model: Linear) -> list[tuple[Features, Sample]]:
+def featured(samples: list[Sample], sentence_model: Linear) -> list[Seen]:
     intent = cache(lambda sentence: sentence_model.chances(sentence_features(sentence)))
     preferences, zone = Preferences(addresses=READER), ZoneInfo("UTC")
-    return [(features_of(read(s.message, preferences, zone, s.known, intent)), s) for s in samples]
+    readings = (read(sample.message, preferences, zone, sample.known, intent) for sample in samples)
+    return [Seen(reading, features_of(reading), s) for reading, s in zip(readings, samples, strict=True)]
 
 
-def fit_buckets(rows: list[tuple[Features, Sample]]) -> Linear:
-    return fit([(features, sample.bucket) for features, sample in rows], 1.5, least=0.01)
+def fit_buckets(rows: list[Seen]) -> Linear:
+    examples = [(row.features, row.sample.bucket) for row in rows]
+    # Again as from strangers: a reader's Sent mail may be missing, or too short to know anybody.
+    strangers = [(replace(f, signals=[s for s in f.signals if "known" not in s]), b) for f, b in examples]
+    return fit(examples + strangers, 1.5, least=0.01)
 
 
 def report(name: str, pairs: list[tuple[str, str]]) -> None:
@@ -149,19 +183,26 @@ def without(files: dict[str, list[Row]], left_out: str) -> list[Row]:
 def main() -> None:
     with closing(BodyReader()) as reader:
         files = {path.stem: load_samples(path, reader) for path in sorted(HERE.glob("mail/*.jsonl"))}
-    save("sentence", fit_sentences(without(files, "")))
+    labelled = labelled_sentences()
+    save("sentence", fit_sentences(without(files, ""), labelled))
+    people = [s.message for s in without(files, "") if s.category in ("work", "personal")]
+    others = [row for at, row in enumerate(labelled) if at % ONE_LINER_STEP]
+    extra = featured(
+        one_liners(labelled[::ONE_LINER_STEP], people), fit_sentences(without(files, ""), others)
+    )
     # The bucket model must learn how far to trust the sentence model on mail that that one has not seen.
-    rows = {name: featured(samples, fit_sentences(without(files, name))) for name, samples in files.items()}
+    rows = {
+        name: featured(samples, fit_sentences(without(files, name), labelled))
+        for name, samples in files.items()
+    }
     results = {}
     for name in rows:
-        model = fit_buckets(without(rows, name))
-        results[name] = [
-            (sample.bucket, str(likeliest(model.chances(features)))) for features, sample in rows[name]
-        ]
+        model = fit_buckets(without(rows, name) + extra)
+        results[name] = [(s.bucket, str(likeliest(chances_of(model, r, f, {})))) for r, f, s in rows[name]]
         report(name, results[name])
     report("all", without(results, ""))
-    save("bucket", fit_buckets(without(rows, "")))
-    save("category", fit([(features, s.category) for features, s in without(rows, "")], 1.5, least=0.06))
+    save("bucket", fit_buckets(without(rows, "") + extra))
+    save("category", fit([(features, s.category) for _, features, s in without(rows, "")], 1.5, least=0.06))
 
 
 if __name__ == "__main__":

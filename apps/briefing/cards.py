@@ -1,12 +1,13 @@
 """Deals messages onto cards. A message is owned by the first card that fits it, and by no other."""
 
 from collections.abc import Callable, Iterable
-from datetime import date
+from datetime import date, timedelta
 
 from apps.briefing.facts import Entry, Facts
 from apps.runs.models import Json
 
 RADAR_EXTRACTS = 8
+SOON = timedelta(days=2)
 
 
 def is_personal(entry: Entry) -> bool:
@@ -57,7 +58,8 @@ def deal(facts: Facts, narration: Json | None, has_interests: bool) -> dict[str,
     def extracts(fits: Callable[[Entry], bool], key: Callable[[Entry], object] = thread) -> list[Json]:
         groups = dealer.take(fits, key)
         return by_importance(
-            [extract(group, facts.window.today, titled_by_sender=key is sender) for group in groups]
+            [extract(group, facts.window.today, titled_by_sender=key is sender) for group in groups],
+            facts.window.today,
         )
 
     def foldable(fits: Callable[[Entry], bool]) -> Callable[[Entry], bool]:
@@ -125,13 +127,14 @@ def extract(group: list[Entry], today: date, *, titled_by_sender: bool) -> Json:
     }
 
 
-def by_importance(cards: list[Json]) -> list[Json]:
-    never = date.max.isoformat()
+def by_importance(cards: list[Json], today: date) -> list[Json]:
+    never, soon = date.max.isoformat(), (today + SOON).isoformat()
     return sorted(
         cards,
         key=lambda card: (
             not card["overdue"],
             not card["surfaced"],
+            not today.isoformat() <= (card["deadline"] or never) <= soon,
             not card["flagged"],
             -card["importance"],
             card["deadline"] or never,

@@ -11,7 +11,7 @@ MOST_WEEKS = 9
 
 def spent(payment: Json) -> Decimal:
     sign = {"charged": 1, "paid": 1, "refund": -1}.get(payment["direction"], 0)
-    return Decimal(payment["amount"]) * sign * (payment["kind"] != "transfer")
+    return Decimal(payment["amount"]) * (0 if payment["kind"] == "transfer" else sign)
 
 
 def bars(totals: dict[str, Decimal]) -> list[Json]:

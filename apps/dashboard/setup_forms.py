@@ -84,7 +84,8 @@ class InboxForm(forms.Form):
         if self.guide == "hey":
             return "hey"
         scheme, _, server = self.cleaned_data["server"].lower().rpartition("://")
-        return f"{scheme or ('imap' if server.endswith(':143') else 'imaps')}://{quote(address, safe='@+')}@{server}"
+        scheme = scheme or ("imap" if server.endswith(":143") else "imaps")
+        return f"{scheme}://{quote(address, safe='@+')}@{server}"
 
 
 class OllamaForm(forms.Form):

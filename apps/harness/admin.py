@@ -37,7 +37,7 @@ class AgentModelAdmin(admin.ModelAdmin[AgentModel]):
     list_display = ["agent", "model"]
 
 
-class AgentSkillInline(admin.TabularInline[AgentSkill, Skill]):
+class AgentSkillInline(admin.StackedInline[AgentSkill, Skill]):
     model = AgentSkill
     form = AgentForm
     extra = 1

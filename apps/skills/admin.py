@@ -52,7 +52,7 @@ class SkillAdmin(SimpleHistoryAdmin):
     change_form_template = "admin/skills/change_form.html"
     list_display = ["name", "description", "standing"]
     search_fields = ["name", "description", "instructions"]
-    inlines: list[type[admin.TabularInline[Any, Any]]] = []  # the apps that attach skills add theirs
+    inlines: list[type[admin.StackedInline[Any, Any]]] = []  # the apps that attach skills add theirs
 
     def get_fields(self, request: HttpRequest, obj: Skill | None = None) -> list[str]:
         editable = ["name", "description", "instructions", "categories", "references", "compatibility"]

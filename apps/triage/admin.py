@@ -25,7 +25,7 @@ class SenderRuleAdmin(SimpleHistoryAdmin):
     radio_fields = {"match": admin.VERTICAL, "effect": admin.VERTICAL}
 
 
-class SourceSkillInline(admin.TabularInline[SourceSkill, Skill]):
+class SourceSkillInline(admin.StackedInline[SourceSkill, Skill]):
     model = SourceSkill
     extra = 1
 

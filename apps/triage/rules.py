@@ -90,6 +90,8 @@ def payment_under(matching: list[SenderRule], verdict: Verdict) -> Json | None:
     if is_financial and not (payment and payment.direction):
         sent, home = verdict.message.sent_at.date(), Preferences.load().currency
         payment = find_payment(verdict.message, sent, home, sender_currency=currency, always_financial=True)
+        if payment and not payment.direction:
+            payment.direction = "charged"  # the reader has said that it counts
     elif payment and currency in payment.possible_currencies:
         payment.currency = currency
     return payment.model_dump(mode="json") if payment else None

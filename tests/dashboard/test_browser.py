@@ -65,7 +65,7 @@ def test_from_the_link_to_a_briefing_of_ones_own_mail(page, installation, doveco
     press(page, "Read my mail")
     expect(page.locator("#action h3")).to_have_text("Lease")
     assert violations == []
-    schedule = "from django_celery_beat.models import *; c = PeriodicTask.objects.get().crontab; print(c.hour, c.timezone)"
+    schedule = "c = PeriodicTask.objects.get().crontab; print(c.hour, c.timezone)"
     assert installation.python(schedule) == "7 America/Chicago"
 
 

@@ -25,7 +25,12 @@ def watched_page(browser):
     page.requested, page.complaints = [], []
     page.on("request", lambda request: page.requested.append(request.url))
     page.on(
-        "console", lambda message: "status of 403" in message.text or page.complaints.append(message.text)
+        "console",
+        lambda message: (
+            message.type == "verbose"
+            or "status of 403" in message.text
+            or page.complaints.append(message.text)
+        ),
     )
     page.on("pageerror", page.complaints.append)
     page.on("dialog", lambda dialog: (page.complaints.append(dialog.message), dialog.dismiss()))

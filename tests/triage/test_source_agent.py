@@ -53,7 +53,7 @@ def test_a_verdict_is_stored_with_its_model_and_skills_and_an_edit_affects_new_m
 
 
 def test_likely_actions_and_then_the_newest_go_first(triage, inbox, model):
-    inbox.add("Bulk", headers=BULK)
+    inbox.add("Bulk", "Shop our spring range.", headers=BULK)
     inbox.add("Older", at=days_ago(3))
     inbox.add("Newer", at=days_ago(1))
     inbox.add("Request", "Could you help?", at=days_ago(9))

@@ -9,7 +9,7 @@ from apps.mail.models import Message, Shelf
 from apps.triage.builtin.dates import find_deadline
 from apps.triage.builtin.impersonation import why_suspicious
 from apps.triage.builtin.journeys import find_journeys
-from apps.triage.builtin.linear import Features, trained
+from apps.triage.builtin.linear import Features, Linear, trained
 from apps.triage.builtin.meetings import day_sent
 from apps.triage.builtin.reading import TEXT_LENGTH, Reading, features_of, read
 from apps.triage.builtin.requests import addresses_an_ai
@@ -20,21 +20,25 @@ from apps.triage.history import History
 from apps.triage.models import Verdict
 
 # Missing a request costs more than showing a message that needed nothing.
-ACTION_FROM = 0.38
-NEVER_NOISE_FROM = 0.18
+ACTION_FROM = 0.3
+NEVER_NOISE_FROM = 0.15
 SURELY_ACTION_FROM = 0.75
-# What the provider's filing adds to the log-odds. The training mail has none.
-SHELF_LEANING: dict[str, dict[str, float]] = {
-    Shelf.PROMOTIONS: {"noise": 1.5},
-    Shelf.FEED: {"noise": 2},
-    Shelf.SOCIAL: {"noise": 1},
-    Shelf.PAPER_TRAIL: {"noise": 1},
-    Shelf.IMBOX: {"noise": -1},
+# What the provider's filing adds to the log-odds of noise. The training mail has none.
+SHELF_NOISE: dict[str, float] = {
+    Shelf.PROMOTIONS: 1,
+    Shelf.FEED: 2,
+    Shelf.SOCIAL: 1,
+    Shelf.PAPER_TRAIL: 1,
+    Shelf.IMBOX: -1,
 }
 OFFER = cues(
     r"offer (?:ends|expires|is (?:valid|open|good))|early[- ]bird|(?:quote|offer|invitation|invite) is valid"
     r"|(?:invitation|invite|hold|spot|place) (?:will )?expires?|claim your",
     r"oferta (?:es |é )?válida|angebot (?:gilt|ist gültig)|offre (?:est )?valable",
+)
+AFFECTION = cues(
+    r"love|hugs|xo+|mum|mom|dad|your (?:father|mother)|grandma|birthday",
+    r"besos|abrazos?|liebe grüße|bisous|bises|je t'embrasse|beijos?|saudades",
 )
 URGENT = cues(r"urgent\w*|asap|today|tonight|immediately|hoy|dringend|heute|aujourd'hui|hoje")
 
@@ -45,17 +49,22 @@ def first_verdict(
     history = history or History()
     reading = read(message, preferences, zone, history.knows(message))
     features = features_of(reading)
-    taught, filed = history.leaning(message), SHELF_LEANING.get(message.shelf, {})
-    leaning = {name: taught.get(name, 0) + filed.get(name, 0) for name in {*taught, *filed}}
-    chances = trained("bucket").chances(features, leaning)
+    taught = history.leaning(message)
+    chances = chances_of(trained("bucket"), reading, features, taught)
     bucket, reason = (None if taught else certain(reading)) or (likeliest(chances), "")
     if bucket in taught:
         reason = "Like mail that you moved here."
+    journeys = find_journeys(message, zone)
+    # A time in cold mail or an advertisement is no appointment.
+    has_meeting = bool(message.calendar) or bucket != "noise"
+    category = "travel" if journeys else category_of(reading, features, has_meeting)
+    is_issue = category == "newsletter" and message.is_bulk and not (taught or reason)
+    if is_issue and bucket == "fyi" and chances["action"] < NEVER_NOISE_FROM:
+        bucket, has_meeting = "noise", False  # the radar reads it
     asking = [*filter(None, [reading.demand]), *reading.requests] if bucket == "action" else []
     deadline = (reading.payment and reading.payment.due_date) or find_deadline(
         [*asking, *([message.subject, *reading.sentences] if asking else [])], day_sent(message, zone)
     )
-    journeys = find_journeys(message, zone)
     suspicion = why_suspicious(message, history)
     is_urgent = bool(reading.demand or URGENT.search(" ".join([message.subject, *asking])))
     verdict = Verdict(
@@ -69,12 +78,10 @@ def first_verdict(
         is_offer=bool(deadline and not reading.owes and OFFER.search(message.text[:TEXT_LENGTH])),
         journeys=[journey.model_dump(mode="json") for journey in journeys],
     )
-    # A time in cold mail or an advertisement is no appointment.
-    has_meeting = message.calendar or (not reading.is_pitch and chances["noise"] < 0.8)
     verdict.adopt(
         Judgment(
             bucket=bucket,
-            category="travel" if journeys else category_of(reading, features, bool(has_meeting)),
+            category=category,
             summary=one_line(summary_of(reading, bucket), SUMMARY_LENGTH),
             reason=reason or reason_for(reading, bucket),
             importance=USUAL_IMPORTANCE[bucket]
@@ -87,6 +94,22 @@ def first_verdict(
         )
     )
     return verdict
+
+
+def chances_of(
+    model: Linear, reading: Reading, features: Features, taught: dict[str, float]
+) -> dict[str, float]:
+    if reading.is_plain_request and not taught:
+        return {"action": 1, "fyi": 0, "noise": 0}
+    message = reading.message
+    # The training mail is rich in hard cases. In a real inbox, far more of these two kinds is noise.
+    is_mailing = message.is_bulk and not (reading.demand or reading.payment or reading.meeting)
+    noise = (
+        SHELF_NOISE.get(message.shelf, 0)
+        + 0.8 * is_mailing
+        + 0.8 * min(reading.pitch_phrases, 3) * reading.is_pitch
+    )
+    return model.chances(features, {**taught, "noise": noise + taught.get("noise", 0)})
 
 
 def mentions(text: str, topic: str) -> bool:
@@ -123,6 +146,14 @@ def category_of(reading: Reading, features: Features, has_meeting: bool) -> str:
         return "payment"
     if has_meeting and reading.meeting and (reading.meeting.rsvp or reading.message.calendar):
         return "meeting"
-    is_issue = "list-id" in reading.message.headers or reading.message.shelf == Shelf.FEED
-    chances = trained("category").chances(features, {"newsletter": 1} if is_issue else {})
+    message = reading.message
+    is_private = not reading.automatic and (
+        message.is_from_webmail or AFFECTION.search(message.content[:TEXT_LENGTH])
+    )
+    leaning = {
+        "newsletter": "list-id" in message.headers or message.shelf == Shelf.FEED,
+        "personal": 2 * bool(is_private),
+        "meeting": -4 * (not reading.meeting or not has_meeting),
+    }
+    chances = trained("category").chances(features, leaning)
     return max(chances, key=chances.__getitem__)

@@ -25,13 +25,15 @@ MACHINE_SENDER = re.compile(
 SALES_PITCH = cues(
     r"(?:quick|brief|\d+[ -]min\w*) (?:call|demo|chat|intro)|book a (?:demo|time|call)|reaching out|we help"
     r"|(?:companies|teams|firms|businesses) like yours|came across|i noticed|bump\w*|worth a|not interested"
-    r"|like yours|or you don't pay|quick question|\d\d minutes|right person|case stud\w+|free (?:audit|trial)|our (?:platform|agency|clients)|leads",
+    r"|like yours|or you don't pay|quick question|\d\d minutes|right person|case stud\w+|free (?:audit|trial)"
+    r"|our (?:platform|agency|clients)|leads",
     r"ayudamos a|wir helfen|nous aidons|ajudamos|\d+ minut\w+",
 )
 VOCATIVE = re.compile(r"@\w|\w+ ?[,:–—-]")
 MOST_SENTENCES = 40
 BULK_SENTENCES = 12  # a real request in bulk mail comes early
 TEXT_LENGTH = 2000
+BRIEF = 200  # characters
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Reading:
     automatic: bool
     copied: bool  # the reader is only in Cc
     known: bool  # the reader had written to this sender
+    pitch_phrases: int
     demand: str | None
     payment: Payment | None
     meeting: Meeting | None
@@ -56,7 +59,15 @@ class Reading:
 
     @property
     def is_pitch(self) -> bool:
-        return not self.known and len(SALES_PITCH.findall(self.message.text[:TEXT_LENGTH])) >= 2
+        return self.pitch_phrases >= 2
+
+    @property
+    def is_plain_request(self) -> bool:
+        """A person asks, in a message too brief for its words to tell much, or to be selling anything."""
+        text = self.message.text
+        is_brief = len(text) < BRIEF and not self.pitch_phrases and not NOTHING_TO_DO.search(text)
+        is_question = self.known and text.rstrip().endswith("?")
+        return not self.automatic and is_brief and self.asking[0][0] > (0.2 if is_question else 0.7)
 
 
 def read(
@@ -90,6 +101,7 @@ def read(
         automatic=is_automatic(message),
         copied=copied,
         known=known,
+        pitch_phrases=0 if known else len(SALES_PITCH.findall(message.text[:TEXT_LENGTH])),
         demand=next(filter(is_demand, [*own_sentences, message.subject]), None),
         payment=find_payment(message, day_sent(message, zone), preferences.currency),
         meeting=find_meeting(message, zone),
@@ -129,6 +141,9 @@ def features_of(reading: Reading) -> Features:
         "demand": reading.demand,
         "owes": reading.owes,
         "pitch": reading.is_pitch,
+        "some pitch": reading.pitch_phrases,
+        "brief": len(text) < BRIEF,
+        "long": len(text) > 4 * BRIEF,
         "nothing to do": NOTHING_TO_DO.search(text),
         f"payment {payment and payment.direction}": payment,
         "meeting": meeting,
@@ -140,7 +155,7 @@ def features_of(reading: Reading) -> Features:
     return Features(
         signals=[f"={who}{mark}" for mark in marks for who in ("", f"{writer} ")],
         bags=(
-            grams(stems(f"{message.subject}\n{text}")),
+            *grams(stems(f"{message.subject}\n{text}")),
             {f"s:{word}" for word in stems(message.subject[:200])} | {f"@{word}" for word in mailbox},
             {f"r:{word}" for request in reading.requests[:2] for word in stems(request[:300])},
         ),

@@ -38,8 +38,9 @@ DEMANDS = cues(
     r"ação necessária|pagamento (?:recusado|em atraso)|será suspens[ao]",
 )
 NOTHING_TO_DO = cues(
-    r"no (?:further )?(?:action|reply|response) (?:is )?(?:required|needed)|no need to (?:reply|respond|write|do)"
-    r"|nothing (?:for you |you need )?to do|nothing (?:is )?(?:needed|required)|(?:don't|do not) need to do"
+    r"no (?:further )?(?:action|reply|response) (?:is )?(?:required|needed)"
+    r"|no need to (?:reply|respond|write|do)|nothing (?:for you |you need )?to do"
+    r"|nothing (?:is )?(?:needed|required)|(?:don't|do not) need to do"
     r"|just so you (?:know|have)|for your (?:records|information)|fyi",
     r"no (?:tienes?|necesitas?) (?:que )?hacer nada|no hace falta que|no se requiere",
     r"nichts (?:weiter )?(?:zu )?tun|kein handlungsbedarf|zur (?:info|kenntnis)\w*",
@@ -67,7 +68,7 @@ def sentence_features(sentence: str) -> Features:
         "fragment": len(words) < 3,
     }
     marks = [f"={name}" for name, holds in signals.items() if holds]
-    return Features([*marks, f"^{words[0] if words else ''}"], (grams(["^", *words, "."]),))
+    return Features([*marks, f"^{words[0] if words else ''}"], grams(["^", *words, "."]))
 
 
 def intent_of(sentence: str) -> dict[str, float]:

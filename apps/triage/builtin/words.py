@@ -16,5 +16,6 @@ def stems(text: str) -> list[str]:
     return ["0" if token[0].isdigit() else token[:STEM_LENGTH] for token in TOKEN.findall(plain)]
 
 
-def grams(words: list[str]) -> set[str]:
-    return {*words, *map(" ".join, pairwise(words))}
+def grams(words: list[str]) -> tuple[set[str], set[str]]:
+    """The words, and their pairs."""
+    return set(words), set(map(" ".join, pairwise(words)))
