@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "nexo_mail.celery.CeleryConfig",
     "apps.dashboard",
     "apps.operations",
+    "apps.assistant",
     "apps.briefing",
     "apps.triage",
     "apps.mail",

@@ -4,6 +4,11 @@ from datetime import datetime
 from django.db import transaction
 
 from apps.briefing.models import Mark
+from apps.mail.models import Message
+
+
+def loops_of(message: Message) -> list[str]:
+    return [Mark.Loop.WAITING, Mark.Loop.PROMISED] if message.outgoing else [Mark.Loop.RECEIVED]
 
 
 def marks_at(now: datetime, loop: str) -> dict[int, str]:

@@ -1,6 +1,7 @@
 """Forgets old runs and old mail. Mailboxes are not touched."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -9,9 +10,11 @@ from apps.briefing.facts import gather
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted
+from apps.harness.models import Transcript
 from apps.mail.models import Message, Source
 from apps.runs import lifecycle
 from apps.runs.context import RunContext
+from apps.runs.models import ACTIVE, Artifact, Checkpoint, Run
 from apps.runs.registry import WORKFLOWS
 
 CHUNK = 500
@@ -53,3 +56,18 @@ def forget_mail(cutoff: datetime, window: Window) -> int:
             for start in range(0, len(doomed), CHUNK):
                 Message.objects.filter(pk__in=doomed[start : start + CHUNK]).only("pk").delete()
     return len(doomed)
+
+
+def forget_quotations(instance: Source, **kwargs: Any) -> None:
+    """A removed source's mail is also in the files, transcripts and narration of the runs that read it."""
+    payloads = Run.objects.exclude(status__in=ACTIVE).values_list("pk", "payload")
+    runs = [
+        pk
+        for pk, payload in payloads
+        if any(s["id"] == instance.pk for s in payload.get("sources", [{"id": instance.pk}]))
+    ]
+    for model in (Artifact, Transcript):
+        model.objects.filter(run__in=runs).delete()
+    Checkpoint.objects.filter(
+        Q(name__startswith="narrat") | Q(name__startswith="answer:"), run__in=runs
+    ).delete()

@@ -5,6 +5,7 @@ import logging
 from dataclasses import asdict
 
 from django.conf import settings
+from django.dispatch import Signal
 
 from apps.briefing.markdown import as_markdown
 from apps.briefing.outline import outline, tally, warnings, when
@@ -16,6 +17,8 @@ from apps.runs.models import Json, Run, Status
 from apps.skills.models import skills_named
 
 logger = logging.getLogger(__name__)
+
+published = Signal()  # a receiver that raises is logged, and fails no run
 
 DASHBOARD = "dashboard.html"
 DESIGNER = declare("publish", Workspace(chosen_sandbox, commands=["python3"], produces=[DASHBOARD]))
@@ -46,6 +49,7 @@ def publish(run: RunContext, digest: Json, status: Status) -> None:
         render_dashboard(run, {"digest.json": digest_file, "outline.json": outline_file(digest)})
     except Problem as problem:
         run.emit("publish.failed", f"The digest stands without {DASHBOARD}. {problem}", reason=str(problem))
+    published.send_robust(Run)
 
 
 def outline_file(digest: Json) -> bytes:

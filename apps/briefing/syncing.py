@@ -5,6 +5,7 @@ import logging
 from django.conf import settings
 from django.db import OperationalError
 from django.db.models import Q
+from django.db.models.functions import Now
 
 from apps.briefing.judging import queue_batches
 from apps.briefing.outcomes import outcome_name
@@ -57,7 +58,10 @@ def why_unavailable(run: RunContext, source: Source) -> str | None:
 @step
 def sync_source(run: RunContext, listed: Json) -> None:
     plan = Plan.of(run.payload)
-    run.checkpoint(outcome_name(listed), lambda: sync_and_sort(run, plan, listed))
+    outcome = run.checkpoint(outcome_name(listed), lambda: sync_and_sort(run, plan, listed))
+    is_read = outcome["status"] in ("done", "partial")
+    changing = Source.objects.filter(pk=listed["id"], failing_since__isnull=not is_read)
+    changing.update(failing_since=None if is_read else Now())
     queue_batches(run, plan)
 
 

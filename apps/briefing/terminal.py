@@ -21,7 +21,21 @@ DETAIL = ("model.call", "model.result", "tool.", "artifact.", "run.queued")
 MAX_WIDTH = 100
 
 
-class BriefingCommand(NexoCommand):
+class RunCommand(NexoCommand):
+    def print_result(self, run: Run) -> None:
+        """Of any workflow: its answer if it has one, or what it waits for."""
+        if run.status == Status.DONE:
+            answer = run.artifacts.filter(name="answer.json").first()
+            self.say_json(json.loads(answer.content) if answer else run.result)
+            return
+        self.warn(run.reason or f"{run} is {run.status}.")
+        for call in approvals.pending(run):
+            self.say(f"Call {call.pk}: {call.tool} {call.arguments}\n{call.preview}".strip())
+            self.warn(f"Decide with `nexo-mail resume {run.pk} --approve {call.pk}`, or --refuse.")
+        sys.exit(3 if run.status == Status.SUSPENDED else 1)
+
+
+class BriefingCommand(RunCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--model", metavar="ALIAS", help="use this model in place of the default")
         parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
@@ -46,15 +60,6 @@ class BriefingCommand(NexoCommand):
             sys.exit(3)
         if not any(source["status"] in ("done", "partial") for source in digest["sources"]):
             sys.exit(1)
-
-    def print_result(self, run: Run) -> None:
-        if run.status == Status.DONE:
-            self.say_json(run.result)
-            return
-        for call in approvals.pending(run):
-            self.say(f"Call {call.pk}: {call.tool} {call.arguments}")
-            self.warn(f"Decide with `nexo-mail resume {run.pk} --approve {call.pk}`, or --refuse.")
-        sys.exit(3)
 
     def show_progress(self, event: Event) -> None:
         if not event.type.startswith(DETAIL):

@@ -8,17 +8,38 @@ from apps.harness.tools import Tool
 from apps.runs.models import Json
 
 
+def calendar_of(day: date) -> Json:
+    return {
+        "date": day.isoformat(),
+        "weekday": f"{day:%A}",
+        "this_month": [bound.isoformat() for bound in month_bounds(day)],
+        "last_month": [bound.isoformat() for bound in previous_month_bounds(day)],
+    }
+
+
 def today_tool(window: Window) -> Tool:
     def today() -> Json:
         """Today's date, and the first and last days of this month and of the last."""
-        return {
-            "date": window.today.isoformat(),
-            "weekday": f"{window.today:%A}",
-            "this_month": [day.isoformat() for day in month_bounds(window.today)],
-            "last_month": [day.isoformat() for day in previous_month_bounds(window.today)],
-        }
+        return calendar_of(window.today)
 
     return Tool(today)
+
+
+def totals(lines: list[money.Line], window: Window) -> Json:
+    blocks = [
+        {**block, "payments": len(block["payments"]), "unclear": len(block["unclear"])}
+        for block in money.sum_payments(lines)
+    ]
+    return {"known_since": window.day_of(window.since).isoformat(), "currencies": blocks}
+
+
+def between(lines: list[money.Line], first_day: date, last_day: date, merchant: str) -> list[money.Line]:
+    wanted = merchant.casefold()
+    return [
+        line
+        for line in lines
+        if first_day <= line.day <= last_day and wanted in line.payment.merchant.casefold()
+    ]
 
 
 def sum_payments_tool(lines: list[money.Line], window: Window, results: list[Json]) -> Tool:
@@ -26,13 +47,8 @@ def sum_payments_tool(lines: list[money.Line], window: Window, results: list[Jso
 
     def sum_payments(first_day: date = date.min, last_day: date = date.max, merchant: str = "") -> Json:
         """Total the reader's payments for each currency, optionally between two days or for one merchant."""
-        chosen = [
-            line
-            for line in lines
-            if first_day <= line.day <= last_day and merchant.casefold() in line.payment.merchant.casefold()
-        ]
-        blocks = [{**block, "payments": len(block["payments"])} for block in money.sum_payments(chosen)]
-        results.extend(blocks)
-        return {"known_since": window.day_of(window.since).isoformat(), "currencies": blocks}
+        result = totals(between(lines, first_day, last_day, merchant), window)
+        results.extend(result["currencies"])
+        return result
 
     return Tool(sum_payments)

@@ -84,6 +84,10 @@ class NexoCommand(BaseCommand):
         except BrokenPipeError:
             # The reader of our output left, as `head` does. Python would complain again on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            logger.exception("A file could not be used")
+            self.warn(f"{error.filename or 'A file'} cannot be used ({error.strerror}).")
+            sys.exit(1)
 
     def say(self, line: str) -> None:
         self.stdout.write(printable(line))

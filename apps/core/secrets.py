@@ -8,8 +8,8 @@ from django.utils.crypto import salted_hmac
 from apps.core.errors import Problem
 
 
-def cipher() -> Fernet:
-    key = salted_hmac("nexo-mail secrets", "", algorithm="sha256").digest()
+def cipher(secret_key: str | None = None) -> Fernet:
+    key = salted_hmac("nexo-mail secrets", "", secret_key, algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))
 
 

@@ -2,7 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import path
 
 from apps.dashboard.throttle import throttled
-from apps.dashboard.views import briefing, mail, money, previews, runs, setup, sign_in, status
+from apps.dashboard.views import ask, briefing, calendar, mail, money, previews, runs, setup, sign_in, status
 
 urlpatterns = [
     path("", briefing.briefing, name="briefing"),
@@ -11,6 +11,8 @@ urlpatterns = [
     path("messages/<int:message_id>/", mail.thread, name="message"),
     path("messages/<int:message_id>/noise/", mail.noise_from, name="noise_from"),
     path("messages/<int:message_id>/payment/", money.payment, name="payment"),
+    path("ask/", ask.ask, name="ask"),
+    path("calendar/<str:token>.ics", calendar.feed, name="calendar_feed"),
     path("search/", mail.search_page, name="search"),
     path("money/", money.money, name="money"),
     path("money/fetch/", money.fetch_month, name="fetch_month"),

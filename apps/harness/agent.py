@@ -58,6 +58,7 @@ class Assignment(Generic[Answer]):
     # A tighter schema for constrained replies. It is not part of the prompt, so it spoils no prompt cache.
     exact_schema: Json | None = None
     labels: Json = field(default_factory=dict)  # added to each event
+    needs_tools: bool = False  # if the model takes none, raise FeatureRefused
     files: Mapping[str, bytes] = field(default_factory=dict)  # put in the sandbox first
 
 

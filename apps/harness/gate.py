@@ -1,7 +1,10 @@
 """The one gate before every tool."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import NoReturn
+
+from django.db import transaction
 
 from apps.harness.llm import ToolCall
 from apps.harness.models import Approval, Transcript
@@ -33,16 +36,23 @@ class Gate:
             return ToolResult.error(f"Denied: you have no permission to {tool.needs}.")
         if tool.needs not in self.permissions.ask:
             return tool.call(call.arguments)
-        approval, _ = self.transcript.approvals.get_or_create(
-            call_number=number, defaults={"tool": call.name, "arguments": call.arguments}
-        )
+        approval = self.transcript.approvals.filter(call_number=number).first()
+        if not approval:
+            preview = tool.preview.call(call.arguments) if tool.preview else ToolResult("")
+            if not preview.ok:  # the reader is not asked about a call that cannot work
+                return preview
+            approval = self.transcript.approvals.create(
+                call_number=number, tool=call.name, arguments=call.arguments, preview=preview.text
+            )
         if approval.state == State.PENDING:
             self.wait_for(approval)
         if approval.state == State.REFUSED:
             return ToolResult.error("The reader refused this call. Do not repeat it.")
-        # Used up first: after a crash the call may be lost, but it is never made twice.
-        if not Approval.objects.filter(pk=approval.pk, state=State.APPROVED).update(state=State.USED):
-            return ToolResult.error(
-                "This call was approved, but was interrupted. Check whether it took effect."
-            )
-        return self.known[approval.tool].call(approval.arguments)
+        # Used up first, so that it is never made twice. A change to our database commits with that, so it
+        # is never lost either.
+        with transaction.atomic() if tool.preview else nullcontext():
+            if Approval.objects.filter(pk=approval.pk, state=State.APPROVED).update(state=State.USED):
+                return tool.call(approval.arguments)
+        if tool.preview:
+            return ToolResult("This call has been carried out.")
+        return ToolResult.error("This call was approved, but was interrupted. Check whether it took effect.")

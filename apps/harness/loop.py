@@ -100,12 +100,16 @@ class Conversation(Generic[Answer]):
 
     def to_its_end(self) -> Answer:
         self.run_tools()  # those that it paused at
+        if self.assignment.needs_tools and (not self.model.offer_tools or self.was_refused("tools")):
+            raise FeatureRefused(f"The model {self.model} does not take tools.")
         # A turn is kept for a reply bound to the schema, for a model that cannot or will not use tools.
         while len(self.memory.by("assistant")) < self.agent.budget.turns - 1 and self.may_offer_tools():
             try:
                 reply = self.caller.ask(self.memory.messages, tools=self.definitions)
             except FeatureRefused:
                 self.remember_refusal("tools")
+                if self.assignment.needs_tools:
+                    raise
                 break
             answers = [call.arguments for call in reply.tool_calls if self.is_answer(call)]
             if reply.tool_calls and not answers:

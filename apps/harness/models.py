@@ -118,6 +118,7 @@ class Approval(models.Model):
     call_number = models.PositiveIntegerField()
     tool = models.CharField(max_length=64)
     arguments = models.TextField()
+    preview = models.TextField(blank=True, default="")
     state = models.CharField(max_length=16, choices=State, default=State.PENDING)
 
     class Meta:

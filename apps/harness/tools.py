@@ -34,7 +34,14 @@ class ToolResult:
 class Tool:
     """A function that a model may call. Its name, signature and docstring are what the model is shown."""
 
-    def __init__(self, function: Callable[..., Any], needs: Capability = READ) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        needs: Capability = READ,
+        preview: Callable[..., str] | None = None,
+    ) -> None:
+        """`preview` is for a tool that changes only our database: it says what a call would change."""
+        self.preview = Tool(preview) if preview else None
         self.name, self.needs = function.__name__, needs
         self.adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, function))
         self.definition = definition(self.name, inspect.getdoc(function) or "", self.adapter.json_schema())

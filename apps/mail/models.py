@@ -37,6 +37,7 @@ class Source(SecretHolder):
     refusal = models.TextField(blank=True, editable=False)  # why its last sign-in was refused
     refused_at = models.DateTimeField(null=True, editable=False)
     synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
+    failing_since = models.DateTimeField(null=True, editable=False)
     pruned_before = models.DateTimeField(null=True, editable=False)
 
     class Meta:

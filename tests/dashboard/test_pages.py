@@ -15,7 +15,7 @@ from apps.operations.reader import sign_in_link
 from apps.runs.models import Run
 from apps.triage.models import SenderRule
 
-OPEN_TO_ALL = {"sign_in", "login", "logout"}
+OPEN_TO_ALL = {"sign_in", "login", "logout", "calendar_feed"}
 
 
 @pytest.fixture

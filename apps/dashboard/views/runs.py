@@ -8,6 +8,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBad
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from apps.assistant.workflows import stored_answer
 from apps.briefing.sections import TITLES
 from apps.briefing.starting import resume_run
 from apps.core.errors import Problem
@@ -56,6 +57,7 @@ def replay(run_id: int, after: int) -> Json:
         "shown": shown,
         "asks_again": run.is_active or shown < run.last_seq,
         "files": run.artifacts.order_by("name").values_list("name", flat=True),
+        "answer": stored_answer(run),
         "lanes": lanes_of(run),
         "lacks_worker": run.is_active and not run.inline and not live_workers().exists(),
         "is_resumable": run.status in RESUMABLE,

@@ -11,7 +11,7 @@ from apps.triage.builtin.impersonation import why_suspicious
 from apps.triage.builtin.journeys import find_journeys
 from apps.triage.builtin.linear import Features, Linear, trained
 from apps.triage.builtin.meetings import day_sent
-from apps.triage.builtin.reading import TEXT_LENGTH, Reading, features_of, read
+from apps.triage.builtin.reading import BRIEF, TEXT_LENGTH, Reading, features_of, read
 from apps.triage.builtin.requests import addresses_an_ai
 from apps.triage.builtin.sentences import cues
 from apps.triage.builtin.summaries import reason_for, summary_of
@@ -61,6 +61,12 @@ def first_verdict(
     is_issue = category == "newsletter" and message.is_bulk and not (taught or reason)
     if is_issue and bucket == "fyi" and chances["action"] < NEVER_NOISE_FROM:
         bucket, has_meeting = "noise", False  # the radar reads it
+    if (
+        bucket == "noise"
+        and not taught
+        and (reading.owes or (reading.demand and not is_issue and not reading.is_pitch))
+    ):
+        bucket = "fyi"
     asking = [*filter(None, [reading.demand]), *reading.requests] if bucket == "action" else []
     deadline = (reading.payment and reading.payment.due_date) or find_deadline(
         [*asking, *([message.subject, *reading.sentences] if asking else [])], day_sent(message, zone)
@@ -103,7 +109,8 @@ def chances_of(
         return {"action": 1, "fyi": 0, "noise": 0}
     message = reading.message
     # The training mail is rich in hard cases. In a real inbox, far more of these two kinds is noise.
-    is_mailing = message.is_bulk and not (reading.demand or reading.payment or reading.meeting)
+    is_issue = message.is_bulk and ("list-id" in message.headers or len(reading.text) > 3 * BRIEF)
+    is_mailing = is_issue and not (reading.demand or reading.payment or reading.meeting)
     noise = (
         SHELF_NOISE.get(message.shelf, 0)
         + 0.8 * is_mailing

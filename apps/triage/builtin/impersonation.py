@@ -21,6 +21,9 @@ BAIT = cues(
     r"locked|suspended|verify|password|sign in|log in|pay|wire|invoice|overdue|urgent\w*",
     r"contraseña|pague|passwort|zahlen|mot de passe|payez|senha",
 )
+ANONYMOUS = re.compile(
+    r"(?im)^(?:dear (?:e?-?mail |web ?mail |account )?(?:user|owner|holder)|estimado usuario)\b"
+)
 INSTITUTION = cues(r"bank|banco|banque|paypal|irs|hmrc|security|support|billing|help ?desk|service")
 NAMED_DOMAIN = re.compile(r"@([\w-]+(?:\.[\w-]+)+)")
 TEXT_LENGTH = 3000
@@ -46,6 +49,10 @@ def disguise_of(message: Message, history: History) -> str:
         return "Its sender's name shows another address than its own"
     if message.is_from_webmail and INSTITUTION.search(message.sender):
         return "It comes from a private address in the name of a firm"
+    if ANONYMOUS.search(message.text[:300]) and "dmarc=pass" not in message.headers.get(
+        "authentication-results", ""
+    ):
+        return "It does not know your name"
     if not message.is_bulk and history.has_namesake(message):
         return "It has the name of someone you write to but another address"
     if re.search(r"[a-z]{2}[01]([a-z]|\b)|(^|\.)xn--", domain) or any(

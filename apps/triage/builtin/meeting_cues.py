@@ -94,6 +94,7 @@ LOOKING_BACK = words(
     r"|changed|made|used|updated|created)|met on|missed|took place|was (?:great|good|lovely|held)|notes from"
     r"|was born|nació|nasceu|est née?|geboren|zur welt|a été (?:livré|déposé)e?|tuvimos|se accedió|estuv\w+"
     r"|fui\w*|war|waren|hatten|était|fand|a eu lieu|tivemos"
+    r"|yesterday'?s?|ayer|gestern|gestrige\w*|d'hier|ontem"
 )
 LIMIT = lead_in(
     r"by|before|until|till|than|antes d[eao]s?|hasta|bis|spätestens|vor|avant|jusqu'à|d'ici|até(?: às)?"
@@ -143,6 +144,9 @@ NEW_TIME = words(
     r"|data)"
 )
 # Somebody's refusal of the reader's own invitation.
+RECORD = words(
+    r"(?:visit|call|meeting|session) (?:notes?|summary|report)|minutes|recap|minuta|protokoll|compte[- ]rendu"
+)
 DECLINED = words(r"(?:declined|rechazad[ao]|abgelehnt|refusée?|recusado)(?= ?:)")
 # What happens at a time without the reader. It counts only where no gathering is named.
 UNATTENDED = words(

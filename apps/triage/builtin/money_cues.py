@@ -94,9 +94,9 @@ SENSES: dict[str, tuple[str, ...]] = {
     "advert": (
         r"\d+ ?% (?:off|de desc\w+|rabatt|de reduction|de remise)"
         r"|(?:shop|buy|book|order|join|apply|donate) (?:now|today)|sale|deals?|sponsor\w*"
-        r"|(?:promo|use|discount) code|starting at|starts at|save (?:up to|\$)|up to \$|limited time"
+        r"|(?:promo|use|discount) code|starting at|starts? at|save (?:up to|\$)|up to \$|limited time"
         r"|last chance|offers?|early.bird|free shipping (?:on|over)|as low as|(?:only|just|from) \$"
-        r"|refer a friend|(?:every|each|invite a) friend|open an account|get (?=\$)|sign-?up bonus"
+        r"|refer an? \w+|(?:every|each|invite a) friend|open an account|get (?=\$)|sign-?up bonus"
         r"|welcome bonus",
         r"ofertas?|promocion\w*|aprovecha|envio gratis|(?:desde|hasta|solo) \$|sin intereses|compra ya"
         r"|cupon|invita a|gana (?:hasta|\d+)",

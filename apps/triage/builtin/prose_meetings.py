@@ -68,10 +68,12 @@ def may_hold_meeting(message: Message, opening: str) -> bool:
     subject = lowered(message.subject[:300])
     if message.is_auto_reply or cue.DECLINED.match(subject):
         return False
+    if cue.RECORD.search(subject) and not re.search(r"\b(?:next|próxima|nächste|prochaine)", opening):
+        return False
     if cue.RESERVATION.search(subject) and cue.LODGING.search(opening):
         return False
     if message.is_bulk and not cue.OWN_APPOINTMENT.search(opening, 0, 700):
-        is_group = "list-id" in message.headers and cue.ASSEMBLY.search(subject)
+        is_group = cue.ASSEMBLY.search(subject) if "list-id" in message.headers else "meet" in subject
         return bool(is_group) and not cue.PROMOTION.search(opening)
     if cue.SOMETHING_ELSE.search(subject) and not cue.GATHERING.search(subject) and not message.references:
         return bool(
@@ -162,7 +164,7 @@ def at_slot(
     if not slot.day and not SOON.search(line.text):
         return None
     day = sharpened(slot.day, lines).readings[0] if slot.day else sent.date()
-    beside = line.written[slot.clock.start : (slot.until or slot.clock).end + 32]
+    beside = line.written[slot.clock.start : (slot.until or slot.clock).end + 48]
     start = datetime.combine(day, slot.clock.readings[0], stated_zone(beside, message) or zone)
     if start <= sent:
         return None

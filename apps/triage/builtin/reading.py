@@ -12,7 +12,7 @@ from apps.triage.builtin.linear import Features
 from apps.triage.builtin.meetings import day_sent, find_meeting
 from apps.triage.builtin.payments import find_payment
 from apps.triage.builtin.requests import NOTHING_TO_DO, intent_of, is_demand
-from apps.triage.builtin.sentences import before_forward, cues, sentences
+from apps.triage.builtin.sentences import before_footer, before_forward, cues, sentences
 from apps.triage.builtin.words import grams, stems
 from apps.triage.meeting import Meeting
 from apps.triage.payment import Payment
@@ -27,6 +27,9 @@ SALES_PITCH = cues(
     r"|(?:companies|teams|firms|businesses) like yours|came across|i noticed|bump\w*|worth a|not interested"
     r"|like yours|or you don't pay|quick question|\d\d minutes|right person|case stud\w+|free (?:audit|trial)"
     r"|our (?:platform|agency|clients)|leads",
+    r"top of your inbox|circling back|someone else (?:on|at|in)|a priority for"
+    r"|your (?:website|rankings?)|seo",
+    r"sin (?:costo|compromiso)|tu sitio|más clientes|unverbindlich\w*|sans engagement|sem compromisso",
     r"ayudamos a|wir helfen|nous aidons|ajudamos|\d+ minut\w+",
 )
 VOCATIVE = re.compile(r"@\w|\w+ ?[,:–—-]")
@@ -39,6 +42,7 @@ BRIEF = 200  # characters
 @dataclass(frozen=True)
 class Reading:
     message: Message
+    text: str  # its opening, without small print
     sentences: list[str]
     asking: list[tuple[float, str]]  # the chance that a sentence is a request, likeliest first
     automatic: bool
@@ -78,7 +82,10 @@ def read(
     intent: Callable[[str], dict[str, float]] = intent_of,
 ) -> Reading:
     note = before_forward(message.text).strip() if FORWARD_PREFIX.match(message.subject) else ""
-    own_sentences = sentences(note or message.text)[: BULK_SENTENCES if message.is_bulk else MOST_SENTENCES]
+    text = before_footer(message.text)[:TEXT_LENGTH]
+    own_sentences = sentences(note or before_footer(message.text))[
+        : BULK_SENTENCES if message.is_bulk else MOST_SENTENCES
+    ]
     own = preferences.own_addresses
     copied = bool(own & set(message.cc)) and not own & set(message.to)
     mine, theirs = names_in(own), names_in({*message.to[:20], *message.cc[:20]} - own)
@@ -96,12 +103,13 @@ def read(
     ]
     return Reading(
         message=message,
+        text=text,
         sentences=own_sentences,
         asking=sorted(asking, key=lambda pair: -pair[0]),
         automatic=is_automatic(message),
         copied=copied,
         known=known,
-        pitch_phrases=0 if known else len(SALES_PITCH.findall(message.text[:TEXT_LENGTH])),
+        pitch_phrases=0 if known else len(SALES_PITCH.findall(text)),
         demand=next(filter(is_demand, [*own_sentences, message.subject]), None),
         payment=find_payment(message, day_sent(message, zone), preferences.currency),
         meeting=find_meeting(message, zone),
@@ -126,7 +134,7 @@ def is_automatic(message: Message) -> bool:
 
 def features_of(reading: Reading) -> Features:
     message, payment, meeting = reading.message, reading.payment, reading.meeting
-    text = message.text[:TEXT_LENGTH]
+    text = reading.text
     mailbox, name = stems(message.sender_email.partition("@")[0]), stems(message.sender)
     named = bool(set(mailbox) & set(name)) and 1 < len(name) < 4
     writer = "bulk" if message.is_bulk else "machine" if reading.automatic else "person" if named else "desk"

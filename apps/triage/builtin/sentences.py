@@ -8,6 +8,20 @@ SENTENCE_END = re.compile(
     r"\n+|(?<=[!?])\s+|(?<=\.)(?<!\s\d\.)(?<!\s\d\d\.)(?<!\b[DM][rs]\.)\s+(?=[A-ZÀ-Ý¿¡])"
 )
 FORWARD_MARK = re.compile(r"(?im)^(?:-+ ?\w[\w ]{8,30} ?-+$|begin forwarded|(?:from|de|von) ?: .*@)")
+FOOTER = re.compile(
+    r"(?im)^(?:-- ?$|©|.{0,200}?\b(?:unsubscribe|you(?:'re| are)? receiv\w+ this"
+    r"|this (?:e-?mail|message) was sent"
+    r"|(?:do not|don't) reply|all rights reserved|(?:privacy|confidentiality) (?:policy|notice)|darse de baja"
+    r"|este (?:correo|e-?mail) (?:fue|foi)|no respond[ae]r?|sie erhalten diese|abmelden|impressum"
+    r"|vous recevez ce|désabonner|ne pas répondre|não responda))"
+)
+SHORTEST_BODY = 60
+
+
+def before_footer(text: str) -> str:
+    """Small print is alike on a bill and on an advertisement, and would drown out what differs."""
+    footer = FOOTER.search(text, SHORTEST_BODY, 3000)
+    return text[: footer.start()] if footer else text
 
 
 def before_forward(text: str) -> str:

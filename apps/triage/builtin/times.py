@@ -74,7 +74,10 @@ CITIES = (
 for name in CITIES.split():
     city = name.rpartition("/")[2].replace("_", " ").replace("Bogota", "Bogot[aá]")
     ZONES[rf"{city}(?: time|er Zeit)|(?:hora|horário|heure) de {city}"] = name
-AFTER_CLOCK = r"(?:\d[:h]\d\d(?: ?h)?|\d ?[apAP]\.? ?[mM]\.?|\d ?h|Uhr|noon),? \(?"
+AFTER_CLOCK = (
+    r"(?:\d[:h]\d\d(?: ?h)?|\d ?[apAP]\.? ?[mM]\.?|\d ?h|Uhr|noon"
+    r"|tarde|mañana|noche|manhã|noite|matin|soir),? \(?"
+)
 OFFSET = re.compile(rf"{AFTER_CLOCK}(?:UTC|GMT) ?([+-])(0?\d|1[0-2])(?::00)?(?![\d:])")
 ZONE = re.compile(
     rf"{AFTER_CLOCK}(?:{'|'.join(f'({names})' for names in ZONES)})\b"

@@ -42,6 +42,7 @@ LABELS = Phrases(
             r"frete|desconto|taxa|multa|juros|gorjeta",
         ),
         "final": (
+            r"(?:patient|your) (?:responsibility|share|portion)|you owe",
             r"grand total|(?:order|refund|invoice|payment) total|(?:total|amount|balance) (?:amount )?"
             r"(?:due|paid|charged|refunded|billed|payable|to pay|owed|outstanding)|(?:new|statement"
             r"|outstanding) balance"

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from apps.briefing.management.commands.triage import day
-from apps.briefing.marks import mark
+from apps.briefing.marks import loops_of, mark
 from apps.briefing.models import Mark
 from apps.core.clock import midnight
 from apps.core.commands import NexoCommand
@@ -34,6 +34,6 @@ class Command(NexoCommand):
             correct(message.pk, None if state == "undo" else state)
         if state not in BUCKETS:
             ends = until and midnight(until, Preferences.load().zone)
-            for loop in [Mark.Loop.WAITING, Mark.Loop.PROMISED] if message.outgoing else [Mark.Loop.RECEIVED]:
+            for loop in loops_of(message):
                 mark([message.pk], loop, None if state == "undo" else state, ends)
         self.say(f"{message} is {'as it was judged' if state == 'undo' else state}.")

@@ -1,0 +1,43 @@
+"""A reply for the reader's own mail program to send. Code addresses it, never the model."""
+
+import re
+from email import policy
+from email.message import EmailMessage
+from urllib.parse import quote, urlencode
+
+from apps.core.models import ADDRESS
+from apps.core.text import one_line
+from apps.mail.models import Message
+from apps.mail.reading.subjects import REPLY_PREFIX
+from apps.runs.models import Json
+
+DRAFT = "reply.eml"
+PLAIN_ID = re.compile(r"[!-;=?-~]{1,200}")
+
+
+def draft_reply(message: Message, text: str) -> Json:
+    reply_to = ADDRESS.findall(message.headers.get("reply-to", ""))[:1]
+    addresses = message.to[:20] if message.outgoing else reply_to or [message.sender_email]
+    to = ",".join(filter(ADDRESS.fullmatch, addresses))
+    subject = one_line(
+        message.subject if REPLY_PREFIX.match(message.subject) else f"Re: {message.subject}", 200
+    )
+    query = urlencode({"subject": subject, "body": "\r\n".join(text.splitlines())}, quote_via=quote)
+    return {
+        "to": to,
+        "subject": subject,
+        "text": text,
+        "references": list(filter(PLAIN_ID.fullmatch, [*message.references[-10:], message.message_id])),
+        "mailto": f"mailto:{quote(to, safe='@,')}?{query}",
+    }
+
+
+def as_eml(draft: Json) -> bytes:
+    mail = EmailMessage(policy.SMTPUTF8)
+    # Without its `=?`, a sender's subject cannot be decoded into a line break and a header of their own.
+    mail["To"], mail["Subject"] = (draft[name].replace("=?", "= ?") for name in ("to", "subject"))
+    mail["X-Unsent"] = "1"  # opens it for editing
+    if references := [f"<{name}>" for name in draft["references"] if "=?" not in name]:
+        mail["In-Reply-To"], mail["References"] = references[-1], " ".join(references)
+    mail.set_content(draft["text"])
+    return mail.as_bytes()

@@ -1,0 +1,21 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from apps.assistant import workflows
+from apps.core.errors import Problem
+from apps.dashboard.roles import reader_only
+from apps.runs.models import Run
+
+EARLIER = 15
+
+
+@reader_only
+def ask(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            return redirect("run", workflows.start_asking(request.POST.get("question", "")).pk)
+        except Problem as problem:
+            messages.warning(request, str(problem))
+    earlier = Run.objects.filter(workflow=workflows.ask.__name__)[:EARLIER]
+    return render(request, "dashboard/ask.html", {"earlier": earlier})

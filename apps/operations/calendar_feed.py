@@ -1,0 +1,63 @@
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+
+from django.utils.crypto import constant_time_compare
+
+from apps.core.errors import Problem
+from apps.core.text import one_line
+from apps.operations.models import CalendarFeed
+from apps.runs.models import Json
+from apps.triage.meeting import moment_or_day
+
+A_DAY = timedelta(days=1)
+
+
+def is_feed(token: str) -> bool:
+    for feed in CalendarFeed.objects.all():
+        with suppress(Problem):
+            if constant_time_compare(feed.secret(), token):
+                return True
+    return False
+
+
+def as_calendar(digest: Json) -> bytes:
+    from icalendar import Calendar, Event  # slow to import
+
+    calendar = Calendar(prodid="-//Nexo Mail//EN", version="2.0", **{"x-wr-calname": "Nexo Mail"})
+    for entry in [*digest["schedule"], *bills(digest)]:
+        start, end = in_utc(entry["start"]), in_utc(entry["end"] or entry["start"])
+        fields = {
+            "uid": f"{entry['key']}@nexo-mail",
+            "dtstamp": in_utc(digest["generated_at"]),
+            "summary": one_line(entry["title"], 200),
+            "dtstart": start,
+            # A calendar ends a whole day on the day after.
+            "dtend": (end if end > start else None) if isinstance(end, datetime) else end + A_DAY,
+            "location": one_line(entry.get("location") or "", 200),
+            "description": entry.get("link"),
+        }
+        calendar.add_component(event := Event())
+        for name, value in fields.items():
+            if value:
+                event.add(name, value)
+    return bytes(calendar.to_ical())
+
+
+def bills(digest: Json) -> list[Json]:
+    return [
+        {
+            "key": f"bill-{bill['messages'][0]}",
+            "title": f"Due: {bill['amount']} {block['currency']} to {bill['merchant']}",
+            "start": bill["due_date"],
+            "end": None,
+        }
+        for block in digest["money"]
+        for bill in block["payments"]
+        if bill["direction"] == "due" and bill["due_date"] and bill["messages"] and not bill["presumed_paid"]
+    ]
+
+
+def in_utc(iso: str) -> date:
+    """UTC needs no time zone rules, so a clock change cannot shift it."""
+    moment = moment_or_day(iso)
+    return moment.astimezone(UTC) if isinstance(moment, datetime) else moment

@@ -1,0 +1,167 @@
+"""Sends what each target is due, once."""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Any, NoReturn
+
+from django.db import connection
+from django.utils import timezone
+
+from apps.briefing.live import last_ended_triage, live_digest
+from apps.briefing.outline import outline, tally, warnings
+from apps.briefing.starting import start_in_background
+from apps.core.errors import Problem
+from apps.core.models import Preferences
+from apps.core.text import counted, one_line
+from apps.mail.models import Source
+from apps.operations.models import Sent, Target
+from apps.runs.models import Json
+
+logger = logging.getLogger(__name__)
+
+A_DAY = timedelta(days=1)
+FRESH = timedelta(hours=1)
+LONGEST_WAIT_FOR_A_TRIAGE = timedelta(minutes=20)
+RETRY_AFTER = timedelta(minutes=5)
+URGENT_FROM = 80  # importance
+LINES_A_SECTION = 5
+BRIEFED = ("action", "promised", "schedule")
+
+
+@dataclass(frozen=True)
+class Notice:
+    title: str
+    lines: dict[str, str]  # by key; what was sent before is left out
+
+
+def deliver(*, after_triage: bool = False) -> int:
+    """Returns how many were sent. A target that fails is tried again in a few minutes."""
+    now, digest, sent = timezone.now().astimezone(Preferences.load().zone), cache(live_digest), 0
+    for target in Target.objects.exclude(failed_at__gt=now - RETRY_AFTER):
+        for notice in due(target, now, digest, after_triage):
+            # Claimed first, so that two processes cannot both send it.
+            fresh = {key: line for key, line in notice.lines.items() if target.sent.get_or_create(key=key)[1]}
+            if not fresh:
+                continue
+            body = (
+                counted(len(fresh), "item")
+                if target.counts_only and not any(fresh.values())
+                else "\n".join(fresh.values())
+            )
+            if not send(target, notice.title, body):
+                target.sent.filter(key__in=fresh).delete()
+                break
+            sent += 1
+    return sent
+
+
+def due(target: Target, now: datetime, digest: Callable[[], Json], after_triage: bool) -> Iterator[Notice]:
+    if target.briefing_at and now.time() >= target.briefing_at:
+        key, since = f"briefing:{now.date()}", datetime.combine(now.date(), target.briefing_at, now.tzinfo)
+        if not target.sent.filter(key=key).exists() and (after_triage or is_fresh(since, now)):
+            yield Notice("Your briefing", {key: briefing_text(digest(), target.counts_only)})
+    if target.is_quiet(now.time()):
+        return
+    if target.urgent_actions and (after_triage or has_just_woken(target, now)):
+        yield Notice(
+            "Urgent",
+            {
+                f"urgent:{m['id']}": "" if target.counts_only else f"{m['sender']}: {m['summary']}"
+                for m in urgent(digest(), now)
+            },
+        )
+    if target.failing_sources:
+        failing = Source.objects.filter(enabled=True, failing_since__lte=now - A_DAY)
+        yield Notice(
+            "An inbox has been failing for a day",
+            {f"failing:{s.pk}:{s.failing_since}": "" if target.counts_only else s.name for s in failing},
+        )
+
+
+def has_just_woken(target: Target, now: datetime) -> bool:
+    """Alerts come with a triage, except those that waited for the quiet hours or for a retry."""
+    return bool(target.failed_at) or target.is_quiet((now - RETRY_AFTER).time())
+
+
+def is_fresh(since: datetime, now: datetime) -> bool:
+    """If it is not, this starts a triage, which sends the briefing as it ends."""
+    last = last_ended_triage()
+    if last and last.finished_at and last.finished_at >= since - FRESH:
+        return True
+    run = start_in_background("schedule")
+    return not run or now - run.created_at > LONGEST_WAIT_FOR_A_TRIAGE
+
+
+def urgent(digest: Json, now: datetime) -> list[Json]:
+    tomorrow = (now + A_DAY).date().isoformat()
+    return [
+        message
+        for message in digest["messages"]
+        if message["bucket"] == "action"
+        and not message["closed"]
+        and now - datetime.fromisoformat(message["received_at"]) < A_DAY
+        and (message["importance"] >= URGENT_FROM or (message["deadline"] or "9") <= tomorrow)
+    ]
+
+
+def briefing_text(digest: Json, counts_only: bool) -> str:
+    if counts_only:
+        unread = len(warnings(digest))
+        lines = [
+            f"Open actions: {len(digest['action'])}. Coming up: {len(digest['schedule'])}.",
+            tally(digest),
+        ]
+        return "\n".join([*lines, f"Not read in full: {counted(unread, 'source')}."] if unread else lines)
+    lines = [digest["headline"], *warnings(digest)]
+    for part in (part for part in outline(digest) if part.key in BRIEFED):
+        lines += [
+            "",
+            part.title,
+            *(f"- {one_line(item.title, 100)}" for item in part.items[:LINES_A_SECTION]),
+        ]
+        lines += [f"- and {more} more" for more in [len(part.items) - LINES_A_SECTION] if more > 0]
+    return "\n".join(lines)
+
+
+def notifier(address: str) -> Any:
+    import apprise  # slow, and off by default
+
+    services = apprise.Apprise(
+        asset=apprise.AppriseAsset(app_id="Nexo Mail", image_url_mask="", image_url_logo="", async_mode=False)
+    )
+    if not services.add(address):
+        raise Problem("That is no Apprise address; one looks like ntfys://ntfy.sh/your-topic.")
+    return services
+
+
+def send(target: Target, title: str, body: str) -> bool:
+    # A sender must not be able to call @everyone in a chat.
+    text = re.sub(r"(?<!\w)@|<(?=[!@#])", "\\g<0>\u200b", body)
+    try:
+        is_sent = bool(notifier(target.secret()).notify(text, title, body_format="text"))
+    except Problem as problem:
+        logger.warning("The notification target %s cannot be used: %s", target, problem)
+        is_sent = False
+    Target.objects.filter(pk=target.pk).update(failed_at=None if is_sent else timezone.now())
+    return is_sent
+
+
+def on_published(**kwargs: Any) -> None:
+    Sent.objects.filter(at__lt=timezone.now() - 400 * A_DAY).delete()
+    deliver(after_triage=True)
+
+
+def deliver_forever() -> NoReturn:
+    while True:
+        try:
+            deliver()
+        except Exception:
+            logger.exception("Could not send notifications")
+        finally:
+            connection.close()
+        time.sleep(30)
