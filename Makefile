@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary -c constraints.txt
 
-.PHONY: install demo test lint train
+.PHONY: install demo test lint train bench
 
 install: .venv/installed
 
@@ -11,6 +11,9 @@ demo: .venv/installed
 
 test: .venv/dev-installed
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+
+bench: .venv/dev-installed
+	@$(BIN)/python -m bench $(ONLY)
 
 train: .venv/dev-installed
 	NEXO_MAIL_HOME=.cache/lint OMP_NUM_THREADS=1 $(BIN)/python training/train.py

@@ -1,0 +1,101 @@
+"""Seeded mail with the weight of the real thing. Its prose is random, so it measures speed and nothing else.
+
+Of ten messages, six have 20 to 80 KB of HTML, one has a 300 KB attachment, and three are plain text.
+"""
+
+import base64
+import binascii
+import os
+import random
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from email.utils import format_datetime
+from itertools import product
+from pathlib import Path
+
+READER = "reader@example.org"
+# Words that the finders react to, so that they do their work.
+COMMON = (
+    "a about and are at by can for from have in is it of on our please that the this to we will with you your "
+    "account booking call confirm contract delivery draft invoice meeting Monday offer order payment price "
+    "project receipt reminder renewal report review schedule security team thanks tomorrow update week "
+    "número página grüße café"
+)
+RARE = ["".join(word) for word in product(*["bel cor dan fi gor lum mar ne pol ris sun ta vel wo".split()] * 3)]
+VOCABULARY = COMMON.split() * 120 + RARE
+
+
+class Writer:
+    def __init__(self, seed: int) -> None:
+        self.seed, self.random = seed, random.Random(seed)
+
+    def words(self, fewest: int, most: int) -> str:
+        return " ".join(self.random.choices(VOCABULARY, k=self.random.randint(fewest, most)))
+
+    def page(self) -> str:
+        rules = "".join(
+            f".s{number}{{margin:{number}px;color:#{self.random.randbytes(3).hex()};font-family:Georgia}}\n"
+            for number in range(self.random.randint(30, 150))
+        )
+        blocks = [
+            f"<html><head><style>{rules}</style></head><body>"
+            f'<span style="display:none">{self.words(8, 14)}</span><table width="640">'
+        ]
+        room = self.random.randint(20_000, 80_000) - len(blocks[0])
+        while room > 0:
+            link = f"https://links.example.net/{self.random.randbytes(40).hex()}"
+            blocks.append(
+                f'<tr><td class="s{self.random.randrange(30)}" style="font-size:15px;line-height:22px;'
+                f'padding:16px 20px"><table cellpadding="0" border="0" role="presentation"><tr>'
+                f'<td><img alt="" width="96" src="{link}.gif"></td><td><h3>{self.words(3, 5)}</h3>'
+                f'<p>{self.words(10, 35)}&hellip;</p><a href="{link}">Continue</a></td></tr></table></td></tr>\n'
+            )
+            room -= len(blocks[-1])
+        return "".join(blocks) + "</table></body></html>"
+
+    def message(self, number: int, arrival: datetime) -> bytes:
+        date, sender = format_datetime(arrival), self.random.randrange(300)
+        headers = [
+            *(f"Received: from relay{hop}.example.net by mx.example.org; {date}" for hop in range(3)),
+            f"DKIM-Signature: v=1; d=example.com; b={self.random.randbytes(180).hex()}",
+            f"From: {RARE[sender * 7].title()} <{RARE[sender * 7]}@example.com>",
+            f"To: {READER}",
+            f"Subject: =?utf-8?b?{base64.b64encode(self.words(3, 8).encode()).decode()}?=",
+            f"Date: {date}",
+            f"Message-ID: <{self.seed}.{number}@example.com>",
+            "MIME-Version: 1.0",
+        ]
+        paragraphs = (self.words(20, 80) for _ in range(self.random.randint(2, 8)))
+        body = text_part("plain", "\n\n".join(paragraphs))
+        if number % 10 < 6:
+            headers.append(f"List-Unsubscribe: <https://example.com/leave/{number}>")
+            body = multipart("alternative", body, text_part("html", self.page()))
+        elif number % 10 == 6:
+            heading = b"Content-Type: application/pdf; name=scan.pdf\nContent-Transfer-Encoding: base64\n\n"
+            scan = base64.encodebytes(b"%PDF-1.7\n" + self.random.randbytes(300_000))
+            body = multipart("mixed", body, heading + scan)
+        elif number % 10 > 7:
+            headers.append(f"References: <{self.seed}.{number - 1}@example.com>")
+        return "\n".join(headers).encode() + b"\n" + body
+
+
+def text_part(subtype: str, text: str) -> bytes:
+    heading = f"Content-Type: text/{subtype}; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n\n"
+    return heading.encode() + binascii.b2a_qp(text.encode()) + b"\n"
+
+
+def multipart(subtype: str, *parts: bytes) -> bytes:
+    heading = f'Content-Type: multipart/{subtype}; boundary="=_next"\n\n'.encode()
+    return heading + b"".join(b"--=_next\n" + part for part in parts) + b"--=_next--\n"
+
+
+def write_mail(folder: Path, count: int, span: timedelta, until: datetime, seed: int) -> Iterator[Path]:
+    """Files with Maildir names, spread evenly over the span."""
+    writer = Writer(seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        arrival = until - span * (count - number) / count
+        path = folder / f"{arrival.timestamp():.0f}.{seed}-{number}.bench:2,{'S' * (number % 2)}"
+        path.write_bytes(writer.message(number, arrival))
+        os.utime(path, (arrival.timestamp(), arrival.timestamp()))  # Dovecot's INTERNALDATE
+        yield path

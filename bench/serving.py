@@ -1,0 +1,81 @@
+"""`serve`: its pages during a run, and its cost at rest. It reads /proc, so it needs Linux."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import cycle
+from pathlib import Path
+from statistics import quantiles
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+from bench.judging import Diligent, use
+from bench.lab import Lab, Row
+from bench.mailbox import RARE
+from tests.support.installation import Installation
+from tests.support.waiting import wait_for
+
+REQUESTS = 100
+IDLE_SECONDS = 30
+SEARCHES = ("invoice", "please+review", RARE[5], f"{RARE[900]}+payment&bucket=fyi", "cafe", "nothinglikeit")
+
+
+@contextmanager
+def served(installation: Installation) -> Iterator[tuple[int, Callable[[str], float]]]:
+    """The id of the process, and a function that gets a page and returns the milliseconds that it took."""
+    process, link = installation.serve()
+    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+    browser.open(link).read()
+
+    def get(path: str) -> float:
+        started = time.perf_counter()
+        browser.open(urljoin(link, path)).read()
+        return 1000 * (time.perf_counter() - started)
+
+    try:
+        yield process.pid, get
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def pages(lab: Lab) -> Iterator[Row]:
+    account, stored, _ = lab.fifty_thousand
+    installation = lab.installation(like=stored)
+    lab.deliver(account, lab.mail(20, timedelta(hours=1)))
+    with Diligent(latency=1) as model:
+        use(model, installation)
+        with served(installation) as (_, get):
+            installation.python("from apps.briefing.starting import *; start_in_background('button')")
+            wait_for(lambda: model.requests, 120)
+            briefing, search = [], []
+            for _, query in zip(range(REQUESTS), cycle(SEARCHES)):
+                briefing.append(get("/"))
+                search.append(get(f"/search/?q={query}"))
+            if installation.json("runs")[0]["status"] != "running":
+                raise RuntimeError("The run ended before the pages were measured.")
+    for name, times in (("Briefing", briefing), ("Search", search)):
+        yield Row(f"{name}, 95th percentile, 50,000 stored, in a run", quantiles(times, n=20)[-1], "ms", 200)
+
+
+def idle(lab: Lab) -> Iterator[Row]:
+    installation = lab.installation(lab.account(lab.recent_mail))
+    lab.triage(installation, expecting=1000)
+    with served(installation) as (pid, _):
+        time.sleep(10)
+        pids = [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
+        before = sum(map(cpu_seconds, pids))
+        time.sleep(IDLE_SECONDS)
+        yield Row("serve at rest: share of a core", 100 * (sum(map(cpu_seconds, pids)) - before) / IDLE_SECONDS, "%", 2)
+        yield Row("serve at rest: all processes", sum(map(resident_megabytes, pids)), "MB", 350)
+
+
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def resident_megabytes(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20

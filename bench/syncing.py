@@ -1,0 +1,97 @@
+"""Triage without a model: against mbsync and notmuch, with nothing new, and at 50,000 messages."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import cache
+from statistics import median
+
+from bench.lab import ALL_STORED, Lab, Row, timed
+from tests.support.dovecot import PASSWORD, Account
+from tests.support.installation import PROGRAM, Installation
+
+MBSYNC = """\
+IMAPStore server
+Host localhost
+Port {port}
+User {user}
+Pass {password}
+SSLType IMAPS
+CertificateFile {ca_file}
+
+MaildirStore disk
+Inbox {folder}/mail/inbox
+
+Channel inbox
+Far :server:
+Near :disk:
+Sync Pull
+Create Near
+SyncState *
+"""
+
+
+@cache
+def five_thousand(lab: Lab) -> tuple[Account, Installation, float]:
+    account, seconds = lab.account(lab.mail(5000)), []
+    for _ in lab.repeats:
+        installation = lab.installation(account)
+        seconds.append(lab.triage(installation, ALL_STORED, expecting=5000).timing.seconds)
+    return account, installation, median(seconds)
+
+
+def peers_seconds(lab: Lab, account: Account) -> float:
+    folder, server = lab.new_folder(), lab.dovecot
+    (folder / "mail").mkdir(parents=True)
+    place = {"port": server.tls_port, "ca_file": server.ca_file, "folder": folder}
+    (folder / "mbsyncrc").write_text(MBSYNC.format(user=account.user, password=PASSWORD, **place))
+    (folder / "notmuchrc").write_text(f"[database]\npath={folder}/mail\n")
+    environment, output = {**os.environ, "NOTMUCH_CONFIG": str(folder / "notmuchrc")}, folder / "printed"
+    seconds = timed(["mbsync", "--config", folder / "mbsyncrc", "inbox"], environment, output).seconds
+    seconds += timed(["notmuch", "new"], environment, output).seconds
+    if "Added 5000 new messages" not in output.read_text():
+        raise RuntimeError(f"The peers did less than we did: {output.read_text()}")
+    shutil.rmtree(folder)
+    return seconds
+
+
+def first_triage(lab: Lab) -> Iterator[Row]:
+    account, _, seconds = five_thousand(lab)
+    peers = median(peers_seconds(lab, account) for _ in lab.repeats)
+    yield Row("First triage of 5,000, against mbsync and notmuch", seconds, "s", 0.35, peers)
+
+
+def nothing_new(lab: Lab) -> Iterator[Row]:
+    account, installation, first = five_thousand(lab)
+    idle = [PROGRAM, "source", "list"], installation.environment, installation.home / "sources"
+    start_up = median(timed(*idle).seconds for _ in lab.repeats)
+    again = median(lab.triage(installation, ALL_STORED, expecting=5000).timing.seconds for _ in lab.repeats)
+    yield Row("Nothing new, against the first, start-up aside", again - start_up, "s", 0.1, first - start_up)
+    account.rawlog.mkdir()
+    account.deliver()
+    lab.triage(installation, ALL_STORED)
+    fetches = sum("BODY" in command for session in account.take_sessions() for command in session)
+    yield Row("Nothing new: requests for a body", fetches, "", 0)
+
+
+def large_window(lab: Lab) -> Iterator[Row]:
+    timing = lab.fifty_thousand[2].timing
+    yield Row("50,000 in the window, against 5,000", timing.seconds, "s", 11, five_thousand(lab)[2])
+    yield Row("50,000 in the window: largest process", timing.megabytes, "MB", 500)
+
+
+def large_store(lab: Lab) -> Iterator[Row]:
+    small_account = lab.account(lab.recent_mail)
+    small = lab.installation(small_account)
+    lab.triage(small, expecting=1000)
+    large_account, large, _ = lab.fifty_thousand
+    lab.triage(large, expecting=1000)
+    on_small, on_large = [], []
+    for _ in lab.repeats:
+        news = lab.mail(20, timedelta(hours=1))
+        for account in (small_account, large_account):
+            lab.deliver(account, news)
+        on_small.append(lab.triage(small, expecting=1020).timing.seconds)
+        on_large.append(lab.triage(large, expecting=1020).timing.seconds)
+    yield Row("20 new on 50,000 stored, against on 1,000", median(on_large), "s", 1.5, median(on_small))
