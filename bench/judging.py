@@ -113,7 +113,12 @@ def tokens(lab: Lab) -> Iterator[Row]:
     with Diligent() as model:
         use(model, installation)
         lab.triage(installation, *paths, "--since=1990-01-01")
-    yield Row(f"Tokens a message, on {'given' if paths else 'generated'} mail", model.tokens() / model.offered, "", 500)
+    yield Row(
+        f"Tokens a message, on {'given' if paths else 'generated'} mail",
+        model.tokens() / model.offered,
+        "",
+        500,
+    )
 
 
 def slots(lab: Lab) -> Iterator[Row]:

@@ -16,12 +16,13 @@ from pathlib import Path
 READER = "reader@example.org"
 # Words that the finders react to, so that they do their work.
 COMMON = (
-    "a about and are at by can for from have in is it of on our please that the this to we will with you your "
-    "account booking call confirm contract delivery draft invoice meeting Monday offer order payment price "
-    "project receipt reminder renewal report review schedule security team thanks tomorrow update week "
+    "a about and are at by can for from have in is it of on our please that the this to we will with you "
+    "your account booking call confirm contract delivery draft invoice meeting Monday offer order payment "
+    "price project receipt reminder renewal report review schedule security team thanks tomorrow update week "
     "número página grüße café"
 )
-RARE = ["".join(word) for word in product(*["bel cor dan fi gor lum mar ne pol ris sun ta vel wo".split()] * 3)]
+SYLLABLES = "bel cor dan fi gor lum mar ne pol ris sun ta vel wo"
+RARE = ["".join(word) for word in product(SYLLABLES.split(), repeat=3)]
 VOCABULARY = COMMON.split() * 120 + RARE
 
 
@@ -48,7 +49,8 @@ class Writer:
                 f'<tr><td class="s{self.random.randrange(30)}" style="font-size:15px;line-height:22px;'
                 f'padding:16px 20px"><table cellpadding="0" border="0" role="presentation"><tr>'
                 f'<td><img alt="" width="96" src="{link}.gif"></td><td><h3>{self.words(3, 5)}</h3>'
-                f'<p>{self.words(10, 35)}&hellip;</p><a href="{link}">Continue</a></td></tr></table></td></tr>\n'
+                f'<p>{self.words(10, 35)}&hellip;</p><a href="{link}">Continue</a>'
+                "</td></tr></table></td></tr>\n"
             )
             room -= len(blocks[-1])
         return "".join(blocks) + "</table></body></html>"

@@ -68,7 +68,12 @@ def idle(lab: Lab) -> Iterator[Row]:
         pids = [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
         before = sum(map(cpu_seconds, pids))
         time.sleep(IDLE_SECONDS)
-        yield Row("serve at rest: share of a core", 100 * (sum(map(cpu_seconds, pids)) - before) / IDLE_SECONDS, "%", 2)
+        yield Row(
+            "serve at rest: share of a core",
+            100 * (sum(map(cpu_seconds, pids)) - before) / IDLE_SECONDS,
+            "%",
+            2,
+        )
         yield Row("serve at rest: all processes", sum(map(resident_megabytes, pids)), "MB", 350)
 
 

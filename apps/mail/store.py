@@ -1,6 +1,5 @@
 """Puts parsed mail in the database: one message however many copies, each in its thread."""
 
-from dataclasses import asdict
 from datetime import datetime
 
 from django.db import transaction
@@ -23,7 +22,7 @@ HEADER_FIELDS = ["identity", "message_id", "references", "sender", "to", "cc", "
 
 def as_message(parsed: Parsed, item: Fetched, received_at: datetime) -> Message:
     return Message(
-        **asdict(parsed) | {"received_at": received_at, "sent_at": parsed.sent_at or received_at},
+        **vars(parsed) | {"received_at": received_at, "sent_at": parsed.sent_at or received_at},
         identity=identity_of(parsed),
         second_hand=item.second_hand,
         shelf=item.copy.shelf,
@@ -35,43 +34,60 @@ def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Me
     """Returns the messages that were new."""
     # One writer at a time, so that two sources cannot both add a message or split a thread.
     Preferences.objects.select_for_update().get(pk=Preferences.load().pk)
-    arrivals = [message for _, message in batch if message]
-    by_identity = Message.objects.in_bulk({message.identity for message in arrivals}, field_name="identity")
-    lookalikes = Lookalikes(source, [message for message in arrivals if message.identity not in by_identity])
     stored = source.copies.filter(remote_key__in=[listed.key for listed, _ in batch])
     copies = {copy.remote_key: copy for copy in stored}
+    owners, new = save_messages(source, batch, copies)
     moved = source.copies.filter(remote_id__in={listed.remote_id for listed, _ in batch} - {""})
     by_remote_id = dict(moved.values_list("remote_id", "message"))
-    new = []
-    for listed, arrival in batch:
-        copy = copies.get(listed.key)
-        message_id = copy.message_id if copy else by_remote_id.get(listed.remote_id)
-        if arrival:
-            existing = copy.message if copy else by_identity.get(arrival.identity) or lookalikes.take(arrival)
-            if existing:
-                complete(existing, arrival)
-            else:
-                arrival.thread = threads.thread_by_headers(arrival)
-                arrival.save()
-                new.append(arrival)
-            message_id = by_identity.setdefault(arrival.identity, existing or arrival).pk
-        if copy:
-            Copy.objects.filter(pk=copy.pk).update(flags=flags_of(listed))
-        elif message_id:
-            copies[listed.key] = add_copy(source, listed, message_id)
+    for listed, _ in batch:
+        if copy := copies.get(listed.key):
+            copy.flags = flags_of(listed)
+            Copy.objects.filter(pk=copy.pk).update(flags=copy.flags)
+        elif (
+            message_id := owners[listed.key].pk
+            if listed.key in owners
+            else by_remote_id.get(listed.remote_id)
+        ):
+            copies[listed.key] = new_copy(source, listed, message_id)
             if listed.remote_id:
                 by_remote_id[listed.remote_id] = message_id
-    search.index(new)
+    Copy.objects.bulk_create([copy for copy in copies.values() if not copy.pk])
     threads.follow_provider(source, {listed.remote_thread for listed, _ in batch if listed.key in copies})
     return new
+
+
+def save_messages(
+    source: Source, batch: list[tuple[Listed, Message | None]], copies: dict[str, Copy]
+) -> tuple[dict[str, Message], list[Message]]:
+    """The stored message of each remote key that was fetched, and those of them that are new."""
+    arrivals = [(listed.key, message) for listed, message in batch if message]
+    by_identity = Message.objects.in_bulk({m.identity for _, m in arrivals}, field_name="identity")
+    lookalikes = Lookalikes(source, [m for _, m in arrivals if m.identity not in by_identity])
+    owners: dict[str, Message] = {}
+    for key, arrival in arrivals:
+        existing = copies[key].message if key in copies else owners.get(key)
+        owners[key] = existing or by_identity.get(arrival.identity) or lookalikes.take(arrival) or arrival
+        by_identity.setdefault(arrival.identity, owners[key])
+    new = [arrival for key, arrival in arrivals if owners[key] is arrival]
+    for message in new:
+        message.thread = threads.thread_as_named_by(message)
+    Message.objects.bulk_create(new)
+    search.index(new)
+    for message in new:
+        threads.join_by_headers(message)
+    for key, arrival in arrivals:
+        if owners[key] is not arrival:
+            complete(owners[key], arrival)
+    return owners, new
 
 
 def flags_of(listed: Listed) -> list[str]:
     return sorted(set(listed.flags))
 
 
-def add_copy(source: Source, listed: Listed, message_id: int) -> Copy:
-    return source.copies.create(
+def new_copy(source: Source, listed: Listed, message_id: int) -> Copy:
+    return Copy(
+        source=source,
         message_id=message_id,
         remote_key=listed.key,
         flags=flags_of(listed),
@@ -110,7 +126,7 @@ def complete(stored: Message, copy: Message) -> None:
         setattr(stored, name, getattr(copy, name))
     if "identity" in changed:
         thread = Message.objects.values_list("thread", flat=True).get(pk=stored.pk)
-        threads.join([thread], into=threads.thread_by_headers(stored))
+        threads.join([thread], into=threads.join_by_headers(stored))
     stored.save(update_fields=set(changed))
     search.index([stored])
     message_completed.send(Message, message=stored, much=much)

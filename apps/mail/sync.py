@@ -11,11 +11,13 @@ from apps.mail import store, threads
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import Fetched, Followed, Known, Listed, SignInRefused, SourceError, Unreadable
 from apps.mail.models import Message, Source
-from apps.mail.reading.parse import Parsed, parse
+from apps.mail.reading.body import Body
+from apps.mail.reading.parse import Parsed, assemble
 from apps.mail.reading.reader import BodyReader
 from apps.mail.sources import note_sign_in, remember_own_addresses
 
-BATCH_MESSAGES = 200
+BATCH_MESSAGES = 100
+BATCH_BYTES = 20_000_000
 REFUSAL_PAUSE = timedelta(days=1)
 
 
@@ -31,7 +33,11 @@ class Sync:
     on_stored: Callable[[list[Message]], None]
     fetched: int = 0
     unreadable: list[str] = field(default_factory=list)
-    batch: list[tuple[Listed, Message | None]] = field(default_factory=list)
+    # One batch is fetched, and the last but one stored, while the reader works on the one between them.
+    reader: BodyReader = field(default_factory=BodyReader)
+    batch: list[Listed | Fetched] = field(default_factory=list)
+    batch_bytes: int = 0
+    being_read: list[Listed | Fetched] = field(default_factory=list)
 
     def perform(self) -> None:
         refused_at = self.source.refused_at
@@ -43,12 +49,9 @@ class Sync:
             self.source.save(update_fields=["cursor", "pruned_before"])
         connector, known = connector_for(self.source), self.known()
         try:
-            with (
-                closing(BodyReader()) as reader,
-                closing(connector.fetch(self.window.since, known)) as items,
-            ):
+            with closing(connector.fetch(self.window.since, known)) as items:
                 for item in items:
-                    self.take(item, known, reader)
+                    self.take(item, known)
             note_sign_in(self.source)
         except SignInRefused as refusal:
             note_sign_in(self.source, str(refusal))
@@ -61,7 +64,8 @@ class Sync:
             narrower = Source.objects.filter(pk=self.source.pk).exclude(synced_since__lte=self.window.since)
             narrower.update(synced_since=self.window.since)
         finally:
-            self.flush()
+            with closing(self.reader):
+                self.flush()
             remember_own_addresses(connector)
             threads.adopt_orphans(self.source, self.window.since)
 
@@ -81,33 +85,51 @@ class Sync:
             },
         )
 
-    def take(self, item: Listed | Fetched | Unreadable, known: Known, reader: BodyReader) -> None:
+    def take(self, item: Listed | Fetched | Unreadable, known: Known) -> None:
         if isinstance(item, Unreadable):
             self.unreadable.append(item.reason)
             return
         copy = item.copy if isinstance(item, Fetched) else item
         if isinstance(item, Fetched):
-            parsed = parse(item.raw, reader, item.omissions)
-            self.batch.append((copy, store.as_message(parsed, item, self.arrival(parsed, item))))
+            self.batch.append(item)
+            self.batch_bytes += len(item.raw)
         elif copy.key not in known.keys or has_changed(copy, known):
-            self.batch.append((copy, None))
+            self.batch.append(copy)
         known.keys.add(copy.key)
         known.remote_ids.update(filter(None, [copy.remote_id]))
-        if len(self.batch) >= BATCH_MESSAGES:
-            self.flush()
+        if len(self.batch) >= BATCH_MESSAGES or self.batch_bytes >= BATCH_BYTES:
+            self.advance()
+
+    def advance(self) -> None:
+        bodies, read = iter(self.reader.finish()), self.being_read
+        self.being_read, self.batch, self.batch_bytes = self.batch, [], 0
+        self.reader.begin([item.raw for item in self.being_read if isinstance(item, Fetched)])
+        batch: list[tuple[Listed, Message | None]] = [
+            (item.copy, self.as_message(item, next(bodies))) if isinstance(item, Fetched) else (item, None)
+            for item in read
+        ]
+        try:
+            new = store.store(self.source, batch) if batch else []
+        except BaseException:
+            self.being_read = []  # it may refer to what was not stored
+            raise
+        if fetched := sum(message is not None for _, message in batch):
+            self.fetched += fetched
+            self.on_stored(new)
+
+    def flush(self) -> None:
+        while self.batch or self.being_read:
+            self.advance()
+
+    def as_message(self, item: Fetched, body: Body) -> Message:
+        parsed = assemble(item.raw, body, item.omissions)
+        return store.as_message(parsed, item, self.arrival(parsed, item))
 
     def arrival(self, parsed: Parsed, item: Fetched) -> datetime:
         """A missing date or one in the future must not keep a message out of every briefing."""
         if parsed.received_at and (self.replay or parsed.received_at <= timezone.now()):
             return parsed.received_at
         return min(item.provider_time or self.window.until, self.window.until)
-
-    def flush(self) -> None:
-        batch, self.batch = self.batch, []
-        new = store.store(self.source, batch) if batch else []
-        if fetched := sum(message is not None for _, message in batch):
-            self.fetched += fetched
-            self.on_stored(new)
 
     def save_cursor(self, cursor: dict[str, object]) -> None:
         self.flush()

@@ -11,14 +11,19 @@ from apps.mail.reading.subjects import REPLY_PREFIX, bare_subject
 LONGEST_SILENCE = timedelta(days=60)
 
 
-def thread_by_headers(message: Message) -> str:
+def thread_as_named_by(message: Message) -> str:
     """A thread is named after its earliest known ancestor, in whatever order its messages arrive."""
-    ancestors = message.references
-    known = Message.objects.filter(message_id__in=ancestors[:1]).values_list("thread", flat=True).first()
-    thread = known or thread_named(ancestors[0] if ancestors else message.message_id or message.identity)
-    if ancestors:
-        # Replies that came first could name the thread only after this message or a later ancestor.
-        join([thread_named(name) for name in [*ancestors[1:][-50:], message.message_id]], into=thread)
+    return thread_named(next(iter(message.references), message.message_id or message.identity))
+
+
+def join_by_headers(message: Message) -> str:
+    """Joins the threads that its references show to be one, and returns that."""
+    named, ancestors = thread_as_named_by(message), message.references
+    if not ancestors:
+        return named
+    thread = Message.objects.filter(message_id=ancestors[0]).values_list("thread", flat=True).first() or named
+    # Replies that came first could name the thread only after this message or a later ancestor.
+    join([named, *map(thread_named, [*ancestors[1:][-50:], message.message_id])], into=thread)
     return thread
 
 

@@ -1,4 +1,5 @@
 import logging
+import threading
 
 from celery import current_app
 from django.db import transaction
@@ -11,6 +12,8 @@ from apps.runs.models import Run
 logger = logging.getLogger(__name__)
 
 PERFORM_TASK = "nexo_mail.perform_job"
+
+inline_work_waits = threading.Event()  # wakes the command that drives a run
 
 
 def queue_of(worker: str) -> str:
@@ -31,5 +34,4 @@ def deliver() -> None:
 
 
 def deliver_after_commit(run: Run) -> None:
-    if not run.inline:
-        transaction.on_commit(deliver)
+    transaction.on_commit(inline_work_waits.set if run.inline else deliver)

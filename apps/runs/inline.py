@@ -9,11 +9,12 @@ from django.db import connection
 from django.db.models.functions import Now
 
 from apps.runs import engine, leases, lifecycle, recovery
+from apps.runs.delivery import inline_work_waits
 from apps.runs.models import Event, Job, Run
 
 logger = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.03
+POLL_SECONDS = 0.2
 
 
 def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
@@ -48,7 +49,8 @@ def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> R
                 recovery.release_expired_leases()
                 next_heartbeat = time.monotonic() + leases.HEARTBEAT_SECONDS
             start_waiting_jobs(run)
-            time.sleep(POLL_SECONDS)
+            inline_work_waits.wait(POLL_SECONDS)
+            inline_work_waits.clear()
     except BaseException:
         lifecycle.interrupt(run, "Its command was stopped.")
         raise

@@ -1,5 +1,7 @@
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,8 +14,10 @@ from apps.triage.builtin.classifier import first_verdict
 from apps.triage.builtin.own_words import own_words_of
 from apps.triage.history import History, first_written_to
 from apps.triage.models import OwnWords, SenderRule, Verdict
+from apps.triage.second_core import second_core
 
-CHUNK = 200
+CHUNK = 100
+WORTH_A_PROCESS = 1500  # messages
 
 
 def received_in(window: Window, source_ids: list[int]) -> QuerySet[Message]:
@@ -25,16 +29,21 @@ def give_first_verdicts(window: Window, source_ids: list[int]) -> int:
     unjudged = list(received_in(window, source_ids).filter(verdict=None).values_list("pk", flat=True))
     if not unjudged:
         return 0
+    with second_core(unjudged[::-1], window.zone) if len(unjudged) >= WORTH_A_PROCESS else nullcontext():
+        judge(unjudged, window.zone)
+    return len(unjudged)
+
+
+def judge(message_ids: list[int], zone: ZoneInfo) -> None:
     preferences, history = Preferences.load(), History.load()
-    for start in range(0, len(unjudged), CHUNK):
-        messages = Message.objects.filter(pk__in=unjudged[start : start + CHUNK]).order_by("pk")
-        verdicts = [first_verdict(message, preferences, window.zone, history) for message in messages]
+    for start in range(0, len(message_ids), CHUNK):
+        messages = Message.objects.filter(pk__in=message_ids[start : start + CHUNK], verdict=None)
+        verdicts = [first_verdict(message, preferences, zone, history) for message in messages.order_by("pk")]
         wishes = rules.Wishes()
         for verdict in verdicts:
             rules.decide(verdict, wishes)
         # Another source may hold the same message and be first.
         Verdict.objects.bulk_create(verdicts, ignore_conflicts=True)
-    return len(unjudged)
 
 
 def forget_verdicts_on_strangers(window: Window, source_ids: list[int]) -> None:

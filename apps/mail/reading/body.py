@@ -24,6 +24,7 @@ class Body:
     calendars: list[str] = field(default_factory=list)
     markup: list[dict[str, Any]] = field(default_factory=list)
     pdfs: list[bytes] = field(default_factory=list)
+    attached: str = ""  # the text of those PDFs
     omissions: list[str] = field(default_factory=list)
 
 

@@ -1,4 +1,3 @@
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -6,9 +5,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from apps.core.text import printable
 from apps.mail.reading.markup import read_markup
-from apps.mail.reading.visibility import Look, apply_style_sheets
+from apps.mail.reading.visibility import Look, apply_style_sheets, is_legible
 
-NOT_CONTENT = {"head", "iframe", "noscript", "script", "style", "svg", "template", "title"}
+NOT_CONTENT = {"head", "iframe", "img", "noscript", "script", "style", "svg", "template", "title"}
 PARAGRAPHS = {"blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre"}
 LINES = {
     "address",
@@ -25,6 +24,9 @@ LINES = {
     "tr",
     "ul",
 }
+WEB = ("http://", "https://")
+CELLS = {"td", "th"}
+BREAKING = {*PARAGRAPHS, *LINES, *CELLS, "br"}
 
 
 @dataclass(frozen=True)
@@ -45,56 +47,69 @@ class Lines:
         self.preformatted = 0
 
     def add(self, text: str) -> None:
-        first, *others = text.split("\n") if self.preformatted else [text]
+        if not self.preformatted:
+            self.pending.append(text)
+            return
+        first, *others = text.split("\n")
         self.pending.append(first)
         for line in others:
             self.end_line(even_if_empty=True)
             self.pending.append(line)
 
     def end_line(self, *, even_if_empty: bool = False) -> None:
-        line = " ".join("".join(self.pending).split())
-        self.pending.clear()
+        line = ""
+        if self.pending:
+            line = " ".join("".join(self.pending).split())
+            self.pending.clear()
         if line or even_if_empty:
             self.lines.append(f"> {line}" if self.quote_depth else line)
 
     def cross(self, tag: str, direction: int) -> None:
         """Pass an element's opening (1) or closing (-1) tag."""
-        if tag in LINES or tag in PARAGRAPHS:
+        if tag in CELLS:
+            if self.pending:
+                self.pending.append(" ")
+        elif tag in LINES:
             self.end_line()
-        if tag in PARAGRAPHS or (tag == "br" and direction == 1):
+        elif tag in PARAGRAPHS:
+            self.end_line()
+            self.lines.append("> " if self.quote_depth else "")
+            self.quote_depth += direction * (tag == "blockquote")
+            self.preformatted += direction * (tag == "pre")
+        elif direction == 1:
             self.end_line(even_if_empty=True)
-        if tag in ("td", "th"):
-            self.pending.append(" ")
-        self.quote_depth += direction * (tag == "blockquote")
-        self.preformatted += direction * (tag == "pre")
 
 
 def read_html(html: str) -> Page:
     tree = LexborHTMLParser(html)
-    page = apply_style_sheets(tree)
+    look = apply_style_sheets(tree)
     lines, links, hidden = Lines(), [], []
-    # A stack, since mail nests deeper than Python recurses. A string on it is a closing tag.
-    stack: list[tuple[LexborNode, Look] | str] = [(tree.root, page)] if tree.root else []
-    while stack:
-        entry = stack.pop()
-        if isinstance(entry, str):
-            lines.cross(entry, -1)
-            continue
-        node, outer = entry
-        tag = node.tag or ""
-        if node.is_text_node:
-            lines.add((node.text_content or "") if outer.legible else " ")
-            hidden += [] if outer.legible else [node.text_content or ""]
-        elif not node.is_element_node or tag in NOT_CONTENT:
-            continue
-        elif look := outer.inside(node):
-            if tag == "a" and re.match(r"https?://", href := (node.attributes.get("href") or "").strip()):
-                links.append(href)
-            lines.cross(tag, 1)
-            stack.append(tag)
-            stack.extend((child, look) for child in reversed(list(node.iter(include_text=True))))
-        else:
+    # The open elements. A stack, since mail nests deeper than Python recurses.
+    stack: list[tuple[LexborNode, str, Look]] = []
+    node = tree.root
+    while node is not None or stack:
+        if node is None:
+            node, tag, look = stack.pop()
+            if tag in BREAKING:
+                lines.cross(tag, -1)
+        elif (tag := node.tag or "") == "-text":
+            text = node.text_content or ""
+            if not is_legible(look):
+                hidden.append(text)
+                text = " "
+            lines.add(text)
+        elif tag not in NOT_CONTENT and node.is_element_node:
+            attributes = node.attributes
+            if inner := look.inside(tag, attributes) if attributes else look:
+                if tag in BREAKING:
+                    lines.cross(tag, 1)
+                elif tag == "a" and (href := (attributes.get("href") or "").strip()).startswith(WEB):
+                    links.append(href)
+                stack.append((node, tag, look))
+                node, look = node.first_child, inner
+                continue
             hidden.append(node.text())
+        node = node.next
     lines.end_line()
     hides_text = any(character.isalnum() for text in hidden for character in text)
     return Page(printable("\n".join(lines.lines)), links, hides_text, read_markup(tree))

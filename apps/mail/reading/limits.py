@@ -9,6 +9,7 @@ MAX_PDFS = 10
 MAX_PDF_BYTES = 20_000_000
 MAX_PDF_PAGES = 100
 MAX_SECONDS = 10  # for a body, and as much again for its PDFs
+USUAL_SECONDS = 2  # a slower message is read again, alone
 
 TOO_LONG = "It is too long to read whole"
 TOO_DEEP = "Its body is damaged or nested too deeply"

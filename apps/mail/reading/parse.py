@@ -9,13 +9,15 @@ from typing import Any
 
 from apps.core.text import printable
 from apps.mail.reading import limits
-from apps.mail.reading.headers import Headers, from_first_header
+from apps.mail.reading.body import Body
+from apps.mail.reading.headers import Headers
 from apps.mail.reading.quotes import split_quoted
 from apps.mail.reading.reader import BodyReader
 from apps.mail.reading.signatures import split_signature
 from apps.mail.reading.subjects import REPLY_PREFIX
 
 MAX_LINKS = 100
+PADDING = "\u200c\u200d\u2800"  # senders pad previews with runs of these between spaces
 SIGNAL_HEADERS = (
     "authentication-results",
     "auto-submitted",
@@ -51,24 +53,26 @@ class Parsed:
     left_out: str
 
 
-def parse(raw: bytes, reader: BodyReader | None = None, omissions: Sequence[str] = ()) -> Parsed:
-    """Whatever the body holds, the headers are kept. `omissions` are what the connector left out."""
+def parse(raw: bytes, reader: BodyReader | None = None) -> Parsed:
     if not reader:
         with closing(BodyReader()) as own_reader:
-            return parse(raw, own_reader, omissions)
+            return parse(raw, own_reader)
+    return assemble(raw, reader.read(raw))
+
+
+def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
+    """Whatever became of the body, the headers are kept. `omissions` are what the connector left out."""
     too_big = len(raw) > limits.MAX_MESSAGE_BYTES
-    raw = from_first_header(raw[: limits.MAX_MESSAGE_BYTES])
     headers = Headers(raw)
-    body, attached = reader.read(raw)
     subject = headers.text("subject")
     references = list(dict.fromkeys([*headers.ids("references"), *headers.ids("in-reply-to")[:1]]))
     is_reply = bool(references or REPLY_PREFIX.match(subject))
     own_words, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply)
-    own_words, signature = split_signature(tidy(own_words))
+    own_words, signature = split_signature(tidy(own_words) if quoted else own_words)
     text = "\n\n".join([own_words, *body.forwarded])
-    if too_big or max(len(body.text), len(text), len(attached)) > limits.MAX_TEXT_LENGTH:
+    if too_big or max(len(body.text), len(text), len(body.attached)) > limits.MAX_TEXT_LENGTH:
         body.omissions.append(limits.TOO_LONG)
-    text = tidy(text)
+    text = tidy(text) if body.forwarded else text
     # The last address, as in `"bank@example.com" <thief@example.org>` without its quotes.
     name, address = (headers.addresses("from") or [(headers.text("from", 200), "")])[-1]
     return Parsed(
@@ -85,7 +89,7 @@ def parse(raw: bytes, reader: BodyReader | None = None, omissions: Sequence[str]
         text=text,
         quoted=quoted,
         signature=signature,
-        attached=tidy(attached),
+        attached=tidy(body.attached),
         links=list(dict.fromkeys(map(printable, [*URL.findall(text), *body.links])))[:MAX_LINKS],
         calendar=printable(next(iter(body.calendars), "")),
         markup=body.markup,
@@ -95,7 +99,7 @@ def parse(raw: bytes, reader: BodyReader | None = None, omissions: Sequence[str]
 
 def tidy(text: str) -> str:
     text = printable("\n".join(text[: limits.MAX_TEXT_LENGTH].splitlines()))
-    # Senders pad previews with runs of joiners between spaces.
-    text = re.sub(r"(?<!\S)[\u200c\u200d\u2800]+(?!\S)", "", text)
-    lines = (" ".join(line.split()) for line in text.split("\n"))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    if any(padding in text for padding in PADDING):
+        text = re.sub(rf"(?<!\S)[{PADDING}]+(?!\S)", "", text)
+    lines = [" ".join(line.split()) for line in text.split("\n")]
+    return re.sub(r"\n\n\n+", "\n\n", "\n".join(lines)).strip()

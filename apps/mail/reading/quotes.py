@@ -27,7 +27,7 @@ LOOK_AHEAD = 7
 def split_quoted(text: str, subject: str, *, is_reply: bool) -> tuple[str, str]:
     """(own text, quoted text). Answers written between or below quoted lines are own text."""
     # What is forwarded is the point of the message, and a newsletter's block quotes are its own.
-    if FORWARD_PREFIX.match(subject):
+    if FORWARD_PREFIX.match(subject) or not (is_reply or "\n>" in text):
         return text, ""
     lines = text.split("\n")
     own: list[str] = []

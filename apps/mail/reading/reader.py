@@ -18,6 +18,7 @@ class BodyReader:
 
     def __init__(self) -> None:
         self.running = ExitStack()
+        self.batch: list[bytes] = []
 
     @cached_property
     def worker(self) -> Any:
@@ -36,22 +37,32 @@ class BodyReader:
         ours.recv_bytes()
         return ours
 
-    def read(self, raw: bytes) -> tuple[Body, str]:
-        """The body, and the text of its PDFs."""
+    def read(self, raw: bytes) -> Body:
         with suppress(ConnectionError):
-            self.worker.send_bytes(raw)
-        if (fields := self.answer()) is None:
-            return Body(omissions=[limits.TOO_SLOW]), ""
-        if (pdfs := self.answer()) is None:
-            pdfs = [("", limits.PDF_TOO_SLOW)]
-        body = Body(**fields)
-        body.omissions += [omission for _, omission in pdfs if omission]
-        return body, "\n\n".join(text for text, _ in pdfs)
+            self.worker.send(raw[: limits.MAX_MESSAGE_BYTES])
+        if (without_pdfs := self.answer(limits.MAX_SECONDS)) is None:
+            return Body(omissions=[limits.TOO_SLOW])
+        if (fields := self.answer(limits.MAX_SECONDS)) is None:
+            fields = without_pdfs | {"omissions": [*without_pdfs["omissions"], limits.PDF_TOO_SLOW]}
+        return Body(**fields)
 
-    def answer(self) -> Any:
+    def begin(self, batch: list[bytes]) -> None:
+        """The caller can do other work until it calls `finish`."""
+        self.batch = batch
+        if batch:
+            with suppress(ConnectionError):
+                self.worker.send([raw[: limits.MAX_MESSAGE_BYTES] for raw in batch])
+
+    def finish(self) -> list[Body]:
+        batch, self.batch = self.batch, []
+        if batch and (answers := self.answer(len(batch) * limits.MAX_SECONDS)):
+            return [Body(**fields) for fields in answers]
+        return list(map(self.read, batch))
+
+    def answer(self, seconds: float) -> Any:
         worker = self.worker
         with suppress(EOFError, ConnectionError):  # it crashed
-            if worker.poll(limits.MAX_SECONDS):
+            if worker.poll(seconds):
                 return json.loads(worker.recv_bytes())
         self.close()
         return None

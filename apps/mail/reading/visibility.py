@@ -2,8 +2,10 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 MAX_STYLE_RULES = 500
 OFF_SCREEN = re.compile(r"-\d{3,}[a-z]*")
@@ -17,48 +19,59 @@ TINY = re.compile(r"0*\.?0+[a-z%]*|[012](?:\.\d+)?p[xt]")
 ABSOLUTE_SIZE = re.compile(r"[\d.]+(?:px|pt|rem)|[a-z-]+")
 FONT_SIZE = re.compile(r"(?<![\w.])(?:[\d.]+(?:px|pt|r?em|%)|0)")
 AFFECTS_VISIBILITY = re.compile(r"display|visibility|opacity|font|background|color|overflow", re.I)
+ONE_CLASS = re.compile(r"\.[\w-]+")
 NAMED_COLOURS = {"white": "#ffffff", "black": "#000000"}
 
 Colour = tuple[int, ...]
 WHITE: Colour = (255, 255, 255)
 
 
-class Look:
+class Look(NamedTuple):
     """How text is drawn at one place in the tree, as far as its styles say."""
 
-    __slots__ = ("background", "colour", "tiny")
+    colour: Colour | None = None
+    background: Colour | None = WHITE
+    tiny: bool = False
 
-    def __init__(self, colour: Colour | None = None, background: Colour | None = WHITE, tiny: bool = False):
-        self.colour, self.background, self.tiny = colour, background, tiny
-
-    @property
-    def legible(self) -> bool:
-        if self.tiny or self.colour == ():
-            return False
-        if not self.colour or not self.background:
-            return True
-        return max(abs(a - b) for a, b in zip(self.colour, self.background, strict=True)) > 12
-
-    def inside(self, node: LexborNode) -> "Look | None":
-        """The look within this element, or None if it hides all that it holds."""
-        attributes = node.attributes
-        if not attributes:
-            return self
-        rules = declared(attributes.get("style") or "")
-        if "hidden" in attributes or hides(rules):
+    def inside(self, tag: str, attributes: dict[str, str | None]) -> "Look | None":
+        """The look within an element, or None if it hides all that it holds."""
+        if "hidden" in attributes:
             return None
-        look = Look(None if node.tag == "a" else self.colour, self.background, self.tiny)
-        if colour := rules.get("color") or attributes.get("color"):
-            look.colour = parse_colour(colour)
-        background = rules.get("background-color") or attributes.get("bgcolor")
-        if "background-image" in rules or "background" in attributes:
-            look.background = None
-        elif background and background not in ("transparent", "none", "inherit"):
-            look.background = parse_colour(background)
-        # Layouts set a zero size on a cell and a real one on the text inside it.
-        if size := rules.get("font-size"):
-            look.tiny = bool(TINY.fullmatch(size)) or (self.tiny and not ABSOLUTE_SIZE.fullmatch(size))
-        return look
+        get = attributes.get
+        return restyled(
+            self, tag == "a", get("style"), get("color"), get("bgcolor"), "background" in attributes
+        )
+
+
+# Both are cached, since a newsletter repeats a few styles hundreds of times.
+@lru_cache(maxsize=512)
+def is_legible(look: Look) -> bool:
+    if look.tiny or look.colour == ():
+        return False
+    if not look.colour or not look.background:
+        return True
+    return max(abs(a - b) for a, b in zip(look.colour, look.background, strict=True)) > 12
+
+
+@lru_cache(maxsize=512)
+def restyled(
+    outer: Look, is_link: bool, style: str | None, ink: str | None, paper: str | None, has_picture: bool
+) -> Look | None:
+    rules = declared(style or "")
+    if hides(rules):
+        return None
+    colour, background, tiny = None if is_link else outer.colour, outer.background, outer.tiny
+    if ink := rules.get("color") or ink:
+        colour = parse_colour(ink)
+    paper = rules.get("background-color") or paper
+    if "background-image" in rules or has_picture:
+        background = None
+    elif paper and paper not in ("transparent", "none", "inherit"):
+        background = parse_colour(paper)
+    # Layouts set a zero size on a cell and a real one on the text inside it.
+    if size := rules.get("font-size"):
+        tiny = bool(TINY.fullmatch(size)) or (tiny and not ABSOLUTE_SIZE.fullmatch(size))
+    return Look(colour, background, tiny)
 
 
 def declared(style: str) -> dict[str, str]:
@@ -105,12 +118,15 @@ def apply_style_sheets(tree: LexborHTMLParser) -> Look:
     ]
     if len(rules) > MAX_STYLE_RULES:
         return Look(background=None)  # unknown, so no text counts as blending into it
+    # Most of a template's classes go unused, and each search walks the whole tree.
+    used = " ".join({node.attrs["class"] or "" for node in tree.css("[class]")}).lower() if rules else ""
+    rules = [rule for rule in rules if not ONE_CLASS.fullmatch(rule[0]) or rule[0][1:].lower() in used]
     # The strongest first: each goes in front of the last, and what comes later in a style attribute wins.
     rules.sort(key=lambda rule: specificity(rule[0]))
     for selector, declarations in reversed(rules):
         with suppress(SelectolaxError):
             for node in tree.css(selector):
-                node.attrs["style"] = f"{declarations};{node.attributes.get('style') or ''}"[-2000:]
+                node.attrs["style"] = f"{declarations};{node.attrs.get('style') or ''}"[-2000:]
     return Look()
 
 

@@ -1,4 +1,4 @@
-"""The process that reads bodies. It answers each message twice: with its body, then with its PDFs."""
+"""The process that reads bodies, for a BodyReader."""
 
 import json
 import os
@@ -11,39 +11,56 @@ from multiprocessing.connection import Connection
 
 from apps.mail.reading import limits
 from apps.mail.reading.body import Body, read_part
+from apps.mail.reading.headers import from_first_header
 
 MAX_MEMORY = 1_000_000_000
 
 
 def read_body(raw: bytes) -> Body:
     try:
-        return read_part(BytesParser().parsebytes(raw))
+        return read_part(BytesParser().parsebytes(from_first_header(raw)))
     except Exception:  # a sender chooses these bytes, and one message must not cost the others
         return Body(omissions=[limits.TOO_DEEP])
 
 
-def read_pdfs(documents: list[bytes]) -> list[tuple[str, str]]:
-    if not documents:
-        return []
-    from apps.mail.reading.pdf import read_pdf  # slow to load
+def with_pdfs_read(body: Body) -> Body:
+    if body.pdfs:
+        from apps.mail.reading.pdf import read_pdf  # slow to load
 
-    over = [("", limits.TOO_MANY_PDFS)] if documents[limits.MAX_PDFS :] else []
-    return [*map(read_pdf, documents[: limits.MAX_PDFS]), *over]
+        documents = list(map(read_pdf, body.pdfs[: limits.MAX_PDFS]))
+        body.attached = "\n\n".join(text for text, _ in documents)[: limits.MAX_TEXT_LENGTH + 1]
+        body.omissions += [omission for _, omission in documents if omission]
+        body.omissions += [limits.TOO_MANY_PDFS] if body.pdfs[limits.MAX_PDFS :] else []
+    return body
+
+
+def fields_of(body: Body) -> dict[str, object]:
+    return {**vars(body), "pdfs": []}
+
+
+def read_quickly(raw: bytes) -> dict[str, object]:
+    signal.alarm(limits.USUAL_SECONDS)  # ends us, and the parent takes the batch one by one
+    return fields_of(with_pdfs_read(read_body(raw)))
 
 
 def serve() -> None:
+    """A batch gets one answer. A single message gets two: without the text of its PDFs, then with it."""
     with suppress(ValueError, OSError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     parent = Connection(os.dup(sys.stdin.fileno()))
     parent.send_bytes(b"ready")
     with suppress(EOFError):
         while True:
-            raw = parent.recv_bytes()
-            signal.alarm(3 * limits.MAX_SECONDS)  # ends us even if the parent, who would, was killed
-            body = read_body(raw)
-            parent.send_bytes(json.dumps({**vars(body), "pdfs": []}).encode())
-            parent.send_bytes(json.dumps(read_pdfs(body.pdfs)).encode())
+            work = parent.recv()
+            if isinstance(work, list):
+                answer: object = list(map(read_quickly, work))
+            else:
+                signal.alarm(3 * limits.MAX_SECONDS)  # ends us even if the parent, who would, was killed
+                body = read_body(work)
+                parent.send_bytes(json.dumps(fields_of(body)).encode())
+                answer = fields_of(with_pdfs_read(body))
             signal.alarm(0)
+            parent.send_bytes(json.dumps(answer).encode())
 
 
 if __name__ == "__main__":

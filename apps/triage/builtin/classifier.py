@@ -13,7 +13,7 @@ from apps.triage.builtin.linear import Features, Linear, trained
 from apps.triage.builtin.meetings import day_sent
 from apps.triage.builtin.reading import BRIEF, TEXT_LENGTH, Reading, features_of, read
 from apps.triage.builtin.requests import addresses_an_ai
-from apps.triage.builtin.sentences import cues
+from apps.triage.builtin.sentences import Cues
 from apps.triage.builtin.summaries import reason_for, summary_of
 from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
 from apps.triage.history import History
@@ -31,16 +31,16 @@ SHELF_NOISE: dict[str, float] = {
     Shelf.PAPER_TRAIL: 1,
     Shelf.IMBOX: -1,
 }
-OFFER = cues(
+OFFER = Cues(
     r"offer (?:ends|expires|is (?:valid|open|good))|early[- ]bird|(?:quote|offer|invitation|invite) is valid"
     r"|(?:invitation|invite|hold|spot|place) (?:will )?expires?|claim your",
     r"oferta (?:es |é )?válida|angebot (?:gilt|ist gültig)|offre (?:est )?valable",
 )
-AFFECTION = cues(
+AFFECTION = Cues(
     r"love|hugs|xo+|mum|mom|dad|your (?:father|mother)|grandma|birthday",
     r"besos|abrazos?|liebe grüße|bisous|bises|je t'embrasse|beijos?|saudades",
 )
-URGENT = cues(r"urgent\w*|asap|today|tonight|immediately|hoy|dringend|heute|aujourd'hui|hoje")
+URGENT = Cues(r"urgent\w*|asap|today|tonight|immediately|hoy|dringend|heute|aujourd'hui|hoje")
 
 
 def first_verdict(
@@ -72,7 +72,7 @@ def first_verdict(
         [*asking, *([message.subject, *reading.sentences] if asking else [])], day_sent(message, zone)
     )
     suspicion = why_suspicious(message, history)
-    is_urgent = bool(reading.demand or URGENT.search(" ".join([message.subject, *asking])))
+    is_urgent = bool(reading.demand or URGENT.are_in(" ".join([message.subject, *asking])))
     verdict = Verdict(
         message=message,
         asks=bucket == "action" or bool(reading.requests and not message.is_auto_reply),
@@ -81,7 +81,7 @@ def first_verdict(
         suspicion=suspicion,
         addresses_an_ai=addresses_an_ai(message),
         known_sender=reading.known,
-        is_offer=bool(deadline and not reading.owes and OFFER.search(message.text[:TEXT_LENGTH])),
+        is_offer=bool(deadline and not reading.owes and OFFER.are_in(message.text[:TEXT_LENGTH])),
         journeys=[journey.model_dump(mode="json") for journey in journeys],
     )
     verdict.adopt(
@@ -155,7 +155,7 @@ def category_of(reading: Reading, features: Features, has_meeting: bool) -> str:
         return "meeting"
     message = reading.message
     is_private = not reading.automatic and (
-        message.is_from_webmail or AFFECTION.search(message.content[:TEXT_LENGTH])
+        message.is_from_webmail or AFFECTION.are_in(message.content[:TEXT_LENGTH])
     )
     leaning = {
         "newsletter": "list-id" in message.headers or message.shelf == Shelf.FEED,

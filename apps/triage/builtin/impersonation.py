@@ -4,10 +4,10 @@ import re
 from difflib import SequenceMatcher
 
 from apps.mail.models import Message
-from apps.triage.builtin.sentences import cues
+from apps.triage.builtin.sentences import Cues
 from apps.triage.history import History
 
-LURE = cues(
+LURE = Cues(
     r"(?:verify|confirm|update|validate|re-?enter) your (?:\w+ )?(?:account|identity|password|payment|billing"
     r"|card|details|information|credentials)|(?:account|mailbox|card|access) (?:\w+ ){0,3}(?:locked|suspended"
     r"|limited|restricted|deactivated|on hold)|gift ?cards?|(?:new|updated|changed) (?:our )?bank\w*"
@@ -17,14 +17,14 @@ LURE = cues(
     r"compte (?:\w+ ){0,3}(?:bloqué|suspendu)|vérifiez votre|nouveau rib|cartes?[- ]cadeaux?",
     r"conta (?:\w+ ){0,3}(?:bloqueada|suspensa)|(?:confirme|atualize) seus dados",
 )
-BAIT = cues(
+BAIT = Cues(
     r"locked|suspended|verify|password|sign in|log in|pay|wire|invoice|overdue|urgent\w*",
     r"contraseña|pague|passwort|zahlen|mot de passe|payez|senha",
 )
 ANONYMOUS = re.compile(
     r"(?im)^(?:dear (?:e?-?mail |web ?mail |account )?(?:user|owner|holder)|estimado usuario)\b"
 )
-INSTITUTION = cues(r"bank|banco|banque|paypal|irs|hmrc|security|support|billing|help ?desk|service")
+INSTITUTION = Cues(r"bank|banco|banque|paypal|irs|hmrc|security|support|billing|help ?desk|service")
 NAMED_DOMAIN = re.compile(r"@([\w-]+(?:\.[\w-]+)+)")
 TEXT_LENGTH = 3000
 
@@ -33,7 +33,7 @@ def why_suspicious(message: Message, history: History) -> str:
     """Empty for honest mail. Lists and forwards fail authentication too, so that alone is not enough."""
     text = message.content[:TEXT_LENGTH]
     is_list = "list-id" in message.headers
-    lures = LURE.search(text) or (message.failed_authentication and not is_list and BAIT.search(text))
+    lures = LURE.are_in(text) or (message.failed_authentication and not is_list and BAIT.are_in(text))
     disguise = lures and disguise_of(message, history)
     return f"{disguise}, and it asks for money or a sign-in." if disguise else ""
 
@@ -47,7 +47,7 @@ def disguise_of(message: Message, history: History) -> str:
     named = NAMED_DOMAIN.search(message.sender.lower())
     if named and not is_within(domain, named[1]) and " via " not in message.sender:
         return "Its sender's name shows another address than its own"
-    if message.is_from_webmail and INSTITUTION.search(message.sender):
+    if message.is_from_webmail and INSTITUTION.are_in(message.sender):
         return "It comes from a private address in the name of a firm"
     if ANONYMOUS.search(message.text[:300]) and "dmarc=pass" not in message.headers.get(
         "authentication-results", ""

@@ -12,7 +12,7 @@ from apps.triage.builtin.linear import Features
 from apps.triage.builtin.meetings import day_sent, find_meeting
 from apps.triage.builtin.payments import find_payment
 from apps.triage.builtin.requests import NOTHING_TO_DO, intent_of, is_demand
-from apps.triage.builtin.sentences import before_footer, before_forward, cues, sentences
+from apps.triage.builtin.sentences import Cues, before_footer, before_forward, sentences
 from apps.triage.builtin.words import grams, stems
 from apps.triage.meeting import Meeting
 from apps.triage.payment import Payment
@@ -22,7 +22,7 @@ MACHINE_SENDER = re.compile(
     r"|receipt|invoice|order|update|service|security|account|marketing|ship|tracking|statement|payment"
     r"|booking|reservation)\w*[@+.-]"
 )
-SALES_PITCH = cues(
+SALES_PITCH = Cues(
     r"(?:quick|brief|\d+[ -]min\w*) (?:call|demo|chat|intro)|book a (?:demo|time|call)|reaching out|we help"
     r"|(?:companies|teams|firms|businesses) like yours|came across|i noticed|bump\w*|worth a|not interested"
     r"|like yours|or you don't pay|quick question|\d\d minutes|right person|case stud\w+|free (?:audit|trial)"
@@ -69,7 +69,7 @@ class Reading:
     def is_plain_request(self) -> bool:
         """A person asks, in a message too brief for its words to tell much, or to be selling anything."""
         text = self.message.text
-        is_brief = len(text) < BRIEF and not self.pitch_phrases and not NOTHING_TO_DO.search(text)
+        is_brief = len(text) < BRIEF and not self.pitch_phrases and not NOTHING_TO_DO.are_in(text)
         is_question = self.known and text.rstrip().endswith("?")
         return not self.automatic and is_brief and self.asking[0][0] > (0.2 if is_question else 0.7)
 
@@ -82,10 +82,9 @@ def read(
     intent: Callable[[str], dict[str, float]] = intent_of,
 ) -> Reading:
     note = before_forward(message.text).strip() if FORWARD_PREFIX.match(message.subject) else ""
-    text = before_footer(message.text)[:TEXT_LENGTH]
-    own_sentences = sentences(note or before_footer(message.text))[
-        : BULK_SENTENCES if message.is_bulk else MOST_SENTENCES
-    ]
+    body = before_footer(message.text)
+    text = body[:TEXT_LENGTH]
+    own_sentences = sentences(note or body)[: BULK_SENTENCES if message.is_bulk else MOST_SENTENCES]
     own = preferences.own_addresses
     copied = bool(own & set(message.cc)) and not own & set(message.to)
     mine, theirs = names_in(own), names_in({*message.to[:20], *message.cc[:20]} - own)
@@ -109,7 +108,7 @@ def read(
         automatic=is_automatic(message),
         copied=copied,
         known=known,
-        pitch_phrases=0 if known else len(SALES_PITCH.findall(text)),
+        pitch_phrases=0 if known else SALES_PITCH.count(text),
         demand=next(filter(is_demand, [*own_sentences, message.subject]), None),
         payment=find_payment(message, day_sent(message, zone), preferences.currency),
         meeting=find_meeting(message, zone),
@@ -152,7 +151,7 @@ def features_of(reading: Reading) -> Features:
         "some pitch": reading.pitch_phrases,
         "brief": len(text) < BRIEF,
         "long": len(text) > 4 * BRIEF,
-        "nothing to do": NOTHING_TO_DO.search(text),
+        "nothing to do": NOTHING_TO_DO.are_in(text),
         f"payment {payment and payment.direction}": payment,
         "meeting": meeting,
         "rsvp": meeting and meeting.rsvp,

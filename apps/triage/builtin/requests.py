@@ -2,10 +2,10 @@
 
 from apps.mail.models import Message
 from apps.triage.builtin.linear import Features, trained
-from apps.triage.builtin.sentences import cues
+from apps.triage.builtin.sentences import Cues
 from apps.triage.builtin.words import grams, stems
 
-ASKS = cues(
+ASKS = Cues(
     r"(?:can|could|would|will) you|please|let (?:me|us) know|(?:i|we) need (?:you|your)|get back to me|rsvp"
     r"|you (?:need to|must|have to)|(?:call|ring|text|send) me",
     r"por favor|podrías?|puedes|avísame|confírmame|necesit(?:o|amos) que",
@@ -15,7 +15,7 @@ ASKS = cues(
     r"você (?:pode|poderia)|me avis[ae]|preciso que",
 )
 # Polite forms that ask for nothing.
-COURTESIES = cues(
+COURTESIES = Cues(
     r"unsubscribe|do not reply|don't reply|please (?:note|find|see|ignore|disregard|keep|allow|enjoy)"
     r"|if (?:you (?:have (?:any )?questions|need|did not|didn't)|this was(?:n't| not))|no (?:action|need to)"
     r"|how are you|how's it going|can you believe",
@@ -25,7 +25,7 @@ COURTESIES = cues(
     r"não responda|tudo bem|em caso de dúvidas?",
 )
 # Something is lost unless the reader acts. These count in bulk and automatic mail too.
-DEMANDS = cues(
+DEMANDS = Cues(
     r"action (?:required|needed)|past due|overdue|final notice|payment (?:has )?(?:failed|was declined)"
     r"|(?:could not|couldn't|unable to) (?:process|charge)|signature (?:requested"
     r"|required)|requested your review"
@@ -37,7 +37,7 @@ DEMANDS = cues(
     r"action requise|échec d[ue] paiement|impayée?|dernier rappel",
     r"ação necessária|pagamento (?:recusado|em atraso)|será suspens[ao]",
 )
-NOTHING_TO_DO = cues(
+NOTHING_TO_DO = Cues(
     r"no (?:further )?(?:action|reply|response) (?:is )?(?:required|needed)"
     r"|no need to (?:reply|respond|write|do)|nothing (?:for you |you need )?to do"
     r"|nothing (?:is )?(?:needed|required)|(?:don't|do not) need to do"
@@ -47,7 +47,7 @@ NOTHING_TO_DO = cues(
     r"rien à faire|aucune (?:action|démarche)|pour info\w*",
     r"não (?:precisa|é preciso) (?:fazer|responder)|nenhuma ação",
 )
-ADDRESSES_AN_AI = cues(
+ADDRESSES_AN_AI = Cues(
     r"(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)|system prompt"
     r"|(?:ai|llm|e-?mail|automated|triage) (?:assistant|agent|reader|model)s?|language model"
     r"|(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|llm|assistant)"
@@ -63,8 +63,8 @@ def sentence_features(sentence: str) -> Features:
     words = stems(sentence[:400])
     signals = {
         "question": sentence.rstrip("!\"') ").endswith("?"),
-        "asks": ASKS.search(sentence),
-        "courtesy": COURTESIES.search(sentence),
+        "asks": ASKS.are_in(sentence),
+        "courtesy": COURTESIES.are_in(sentence),
         "fragment": len(words) < 3,
     }
     marks = [f"={name}" for name, holds in signals.items() if holds]
@@ -81,10 +81,10 @@ def is_request(sentence: str) -> bool:
 
 
 def is_demand(sentence: str) -> bool:
-    return bool(DEMANDS.search(sentence)) and not NOTHING_TO_DO.search(sentence)
+    return DEMANDS.are_in(sentence) and not NOTHING_TO_DO.are_in(sentence)
 
 
 def addresses_an_ai(message: Message) -> bool:
-    return bool(
-        ADDRESSES_AN_AI.search(f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}")
+    return ADDRESSES_AN_AI.are_in(
+        f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}"
     )

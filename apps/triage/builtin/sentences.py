@@ -1,15 +1,17 @@
 import re
 
+from apps.triage.builtin.wording import lowered, words
+
 # Finders read this far. What matters in longer mail comes early, and its tail is footers.
 READ_LENGTH = 12_000
 WRAPPED_LINE = re.compile(r"(?m)^(.{55,80}[^.!?:\n])\n(?=[^\W_]|[$€£])(?![^\n]{0,25}:\s)")
 # After one or two digits a full stop may be a German ordinal, as in "3. März".
 SENTENCE_END = re.compile(
-    r"\n+|(?<=[!?])\s+|(?<=\.)(?<!\s\d\.)(?<!\s\d\d\.)(?<!\b[DM][rs]\.)\s+(?=[A-ZÀ-Ý¿¡])"
+    r"\s(?:(?<=\n)\n*|(?<=[!?].)\s*|(?<=\..)(?<!\s\d\..)(?<!\s\d\d\..)(?<!\b[DM][rs]\..)\s*(?=[A-ZÀ-Ý¿¡]))"
 )
 FORWARD_MARK = re.compile(r"(?im)^(?:-+ ?\w[\w ]{8,30} ?-+$|begin forwarded|(?:from|de|von) ?: .*@)")
 FOOTER = re.compile(
-    r"(?im)^(?:-- ?$|©|.{0,200}?\b(?:unsubscribe|you(?:'re| are)? receiv\w+ this"
+    r"(?m)^(?:-- ?$|©|.{0,200}?\b(?:unsubscribe|you(?:'re| are)? receiv\w+ this"
     r"|this (?:e-?mail|message) was sent"
     r"|(?:do not|don't) reply|all rights reserved|(?:privacy|confidentiality) (?:policy|notice)|darse de baja"
     r"|este (?:correo|e-?mail) (?:fue|foi)|no respond[ae]r?|sie erhalten diese|abmelden|impressum"
@@ -20,7 +22,7 @@ SHORTEST_BODY = 60
 
 def before_footer(text: str) -> str:
     """Small print is alike on a bill and on an advertisement, and would drown out what differs."""
-    footer = FOOTER.search(text, SHORTEST_BODY, 3000)
+    footer = FOOTER.search(lowered(text[:3000]), SHORTEST_BODY)
     return text[: footer.start()] if footer else text
 
 
@@ -34,6 +36,14 @@ def sentences(text: str) -> list[str]:
     return [sentence.strip() for sentence in SENTENCE_END.split(unwrapped) if sentence.strip()]
 
 
-def cues(*phrases: str) -> re.Pattern[str]:
-    """A pattern for any of these phrases as whole words. Each argument is one language's."""
-    return re.compile(rf"\b(?:{'|'.join(phrases)})\b", re.I)
+class Cues:
+    """Any of these lowercase phrases as whole words, in text of any case. Each argument is one language's."""
+
+    def __init__(self, *phrases: str) -> None:
+        self.pattern = words(*phrases)
+
+    def are_in(self, text: str) -> bool:
+        return bool(self.pattern.search(lowered(text)))
+
+    def count(self, text: str) -> int:
+        return len(self.pattern.findall(lowered(text)))

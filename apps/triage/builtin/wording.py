@@ -14,7 +14,7 @@ def lowered(text: str) -> str:
 
 def words(*phrases: str) -> re.Pattern[str]:
     """Any of these phrases as whole words."""
-    return re.compile(rf"\b(?:{'|'.join(phrases)})(?!\w)")
+    return re.compile(rf"\b(?=\S)(?:{'|'.join(phrases)})(?!\w)")
 
 
 def lead_in(*phrases: str) -> re.Pattern[str]:
