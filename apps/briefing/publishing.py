@@ -39,6 +39,7 @@ def publish(run: RunContext, digest: Json, status: Status) -> None:
         "model": row.model or None,
         "model_calls": row.model_calls,
         "tokens": row.tokens,
+        "cost": row.cost,
     }
     digest = {**digest, "run": about}
     digest_file = json.dumps(digest, indent=1, ensure_ascii=False).encode()

@@ -8,7 +8,7 @@ from apps.briefing.plan import TRIAGE, Plan
 from apps.briefing.pruning import prune
 from apps.briefing.publishing import probe_sandbox, publish
 from apps.briefing.starting import start_in_background
-from apps.harness.errors import ModelError
+from apps.harness.errors import CapReached, ModelError
 from apps.harness.selection import model_named
 from apps.runs.context import RunContext, Suspended
 from apps.runs.models import Json, Run, Status
@@ -25,16 +25,16 @@ def triage(run: RunContext) -> Json:
     judged = run.checkpoint("judged", lambda: judging.conclude(run, plan))
 
     facts = gather(plan.window, plan.source_ids)
-    narration, narration_fault = None, None
+    narration, narration_fault, suspends = None, None, False
     if (narrator := plan.models[SYNTHESIS_AGENT.name]) and not judged["fault"]:
         try:
             narration = run.checkpoint(NARRATION, lambda: narrate(run, model_named(narrator), facts))
         except ModelError as error:
             narration_fault = str(error)
             run.emit("narration.failed", f"The briefing uses plain extracts. {error}", reason=narration_fault)
+            # A model that has just judged is worth another try; one that never answered is not waited for.
+            suspends = judged["judged_any"] and not isinstance(error, CapReached)
 
-    # A model that has just judged is worth another try; one that never answered is not waited for.
-    suspends = bool(narration_fault and judged["judged_any"])
     faults = {"judging_fault": judged["fault"], "narration_fault": narration_fault}
     sources = with_outcomes(plan.sources, run.run.checkpoints.all())
     notices = model_notices(facts, has_model=bool(plan.models[SOURCE_AGENT.name]), **faults)

@@ -2,6 +2,7 @@ import os
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from babel.numbers import is_currency
@@ -46,6 +47,24 @@ class Preferences(models.Model):
         default=10,
         validators=[MinValueValidator(1)],
         help_text="How long a background run lets the model judge before it publishes. Another run goes on.",
+    )
+    daily_dollars = models.DecimalField(
+        "US dollars a day",
+        max_digits=8,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        default=5,
+        validators=[MinValueValidator(Decimal("0.01"))],
+        help_text="Past this, hosted models are not asked until tomorrow. It counts only models whose price "
+        "is known. Empty means no cap.",
+    )
+    daily_tokens = models.PositiveIntegerField(
+        "tokens a day",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Past this, no model is asked until tomorrow. Empty means no cap.",
     )
     keep_runs = models.PositiveSmallIntegerField(
         "runs to keep",

@@ -1,11 +1,14 @@
 """Makes a conversation's requests to its model, within the context, the budget and the rate limit."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from math import ceil
 from time import monotonic, sleep
 
-from apps.harness import llm
+from apps.core.text import counted
+from apps.harness import llm, usage
 from apps.harness.agent import Budget
-from apps.harness.errors import ContextExceeded, ModelError, OverBudget, RateLimited
+from apps.harness.errors import ContextExceeded, ModelError, ModelUnavailable, OverBudget, RateLimited
 from apps.harness.memory import Memory
 from apps.harness.models import LanguageModel
 from apps.runs.context import RunContext
@@ -28,6 +31,7 @@ class Caller:
     ) -> None:
         self.run, self.model, self.budget, self.reply_tokens = run, model, budget, reply_tokens
         self.memory, self.emit = memory, emit
+        usage.ensure_under_cap(model)
         llm.load_litellm()  # before the clock starts
         self.deadline = monotonic() + budget.seconds
 
@@ -35,13 +39,20 @@ class Caller:
         self, messages: list[Json], tools: list[Json] | None = None, schema: Json | None = None
     ) -> llm.Reply:
         for _ in range(RATE_LIMIT_RETRIES):
-            try:
+            self.wait_for_turn()
+            with suppress(RateLimited):
                 return self.call_model(messages, tools, schema)
-            except RateLimited as limit:
-                if limit.retry_after > min(LONGEST_RATE_LIMIT_WAIT, self.deadline - monotonic()):
-                    raise
-                sleep(limit.retry_after)
+        self.wait_for_turn()
         return self.call_model(messages, tools, schema)
+
+    def wait_for_turn(self) -> None:
+        usage.ensure_under_cap(self.model)
+        seconds = usage.seconds_paused(self.model)
+        if seconds > max(min(LONGEST_RATE_LIMIT_WAIT, self.deadline - monotonic()), 0):
+            wait = counted(ceil(seconds / 60), "minute")
+            raise ModelUnavailable(f"The model {self.model} is over its rate limit or quota; try in {wait}.")
+        if seconds:
+            sleep(seconds)
 
     def call_model(self, messages: list[Json], tools: list[Json] | None, schema: Json | None) -> llm.Reply:
         max_tokens = self.affordable_reply([messages, tools])
@@ -56,10 +67,13 @@ class Caller:
                 self.model, messages, max_tokens=max_tokens, timeout=timeout, tools=tools, schema=schema
             )
         except ModelError as error:
+            if isinstance(error, RateLimited):
+                usage.pause(self.model, error.retry_after)
             self.memory.add({"role": "error", "content": error.detail or str(error)})
             self.emit("model.error", str(error), reason=str(error))
             raise
-        self.run.count_usage(tokens=reply.tokens)
+        self.run.count_usage(tokens=reply.tokens, dollars=reply.dollars)
+        usage.count(self.model, reply.tokens, reply.dollars)
         self.memory.add_reply(reply)
         seconds = round(monotonic() - started, 2)
         text = f"{self.model} replied in {seconds:.1f} s, {reply.tokens} tokens."

@@ -19,6 +19,10 @@ class RateLimited(ModelUnavailable):
         self.retry_after = retry_after
 
 
+class CapReached(ModelUnavailable):
+    """The reader's daily cap."""
+
+
 class FeatureRefused(ModelUnavailable):
     """The server does not take tools, or does not take a schema."""
 

@@ -5,7 +5,9 @@ import logging
 import os
 import re
 import threading
+import time
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any
 
@@ -39,6 +41,7 @@ class Reply:
     text: str
     tool_calls: list[ToolCall]
     tokens: int
+    dollars: float = 0  # if the price list that litellm carries has the model
 
 
 def estimate_tokens(value: object) -> int:
@@ -111,7 +114,8 @@ def as_reply(response: Any, messages: list[Json]) -> Reply:
         for call in message.tool_calls or []
     ]
     reported = getattr(getattr(response, "usage", None), "total_tokens", 0)
-    return Reply(text, calls, reported or estimate_tokens([messages, text, [c.arguments for c in calls]]))
+    tokens = reported or estimate_tokens([messages, text, [call.arguments for call in calls]])
+    return Reply(text, calls, tokens, response._hidden_params.get("response_cost") or 0)
 
 
 def provider_options(model: LanguageModel, key: str) -> Json:
@@ -164,5 +168,7 @@ def explain(error: Exception, detail: str, model: LanguageModel, request: Json) 
 
 def retry_after(error: Exception) -> float:
     headers = getattr(error, "litellm_response_headers", None) or {}
-    seconds = str(headers.get("retry-after", ""))
-    return float(seconds) if seconds.isdecimal() else DEFAULT_RETRY_AFTER
+    given = str(headers.get("retry-after", ""))
+    if date := parsedate_tz(given):
+        return mktime_tz(date) - time.time()
+    return float(given) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", given) else DEFAULT_RETRY_AFTER

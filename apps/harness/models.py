@@ -59,6 +59,22 @@ class LanguageModel(SecretHolder):
             raise ValidationError({"litellm_id": "A litellm id has no spaces; it looks like provider/model."})
 
 
+class Usage(models.Model):
+    """What one model was used for on one of the reader's days. It outlasts the runs."""
+
+    day = models.DateField()
+    alias = models.CharField(max_length=200)
+    tokens = models.PositiveBigIntegerField(default=0)
+    dollars = models.FloatField(default=0)
+    not_before = models.DateTimeField(null=True, help_text="What its server last said in Retry-After.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["day", "alias"], name="one_usage_a_day_and_model")]
+
+    def __str__(self) -> str:
+        return f"{self.alias} on {self.day}"
+
+
 class AgentModel(models.Model):
     """Gives one agent a model other than the default."""
 

@@ -85,9 +85,9 @@ class RunContext:
             self.run.artifacts.update_or_create(name=name, defaults={"compressed": compressed})
             self.emit("artifact.saved", f"Saved {name}.", name=name, bytes=len(content))
 
-    def count_usage(self, *, calls: int = 0, tokens: int = 0) -> None:
+    def count_usage(self, *, calls: int = 0, tokens: int = 0, dollars: float = 0) -> None:
         Run.objects.filter(pk=self.run.pk).update(
-            model_calls=F("model_calls") + calls, tokens=F("tokens") + tokens
+            model_calls=F("model_calls") + calls, tokens=F("tokens") + tokens, dollars=F("dollars") + dollars
         )
 
 

@@ -30,6 +30,7 @@ class Run(models.Model):
     model = models.CharField(max_length=200, blank=True)
     model_calls = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
+    dollars = models.FloatField(default=0, help_text="At list prices, of the calls whose price is known.")
     exclusive = models.BooleanField(default=False)
     inline = models.BooleanField(
         default=False, help_text="Run by the command that started it, not by Celery."
@@ -55,6 +56,11 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def cost(self) -> str | None:
+        """In US dollars."""
+        return f"{self.dollars:.4f}" if self.dollars else None
 
 
 class Event(models.Model):

@@ -42,6 +42,7 @@ def test_a_verdict_is_stored_with_its_model_and_skills_and_an_edit_affects_new_m
         "model": "openai/scripted",
         "model_calls": 2,
         "tokens": 2000,
+        "cost": None,
     }
 
     Skill.objects.filter(name="email-triage").update(instructions="Everything about tea is urgent.")

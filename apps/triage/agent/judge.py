@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.agent import Assignment
-from apps.harness.errors import ContextExceeded, ModelError, ModelUnavailable
+from apps.harness.errors import CapReached, ContextExceeded, ModelError, ModelUnavailable
 from apps.harness.llm import estimate_tokens
 from apps.harness.loop import room_for_work, run_agent
 from apps.harness.models import LanguageModel
@@ -34,6 +34,7 @@ class Record:
     judged_any: bool
     failures_in_a_row: int
     last_failure: str
+    is_capped: bool
 
     @classmethod
     def of(cls, run: Run) -> "Record":
@@ -41,11 +42,13 @@ class Record:
         failures = list(
             run.events.filter(type="batch.failed", seq__gt=last_success.seq if last_success else 0)
         )
-        return cls(bool(last_success), len(failures), failures[-1].data["reason"] if failures else "")
+        cap = run.events.filter(type="model.capped").last()
+        last = cap or (failures[-1] if failures else None)
+        return cls(bool(last_success), len(failures), last.data["reason"] if last else "", bool(cap))
 
     @property
     def given_up(self) -> bool:
-        return self.failures_in_a_row >= GIVE_UP_AFTER
+        return self.is_capped or self.failures_in_a_row >= GIVE_UP_AFTER
 
 
 def excuse_messages(run: Run, record: Record) -> None:
@@ -80,6 +83,9 @@ class Judge:
         self.emit("batch.started", f"judging {counted(len(batch), 'message')}.", messages=ids)
         try:
             claims = self.ask(batch)
+        except CapReached as cap:
+            self.emit("model.capped", str(cap), reason=str(cap))
+            return
         except ModelError as error:
             if isinstance(error, ContextExceeded) and len(batch) > 1:
                 self.emit(

@@ -26,6 +26,7 @@ class Command(NexoCommand):
                 "model": run.model or None,
                 "model_calls": run.model_calls,
                 "tokens": run.tokens,
+                "cost": run.cost,
                 "reason": run.reason or None,
                 "payload": run.payload,
                 "result": run.result,
@@ -35,7 +36,7 @@ class Command(NexoCommand):
         if options["format"] == "json":
             self.say_json(runs)
         elif runs:
-            columns = ["id", "status", "created_at", "model", "model_calls", "tokens"]
+            columns = ["id", "status", "created_at", "model", "model_calls", "tokens", "cost"]
             self.say_table([columns, *([str(run[name] or "-") for name in columns] for run in runs)])
         else:
             self.warn("There are no runs yet; `nexo-mail triage` starts one.")
