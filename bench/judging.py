@@ -32,7 +32,7 @@ class Diligent(ScriptedModel):
         return reply
 
     def give_verdicts(self, request: Request) -> Any:
-        if not request.tool_results:
+        if request.tools and not request.tool_results:
             with self.lock:
                 before, self.offered = self.offered, self.offered + len(request.mail)
             if ids := [m["id"] for number, m in enumerate(request.mail, before) if number % 5 == 0]:
@@ -54,7 +54,8 @@ class Diligent(ScriptedModel):
 
         bodies = [request.body for request in self.requests]
         asked = sum(token_counter(messages=body["messages"], tools=body.get("tools")) for body in bodies)
-        return int(asked + sum(token_counter(text=json.dumps(reply.arguments)) for reply in self.replies))
+        replies = (r if isinstance(r, str) else json.dumps(r.arguments) for r in self.replies)
+        return int(asked + sum(token_counter(text=text) for text in replies))
 
 
 def opening(message: dict[str, str], field: str, length: int) -> str:
@@ -64,7 +65,7 @@ def opening(message: dict[str, str], field: str, length: int) -> str:
 def full_verdict(message: dict[str, str]) -> dict[str, Any]:
     number, day = int(message["id"]), message["sent"].split()[1]
     category = CATEGORIES[number % len(CATEGORIES)]
-    verdict = {
+    verdict: dict[str, Any] = {
         "id": message["id"],
         "bucket": "noise" if category == "newsletter" else "fyi" if number % 4 else "action",
         "category": category,
