@@ -1,6 +1,7 @@
 """The first stage of a triage: walk the sources, and sync those that can run."""
 
 import logging
+import time
 
 from django.conf import settings
 from django.db import OperationalError
@@ -13,6 +14,7 @@ from apps.briefing.plan import Plan
 from apps.core.errors import Problem
 from apps.core.text import counted
 from apps.mail.connectors import connector_for
+from apps.mail.connectors.base import Unreachable
 from apps.mail.models import Message, Source
 from apps.mail.store import mark_outgoing
 from apps.mail.sync import Sync
@@ -27,6 +29,8 @@ logger = logging.getLogger(__name__)
 
 REMOVED = "It was removed while the run was under way."
 MAX_UNREADABLE_EVENTS = 20
+NETWORK_WAIT_SECONDS = 120
+NETWORK_RETRY_SECONDS = 5
 
 
 def walk_sources(run: RunContext, plan: Plan) -> None:
@@ -96,7 +100,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     )
     failure = None
     try:
-        sync.perform()
+        perform_patiently(run, sync)
     except OperationalError:
         raise  # our own database is at fault, not the source
     except Exception as error:
@@ -121,6 +125,24 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
             "reason": sync.unreadable[0] + others,
         }
     return {"status": "done", "reason": None}
+
+
+def perform_patiently(run: RunContext, sync: Sync) -> None:
+    """The schedule fires as a machine wakes, before its network is back. A person is told at once."""
+    deadline = None
+    while True:
+        try:
+            return sync.perform()
+        except Unreachable as error:
+            if not sync.unattended or (deadline and time.monotonic() >= deadline):
+                raise
+            if not deadline:
+                deadline, name = time.monotonic() + NETWORK_WAIT_SECONDS, sync.source.name
+                text = f"{name}: waiting for the network. {error}"
+                run.emit("source.waiting", text, source=name, reason=str(error))
+        time.sleep(NETWORK_RETRY_SECONDS)
+        run.ensure_active()
+        sync.unreadable.clear()  # the next attempt meets them again
 
 
 def explain(error: Exception) -> str:

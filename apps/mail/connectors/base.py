@@ -12,6 +12,10 @@ class SourceError(Problem):
     """A source could not be read. The message never holds a password."""
 
 
+class Unreachable(SourceError):
+    """No answer came, as when the network is not up yet. Trying again does no harm."""
+
+
 class CommandRefused(Exception):
     """A connector's gate stopped something that is not on its list of reads."""
 

@@ -10,7 +10,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from apps.core.text import one_line
-from apps.mail.connectors.base import SourceError
+from apps.mail.connectors.base import SourceError, Unreachable
 from apps.mail.connectors.hey import gate
 
 PROGRAM = "hey"
@@ -21,6 +21,7 @@ USAGE, NOT_FOUND, AUTH, FORBIDDEN, RATE_LIMIT, NETWORK = 1, 2, 3, 4, 5, 6
 NOT_INSTALLED = "The `hey` program is not on the PATH; install it from github.com/basecamp/hey-cli."
 LOGGED_OUT = "`hey` is logged out; run `hey auth login`."
 NO_KEYRING = "system keyring unavailable"
+NO_CONNECTION = "dial tcp"  # Go's words, which `hey` passes on under other statuses too
 
 
 class Failed(SourceError):
@@ -87,9 +88,9 @@ def explain(done: subprocess.CompletedProcess[str]) -> SourceError:
         return SourceError(LOGGED_OUT)
     if status == RATE_LIMIT:
         return SourceError("HEY is limiting requests; the next run goes on from here.")
-    if status == NETWORK:
-        return SourceError(f"HEY cannot be reached ({said}); check your network.")
-    # A dead network and a failed token refresh can come out as an API error too.
+    if status == NETWORK or NO_CONNECTION in done.stderr:
+        return Unreachable(f"HEY cannot be reached ({said}); check your network.")
+    # A failed token refresh can come out as an API error too.
     return Failed(f"`hey` failed ({said}); check your network, and `hey auth status`.", status)
 
 

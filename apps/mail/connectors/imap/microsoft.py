@@ -7,7 +7,7 @@ from typing import Any
 
 from apps.core.errors import UsageProblem
 from apps.core.text import one_line
-from apps.mail.connectors.base import Dialogue, SignInRefused, SourceError
+from apps.mail.connectors.base import Dialogue, SignInRefused, SourceError, Unreachable
 from apps.mail.models import Source
 
 SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All"]  # msal adds offline_access
@@ -48,7 +48,7 @@ def application(source: Source, stored_tokens: str) -> Iterator[Any]:
             timeout=TIMEOUT_SECONDS,
         )
     except OSError:
-        raise SourceError("Microsoft's sign-in service cannot be reached; check your network.") from None
+        raise Unreachable("Microsoft's sign-in service cannot be reached; check your network.") from None
     except (ValueError, RuntimeError, msal.exceptions.MsalError):
         raise SourceError(
             f"Microsoft gave no usable answer for the tenant {tenant}; check it, or try later."

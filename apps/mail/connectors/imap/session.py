@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from apps.core.text import one_line
-from apps.mail.connectors.base import SignInRefused, SourceError
+from apps.mail.connectors.base import SignInRefused, SourceError, Unreachable
 from apps.mail.connectors.imap.account import Account
 from apps.mail.connectors.imap.gate import ReadOnlyClient
 from apps.mail.connectors.imap.providers import GMAIL
@@ -18,6 +18,8 @@ from apps.mail.connectors.imap.providers import GMAIL
 TIMEOUT_SECONDS = 30
 # Refusals that say nothing of the password.
 PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|OVERQUOTA|THROTTLED|SERVERBUG)\]|too many|bandwidth", re.I)
+# Faults that show that the network is up.
+ANSWERED = (IMAPClientError, ssl.SSLError, ConnectionResetError, BrokenPipeError)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def signed_in(account: Account, secret: str | Token, ca_file: str | None) -> Ite
             sign_in(client, account, secret)
             yield client
     except (OSError, IMAPClientError) as error:
-        raise SourceError(explain(error, account)) from None
+        kind = SourceError if isinstance(error, ANSWERED) else Unreachable
+        raise kind(explain(error, account)) from None
 
 
 def tls_context(account: Account, ca_file: str | None) -> ssl.SSLContext:
