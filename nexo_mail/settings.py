@@ -1,11 +1,14 @@
 import os
+import re
 import socket
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 import tzlocal
 
+from apps.operations import proxy_variables
 from nexo_mail import home
 
 django_stubs_ext.monkeypatch()
@@ -23,6 +26,14 @@ WORKER_NAME = (
 ).lower()
 LEASE_SECONDS = max(environ.Env().float("NEXO_MAIL_LEASE_SECONDS", default=20), 2)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environ.Env().list("NEXO_MAIL_HOSTS", default=[])]
+
+# Behind a reverse proxy.
+PUBLIC_URL = proxy_variables.public_url()
+TRUSTED_PROXIES = proxy_variables.trusted_proxies()
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc))
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
 INSTALLED_APPS = [
     "nexo_mail.celery.CeleryConfig",
@@ -50,6 +61,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "apps.operations.proxy.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

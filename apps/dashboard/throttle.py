@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
+from ipaddress import IPv6Address, IPv6Network
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
@@ -17,7 +18,15 @@ View = Callable[..., HttpResponseBase]
 
 def client_of(request: HttpRequest) -> str:
     """Passwords and links count apart, so that guessing at one cannot lock the reader out of the other."""
-    return f"{request.META.get('REMOTE_ADDR')} {request.path}"[:100]
+    return f"{network_of(request.META.get('REMOTE_ADDR', ''))} {request.path}"[:100]
+
+
+def network_of(address: str) -> str:
+    """One IPv6 client can pick any address of its /64."""
+    try:
+        return str(IPv6Address(address).ipv4_mapped or IPv6Network((address, 64), strict=False))
+    except ValueError:
+        return address
 
 
 def count_failure(request: HttpRequest | None = None, **kwargs: Any) -> None:

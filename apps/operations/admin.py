@@ -2,6 +2,7 @@ import secrets
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -64,6 +65,6 @@ class CalendarFeedAdmin(admin.ModelAdmin[CalendarFeed]):
     def save_model(self, request: HttpRequest, obj: CalendarFeed, form: Any, change: bool) -> None:
         if not change:
             obj.set_secret(token := secrets.token_urlsafe(32))
-            address = request.build_absolute_uri(reverse("calendar_feed", args=[token]))
+            address = request.build_absolute_uri(settings.PUBLIC_URL + reverse("calendar_feed", args=[token]))
             messages.warning(request, f"Subscribe to {address} in your calendar. It is shown only this once.")
         super().save_model(request, obj, form, change)

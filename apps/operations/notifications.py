@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, NoReturn
 
+from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
@@ -142,6 +143,8 @@ def notifier(address: str) -> Any:
 def send(target: Target, title: str, body: str) -> bool:
     # A sender must not be able to call @everyone in a chat.
     text = re.sub(r"(?<!\w)@|<(?=[!@#])", "\\g<0>\u200b", body)
+    if settings.PUBLIC_URL:  # never a sign-in link, which the service could use
+        text += f"\n\n{settings.PUBLIC_URL}/"
     try:
         is_sent = bool(notifier(target.secret()).notify(text, title, body_format="text"))
     except Problem as problem:
