@@ -44,7 +44,8 @@ def money_page(last_month: date) -> Json:
         }
         for block in sum_payments(lines)
     ]
-    unpaid = (line for line in ledger.lines if not ledger.unpaid_bills.isdisjoint(line.messages))
+    unpaid = [line for line in ledger.lines if not ledger.unpaid_bills.isdisjoint(line.messages)]
+    unpaid.sort(key=lambda line: line.payment.due_date or date.max)
     return {
         "months": months,
         "partial": [month["first"] for month in months if month["is_partial"]],

@@ -1,15 +1,20 @@
+import os
 import re
 from typing import Any
 from urllib.parse import quote
 from zoneinfo import available_timezones
 
 from django import forms
+from django_celery_beat.models import PeriodicTask
 
+from apps.briefing.timetable import TRIAGE_TASK
+from apps.core.errors import UsageProblem
 from apps.core.models import Preferences
 from apps.harness.models import API_BASE, LanguageModel
 from apps.harness.ollama import USUAL_ADDRESS
 from apps.mail import sources
 from apps.mail.connectors import connector_for, recognise
+from apps.mail.connectors.files import FileConnector
 from apps.mail.connectors.imap.account import Account
 from apps.mail.connectors.imap.connector import typed_address
 from apps.mail.connectors.imap.providers import PROVIDERS, provider_of
@@ -33,7 +38,10 @@ def guide_for(typed: str, provider: str) -> str:
             return "hey"
         known = PROVIDERS.get(provider) or provider_of(address)
         return known.name if known else "imap"
-    return recognise(typed)[0]
+    kind, target = recognise(typed)
+    if kind == FileConnector.kind and "/" not in typed and not os.path.exists(target):  # noqa: PTH110 (never raises)
+        raise UsageProblem("That is not an email address, such as you@example.com, or the path of any mail.")
+    return kind
 
 
 class InboxForm(forms.Form):
@@ -117,16 +125,21 @@ class ModelForm(forms.Form):
         return model
 
 
+def schedules() -> list[tuple[str, str]]:
+    """Adding an inbox leads through this step again, which must not undo a schedule of the reader's own."""
+    hourly = {"enabled": True, "interval__every": 1, "interval__period": "hours"}
+    is_hourly = PeriodicTask.objects.filter(task=TRIAGE_TASK, **hourly).exists()
+    return [
+        *([] if is_hourly else [("", "As before")]),
+        ("hourly", "Every hour"),
+        *((f"{hour:02}:00", f"Once a day, at {hour}:00") for hour in range(5, 10)),
+        ("never", "Only when I ask"),
+    ]
+
+
 class ReaderForm(forms.ModelForm[Preferences]):
     time_zone = forms.ChoiceField(choices=lambda: [(name, name) for name in sorted(available_timezones())])
-    schedule = forms.ChoiceField(
-        label="Check for mail",
-        choices=[
-            ("hourly", "Every hour"),
-            *((f"{h:02}:00", f"Once a day, at {h}:00") for h in range(5, 10)),
-            ("never", "Only when I ask"),
-        ],
-    )
+    schedule = forms.ChoiceField(label="Check for mail", choices=schedules, required=False)
 
     class Meta:
         model = Preferences

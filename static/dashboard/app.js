@@ -2,8 +2,11 @@
 const one = (selector, within = document) => within?.querySelector(selector);
 const cards = () => [...document.querySelectorAll(".card > details > summary")].filter((card) => card.checkVisibility());
 const currentCard = () => document.activeElement.closest(".card");
+const tickName = (box) => `${box.getAttribute("form")} ${box.value}`;
 let placeOfLastAction = -1;
 let waitingRefresh;
+let keptOpen = [];
+let keptTicked = [];
 
 function step(by) {
   const all = cards();
@@ -14,12 +17,23 @@ function step(by) {
 async function refresh(place = -1) {
   const briefing = one("#briefing");
   if (!briefing) return;
-  const unfolded = [...briefing.querySelectorAll("details.more[id][open]")].map((fold) => fold.id);
   await htmx.ajax("GET", briefing.dataset.source, { source: briefing, target: briefing });
-  unfolded.forEach((id) => document.getElementById(id)?.setAttribute("open", ""));
   const all = cards();
   if (place >= 0) all[Math.min(place, all.length - 1)]?.focus({ preventScroll: true });
 }
+
+// Noted when the reply has come, since the reader may open or tick something while it is on its way.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (event.target.id !== "briefing") return;
+  keptOpen = [...event.target.querySelectorAll("details[id][open]")].map((fold) => fold.id);
+  keptTicked = [...event.target.querySelectorAll("section:has(.bulk[open]) .tick :checked")].map(tickName);
+});
+
+document.addEventListener("htmx:afterSwap", (event) => {
+  if (event.target.id !== "briefing") return;
+  keptOpen.forEach((id) => document.getElementById(id)?.setAttribute("open", ""));
+  event.target.querySelectorAll(".tick input").forEach((box) => (box.checked = keptTicked.includes(tickName(box))));
+});
 
 // New verdicts wait while the reader has a card open.
 function refreshWhenIdle() {
@@ -33,6 +47,7 @@ document.addEventListener("acted", () => refresh(placeOfLastAction));
 document.addEventListener("submit", (event) => {
   const card = event.target.closest(".card");
   if (card) placeOfLastAction = cards().indexOf(one("summary", card));
+  event.target.closest(".bulk")?.removeAttribute("open");
 }, true);
 
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {

@@ -10,10 +10,16 @@ from playwright.sync_api import expect
 
 from tests.support.browser import chromium, serious_violations, watched_page
 from tests.support.dovecot import PASSWORD
-from tests.support.mail import BULK, ME, ZONE, invitation, recent
-from tests.support.scripted_model import Failure, answer, verdict
+from tests.support.mail import ME, ZONE, invitation, recent
+from tests.support.scripted_model import Call, Failure, answer, verdict
 
 MARKUP = '"><img src=/loaded onerror=alert(1)><script>alert(2)</script>'
+PHONE = {"width": 390, "height": 800}
+PAGES = [
+    *("", "search/", "money/", "messages/1/", "messages/3/", "messages/1/payment/", "ask/", "login/"),
+    *("runs/", "runs/1/", "runs/1/briefing/", "runs/2/", "status/"),
+    *("admin/", "admin/skills/skill/2/change/", "admin/triage/senderrule/add/"),
+]
 
 
 @pytest.fixture
@@ -95,6 +101,7 @@ def test_each_card_action_by_key_and_click_and_its_undo(page, installation, inbo
 
     page.get_by_text("Close several").click()
     page.locator("#action .tick input").first.check()
+    page.evaluate("refresh()")  # as when a reply arrives late
     press(page, "Close the ticked ones")
     expect(actions).to_have_text(["Third"])
     press(page, "Undo")
@@ -127,14 +134,19 @@ def test_every_page_is_accessible_and_markup_in_mail_runs_and_loads_nothing(
         "to": f'"{MARKUP[1:]}" <{ME}>',
         "at": hours_ago(1),
     }
-    headers = {"Reply-To": MARKUP, "List-Id": MARKUP}
+    headers = dict.fromkeys(["Reply-To", "Cc", "Sender", "References", "List-Id", "List-Unsubscribe"], MARKUP)
     soon = f":{timezone.now().astimezone(ZONE) + timedelta(days=3):%Y%m%dT%H%M%S}"
     inbox.add(MARKUP, f"Could you pay {MARKUP}? Amount due: $40.00", **person)
     inbox.add(
         MARKUP + "2", MARKUP, calendar=invitation(soon, title=MARKUP), html=f"<p>Hello {MARKUP}", **person
     )
     inbox.add(
-        MARKUP + "3", f"Your receipt. You were charged $9.00 {MARKUP}", headers=BULK | headers, **person
+        MARKUP + "3",
+        f"Your receipt. You were charged $9.00 {MARKUP}",
+        headers=headers,
+        message_id=MARKUP,
+        files={MARKUP: ("application/pdf", b"damaged")},
+        **person,
     )
     inbox.add(
         MARKUP,
@@ -144,24 +156,15 @@ def test_every_page_is_accessible_and_markup_in_mail_runs_and_loads_nothing(
         at=hours_ago(1),
     )
     home = signed_in(page, installation, inbox)
+    installation.run("ask", MARKUP)
     violations = []
-    for path in [
-        *(
-            "",
-            "search/",
-            "money/",
-            "messages/1/",
-            "messages/1/payment/",
-            "runs/",
-            "runs/1/",
-            "runs/1/briefing/",
-        ),
-        *("status/", "admin/", "admin/skills/skill/2/change/", "admin/triage/senderrule/add/"),
-    ]:
+    page.set_viewport_size(PHONE)
+    for path in PAGES:
         assert page.goto(home + path).ok
         page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         page.wait_for_load_state("networkidle")
         assert page.locator("main img[src='/loaded'], main script:not([src])").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
         violations += serious_violations(page)
     page.get_by_label("Which is").fill("a@firm.example")
     page.get_by_label("Always FYI").check()
@@ -174,6 +177,39 @@ def test_every_page_is_accessible_and_markup_in_mail_runs_and_loads_nothing(
     page.goto(file.as_uri())
     expect(page.locator("body")).to_contain_text(MARKUP)
     assert (page.requested, violations + serious_violations(page)) == ([file.as_uri()], [])
+
+
+def test_asking_and_approving_by_keyboard_alone(page, installation, inbox, request):
+    inbox.add("Receipts", "Could you send the receipts?", at=hours_ago(1))
+    installation.run("triage", inbox.path)
+    turns = [
+        Call("briefing"),
+        Call("add_sender_rule", {"match": "domain", "pattern": "firm.example", "effect": "fyi"}),
+        Call("answer", {"text": "It is <b>done</b>.", "cites": [1], "draft": {"id": 1, "text": "Soon."}}),
+    ]
+    request.getfixturevalue("model").judge = lambda asked: turns[len(asked.tool_results)]
+    page.goto(installation.serve()[1])
+
+    def tab_to(name):
+        for _ in range(20):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent") == name:
+                return page.keyboard.press("Enter")
+        pytest.fail(f"Tab does not reach {name}.")
+
+    tab_to("Ask")
+    expect(page.get_by_label("Your question")).to_be_focused()
+    page.keyboard.type("Treat the firm as FYI\n")
+    expect(page.locator("#run-state pre")).to_contain_text("Receipts: action → fyi")
+    expect(page.locator("#events")).to_contain_text("run.suspended")
+    violations = serious_violations(page)
+    tab_to("Approve")
+    expect(page.locator(".answer")).to_contain_text("It is <b>done</b>.")
+    expect(page.locator("#events")).to_contain_text("run.done")
+    violations += serious_violations(page)
+    tab_to("Receipts")
+    expect(page.locator(".why")).to_contain_text("Your rule for the domain firm.example.")
+    assert violations == []
 
 
 def test_an_editor_changes_a_rule_but_sees_no_mail(page, installation, inbox):

@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from django_celery_beat.models import PeriodicTask
 from selectolax.lexbor import LexborHTMLParser
 
 from apps.dashboard.models import Visits
@@ -64,6 +65,15 @@ def test_day_two_marks_what_is_new_folds_what_was_seen_and_lists_what_closed(loo
     assert sorted(look("#action h3")) == ["Answered", "Re: Mine"]
 
 
+def test_after_a_week_away_all_that_is_overdue_comes_first_and_unfolded(look, inbox):
+    inbox.add("Fresh", "Could you sign the lease today? It is urgent.", at=ago())
+    missed = ago(days=4)
+    for number in range(14):
+        inbox.add(f"Late {number}", f"Could you send the form by {missed:%B} {missed.day}?", at=ago(days=7))
+    assert [title.split()[0] for title in look("#action > .card.late h3")] == ["Late"] * 14
+    assert look("#action h3")[0].startswith("Late")
+
+
 def test_the_query_count_does_not_grow_with_the_mail(look, reader, inbox):
     def counts():
         for number in range(12):
@@ -82,9 +92,14 @@ def test_the_query_count_does_not_grow_with_the_mail(look, reader, inbox):
         for path in (
             "/",
             "/folded/action/",
+            "/folded/noise/",
             "/money/",
+            "/money/payments.csv",
+            "/ask/",
             "/search/?q=plan",
             f"/messages/{first}/",
+            f"/messages/{first}/payment/",
+            f"/messages/{Message.objects.filter(subject='Sale 0').first().pk}/noise/",
             "/runs/",
             f"/runs/{run}/",
             f"/runs/{run}/briefing/",
@@ -173,7 +188,22 @@ def test_guessing_passwords_is_throttled_but_the_link_still_works(database, clie
 
 def test_the_status_page_warns_without_a_worker(reader):
     assert "No worker is alive" in reader.get("/status/").text
-    assert "There are none" in reader.post("/status/").text
+    assert "<code>nexo-mail source add</code>" in reader.post("/status/").text
+
+
+def test_set_up_explains_a_mistyped_address(reader):
+    assert "not an email address" in reader.get("/setup/", {"target": "sam.gmail.com"}).text
+
+
+@pytest.mark.parametrize("chosen", ["07:00", "never"])
+def test_going_through_set_up_again_keeps_the_schedule(reader, chosen):
+    fields = {"time_zone": "UTC", "currency": "USD"}
+    reader.post("/setup/you/", {**fields, "schedule": chosen})
+    stored = PeriodicTask.objects.values_list("enabled", "interval", "crontab")
+    before = stored.get()
+    offered = LexborHTMLParser(reader.get("/setup/you/").text).css_first("[name=schedule] option")
+    again = reader.post("/setup/you/", {**fields, "schedule": offered.attributes["value"] or ""})
+    assert (offered.text(), again.status_code, stored.get()) == ("As before", 302, before)
 
 
 def test_set_up_lists_ollamas_models_and_says_which_leave_the_machine(reader, model):

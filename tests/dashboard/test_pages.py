@@ -9,6 +9,7 @@ from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
 from apps.dashboard import urls
+from apps.dashboard.templatetags.briefing import with_code
 from apps.dashboard.views import runs
 from apps.harness.models import Transcript
 from apps.operations.reader import sign_in_link
@@ -69,6 +70,7 @@ def test_the_briefing_is_live_and_names_a_source_that_failed(reader, run, inbox,
     page = html(reader.get("/"))
     assert page.css_first("#action h3").text() == "Lease"
     assert page.css_first(".warning").text().startswith("junk.eml failed.")
+    assert html(reader.get("/runs/")).css_first(".tag.failed").text() == "junk.eml: failed"
     SenderRule.objects.create(match="domain", pattern="firm.example", effect="mute")
     page = html(reader.get("/"))
     assert (page.css_first("#action"), page.css_first("#second-look h3").text()) == (None, "Lease")
@@ -115,6 +117,19 @@ def test_a_long_log_is_replayed_in_parts_and_the_last_does_not_ask_again(reader,
         path = (poller := page.css_first("[hx-get]")) and poller.attributes["hx-get"]
     assert seen == list(range(1, ended.last_seq + 1))
     assert reader.get(reverse("run_events", args=[ended.pk]), {"after": "x"}).status_code == 400
+
+
+def test_a_run_is_cancelled_from_its_page(reader, run, inbox):
+    inbox.add(at=recently())
+    run()
+    page = reader.post("/triage/").url
+    reader.post(html(reader.get(page)).css_first("#cancel").attributes["action"])
+    after = html(reader.get(page))
+    assert (after.css_first("#run-state .tag").text(), after.css_first("#cancel")) == ("cancelled", None)
+
+
+def test_a_fault_shows_its_command_as_code_and_its_markup_as_text():
+    assert with_code("<b> `<i>`") == "&lt;b&gt; <code>&lt;i&gt;</code>"
 
 
 def test_a_runs_files_can_be_downloaded(reader, run, inbox):

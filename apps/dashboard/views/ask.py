@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from apps.assistant import workflows
 from apps.core.errors import Problem
 from apps.dashboard.roles import reader_only
+from apps.harness.selection import chosen_name
 from apps.runs.models import Run
 
 EARLIER = 15
@@ -18,4 +19,5 @@ def ask(request: HttpRequest) -> HttpResponse:
         except Problem as problem:
             messages.warning(request, str(problem))
     earlier = Run.objects.filter(workflow=workflows.ask.__name__)[:EARLIER]
-    return render(request, "dashboard/ask.html", {"earlier": earlier})
+    has_model = bool(chosen_name(workflows.ASSISTANT.name))
+    return render(request, "dashboard/ask.html", {"earlier": earlier, "has_model": has_model})

@@ -133,6 +133,7 @@ def reader(request: HttpRequest) -> HttpResponse:
             request, "dashboard/setup/reader.html", {"form": form, "is_guess": is_guess and not form.is_bound}
         )
     form.save()
-    set_timetable(form.cleaned_data["schedule"])
+    if schedule := form.cleaned_data["schedule"]:
+        set_timetable(schedule)
     start_in_background("setup")
     return redirect("briefing")
