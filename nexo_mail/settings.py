@@ -8,7 +8,7 @@ import django_stubs_ext
 import environ
 import tzlocal
 
-from apps.operations import proxy_variables
+from apps.operations import variables
 from nexo_mail import home
 
 django_stubs_ext.monkeypatch()
@@ -24,12 +24,12 @@ SECRET_KEY = os.environ.get("NEXO_MAIL_SECRET_KEY") or home.stored_secret_key(DA
 WORKER_NAME = (
     os.environ.get("NEXO_MAIL_WORKER", "").strip() or socket.gethostname().partition(".")[0]
 ).lower()
-LEASE_SECONDS = max(environ.Env().float("NEXO_MAIL_LEASE_SECONDS", default=20), 2)
+LEASE_SECONDS = variables.lease_seconds()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environ.Env().list("NEXO_MAIL_HOSTS", default=[])]
 
 # Behind a reverse proxy.
-PUBLIC_URL = proxy_variables.public_url()
-TRUSTED_PROXIES = proxy_variables.trusted_proxies()
+PUBLIC_URL = variables.public_url()
+TRUSTED_PROXIES = variables.trusted_proxies()
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc))
@@ -95,12 +95,10 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 
-if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": environ.Env().db("DATABASE_URL")}
-else:
-    DATABASES = {
-        "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "nexo-mail.sqlite3"}
-    }
+DATABASES = {
+    "default": variables.database()
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "nexo-mail.sqlite3"}
+}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # Taking the write lock up front is what keeps concurrent writers from "database is locked".
     DATABASES["default"]["OPTIONS"] = {

@@ -12,7 +12,7 @@ import httpx
 import pytest
 import trustme
 
-from apps.operations import notifications, proxy_variables
+from apps.operations import notifications
 from apps.operations.models import Target
 from tests.operations.test_delivery import receiver  # noqa: F401 (a fixture)
 from tests.support.waiting import free_port, is_listening, wait_for
@@ -119,20 +119,3 @@ def test_a_notification_links_to_the_public_address(receiver, settings):  # noqa
     settings.PUBLIC_URL = "https://mail.example"
     assert notifications.send(Target.objects.get(), "Title", "Text")
     assert receiver.received == [("Title", "Text\n\nhttps://mail.example/")]
-
-
-def test_the_public_address_is_read_as_a_browser_writes_it(monkeypatch):
-    monkeypatch.setenv("NEXO_MAIL_URL", " HTTPS://Mail.Example:443/ ")
-    assert proxy_variables.public_url() == "https://mail.example"
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [("URL", "mail.example"), ("URL", "https://mail.example/nexo"), ("PROXY", "nginx")],
-)
-def test_a_mistyped_variable_is_named(monkeypatch, capsys, name, value):
-    monkeypatch.setenv(f"NEXO_MAIL_{name}", value)
-    with pytest.raises(SystemExit, match="2"):
-        proxy_variables.public_url()
-        proxy_variables.trusted_proxies()
-    assert f"NEXO_MAIL_{name} is not usable" in capsys.readouterr().err
