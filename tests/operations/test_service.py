@@ -88,7 +88,7 @@ def test_launchd_gets_absolute_paths_and_only_the_variables_that_are_needed(mach
     assert agent["RunAtLoad"]
     variables = agent["EnvironmentVariables"]
     assert needed.items() <= variables.items()
-    assert not {"OPENAI_API_KEY", "GITHUB_TOKEN"} & variables.keys()
+    assert not {"OPENAI_API_KEY", "GITHUB_TOKEN", "TZ"} & variables.keys()
     assert (variables["PATH"], variables["NEXO_MAIL_HOME"]) == (str(machine.bin), str(settings.DATA_FOLDER))
     assert machine.take_calls()[-1] == f"bootstrap gui/{os.getuid()} {path}"
 

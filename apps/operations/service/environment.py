@@ -20,8 +20,9 @@ from apps.mail.connectors.hey import program as hey
 
 PROGRAMS = (hey.PROGRAM, apple_mail.PROGRAM, *ENGINES)
 PREFIXES = ("NEXO_MAIL_", "APPLE_MAIL_", "HEY_")
+# Not TZ, which Django sets, and which would keep a laptop in the zone that it was installed in.
 NAMES = {
-    *("DATABASE_URL", "REDIS_URL", "TZ", "LANG", "LC_ALL", "DOCKER_HOST", "CONTAINER_HOST"),
+    *("DATABASE_URL", "REDIS_URL", "LANG", "LC_ALL", "DOCKER_HOST", "CONTAINER_HOST"),
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
     *("SSL_CERT_DIR", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"),
     *("ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
