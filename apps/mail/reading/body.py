@@ -75,7 +75,8 @@ def read_leaf(part: Mime) -> Body:
         charset = meta[1].decode().lower()
     content = to_text(data[: limits.MAX_PART_BYTES], charset)
     if role == "calendar":
-        return Body(calendars=[content[: limits.MAX_TEXT_LENGTH]])
+        omissions = [limits.TOO_LONG] if len(content) > limits.MAX_TEXT_LENGTH else []
+        return Body(calendars=[content[: limits.MAX_TEXT_LENGTH]], omissions=omissions)
     omissions = [limits.TOO_LONG] if len(data) > limits.MAX_PART_BYTES else []
     if kind != "text/html":
         return Body(unflowed(content, part), omissions=omissions)

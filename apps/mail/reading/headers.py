@@ -20,8 +20,10 @@ class Headers:
     """The first occurrence of each header. For Received, that is the last server's."""
 
     def __init__(self, raw: bytes) -> None:
+        is_long = len(raw) > MAX_HEADER_BYTES
         raw = from_first_header(raw[:MAX_HEADER_BYTES])
         end = re.search(rb"\n\r?\n", raw)
+        self.are_cut = is_long and not end
         mime = BytesParser().parsebytes(raw[: end.start() + 1] if end else raw, headersonly=True)
         self.values: dict[str, str] = {}
         for name, value in mime.raw_items():
@@ -32,6 +34,9 @@ class Headers:
 
     def look_like_mail(self) -> bool:
         return any(name in self for name in MAIL_HEADERS)
+
+    def is_cut(self, name: str) -> bool:
+        return len(self.values.get(name, "")) >= MAX_HEADER_LENGTH
 
     def raw(self, name: str) -> str:
         value = self.values.get(name, "")

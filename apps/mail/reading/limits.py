@@ -1,7 +1,9 @@
 """Past one of these, the headers and what fits are kept, and the message says what was left out."""
 
 MAX_MESSAGE_BYTES = 50_000_000
+MAX_LINES = 1_000_000  # the MIME parser makes an object of each
 MAX_HEADER_BYTES = 2_000_000
+MAX_SUBJECT_LENGTH = 1000
 MAX_PART_BYTES = 2_000_000
 MAX_TEXT_LENGTH = 100_000
 MAX_MIME_DEPTH = 50
@@ -12,6 +14,9 @@ MAX_SECONDS = 10  # for a body, and as much again for its PDFs
 USUAL_SECONDS = 2  # a slower message is read again, alone
 
 TOO_LONG = "It is too long to read whole"
+SUBJECT_TOO_LONG = "Its subject is too long to show whole"
+HEADERS_TOO_LONG = "Its headers are too long to read whole"
+TOO_FREQUENT = "Its event repeats by the hour, minute or second, and is shown at most once a day"
 TOO_DEEP = "Its body is damaged or nested too deeply"
 TOO_SLOW = "Its body took too much time or memory to read"
 PDF_TOO_SLOW = "Its PDFs took too much time or memory to read"

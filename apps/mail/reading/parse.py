@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from apps.core.text import printable
+from apps.core.text import one_line, printable
 from apps.mail.reading import limits
 from apps.mail.reading.body import Body
-from apps.mail.reading.headers import Headers
+from apps.mail.reading.headers import MAX_HEADER_LENGTH, Headers
 from apps.mail.reading.quotes import split_quoted
 from apps.mail.reading.reader import BodyReader
 from apps.mail.reading.signatures import split_signature
@@ -28,6 +28,7 @@ SIGNAL_HEADERS = (
     "reply-to",
     "x-autoreply",
 )
+FREQUENT_RULE = re.compile(r"\nRRULE:.*FREQ=(?:SECOND|MINUTE|HOUR)LY", re.I)
 URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']")
 
 
@@ -62,16 +63,22 @@ def parse(raw: bytes, reader: BodyReader | None = None) -> Parsed:
 
 def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
     """Whatever became of the body, the headers are kept. `omissions` are what the connector left out."""
-    too_big = len(raw) > limits.MAX_MESSAGE_BYTES
     headers = Headers(raw)
-    subject = headers.text("subject")
+    whole_subject = headers.text("subject", MAX_HEADER_LENGTH)
+    subject = one_line(whole_subject, limits.MAX_SUBJECT_LENGTH)
+    calendar = printable(next(iter(body.calendars), ""))
     references = list(dict.fromkeys([*headers.ids("references"), *headers.ids("in-reply-to")[:1]]))
     is_reply = bool(references or REPLY_PREFIX.match(subject))
     own_words, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply)
     own_words, signature = split_signature(tidy(own_words) if quoted else own_words)
     text = "\n\n".join([own_words, *body.forwarded])
-    if too_big or max(len(body.text), len(text), len(body.attached)) > limits.MAX_TEXT_LENGTH:
-        body.omissions.append(limits.TOO_LONG)
+    longest = max(len(body.text), len(text), len(body.attached))
+    passed = {
+        limits.TOO_LONG: len(raw) > limits.MAX_MESSAGE_BYTES or longest > limits.MAX_TEXT_LENGTH,
+        limits.SUBJECT_TOO_LONG: subject != whole_subject or headers.is_cut("subject"),
+        limits.HEADERS_TOO_LONG: headers.are_cut,
+        limits.TOO_FREQUENT: bool(FREQUENT_RULE.search(calendar)),
+    }
     text = tidy(text) if body.forwarded else text
     # The last address, as in `"bank@example.com" <thief@example.org>` without its quotes.
     name, address = (headers.addresses("from") or [(headers.text("from", 200), "")])[-1]
@@ -91,9 +98,9 @@ def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
         signature=signature,
         attached=tidy(body.attached),
         links=list(dict.fromkeys(map(printable, [*URL.findall(text), *body.links])))[:MAX_LINKS],
-        calendar=printable(next(iter(body.calendars), "")),
+        calendar=calendar,
         markup=body.markup,
-        left_out=limits.left_out_sentence([*omissions, *body.omissions]),
+        left_out=limits.left_out_sentence([*omissions, *body.omissions, *filter(passed.get, passed)]),
     )
 
 

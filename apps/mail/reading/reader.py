@@ -10,6 +10,11 @@ from apps.mail.reading import limits
 from apps.mail.reading.body import Body
 
 
+def capped(raw: bytes) -> bytes:
+    """Connectors keep a byte over the limit, and cutting that off would copy all the rest."""
+    return raw[: limits.MAX_MESSAGE_BYTES + 1]
+
+
 class BodyReader:
     """Reads bodies in a process that can be killed, which starts with the first and ends on `close`.
 
@@ -39,7 +44,7 @@ class BodyReader:
 
     def read(self, raw: bytes) -> Body:
         with suppress(ConnectionError):
-            self.worker.send(raw[: limits.MAX_MESSAGE_BYTES])
+            self.worker.send(capped(raw))
         if (without_pdfs := self.answer(limits.MAX_SECONDS)) is None:
             return Body(omissions=[limits.TOO_SLOW])
         if (fields := self.answer(limits.MAX_SECONDS)) is None:
@@ -51,7 +56,7 @@ class BodyReader:
         self.batch = batch
         if batch:
             with suppress(ConnectionError):
-                self.worker.send([raw[: limits.MAX_MESSAGE_BYTES] for raw in batch])
+                self.worker.send(list(map(capped, batch)))
 
     def finish(self) -> list[Body]:
         batch, self.batch = self.batch, []

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import sys
@@ -14,13 +15,19 @@ from apps.mail.reading.body import Body, read_part
 from apps.mail.reading.headers import from_first_header
 
 MAX_MEMORY = 1_000_000_000
+FIRST_LINES = re.compile(rb"(?:.*+\n){%d}+" % limits.MAX_LINES)
 
 
 def read_body(raw: bytes) -> Body:
+    start = FIRST_LINES.match(raw) if len(raw) > limits.MAX_LINES else None
     try:
-        return read_part(BytesParser().parsebytes(from_first_header(raw)))
+        body = read_part(BytesParser().parsebytes(from_first_header(start[0] if start else raw)))
+    except MemoryError:
+        return Body(omissions=[limits.TOO_SLOW])
     except Exception:  # a sender chooses these bytes, and one message must not cost the others
         return Body(omissions=[limits.TOO_DEEP])
+    body.omissions += [limits.TOO_LONG] if start else []
+    return body
 
 
 def with_pdfs_read(body: Body) -> Body:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,6 +20,9 @@ UNWANTED = re.compile(r"(drafts|junk|spam|trash|deleted (items|messages))", re.I
 SEPARATOR = re.compile(
     rb"From (?:\S* +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\d:\d\d.*|\S+@\S+|MAILER-DAEMON|-?)\s*"
 )
+FROM_LINE = re.compile(rb"(From (?<![^\n]From ).*\n?)")  # many times quicker to find than ^From
+FROM_ESCAPE = re.compile(rb"^>(?=>*From )", re.M)
+BLOCK_BYTES = 1_000_000
 
 
 def mail_files(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
@@ -82,16 +86,17 @@ def messages_in(path: Path) -> Iterator[bytes]:
 
 
 def split_mbox(file: BinaryIO) -> Iterator[bytes]:
-    lines = iter(partial(file.readline, MAX_MESSAGE_BYTES), b"")
-    next(line for line in lines if b"From " in line)
-    message = bytearray()
-    for line in lines:
-        if line.startswith(b"From ") and SEPARATOR.fullmatch(line[:1000]):
-            yield bytes(message)
-            message.clear()
-        elif len(message) <= MAX_MESSAGE_BYTES:
-            message += line[1:] if line.startswith(b">") and line.lstrip(b">").startswith(b"From ") else line
-    yield bytes(message)
+    """In blocks of whole lines, since one message can have a hundred million of them."""
+    next(line for line in iter(partial(file.readline, BLOCK_BYTES), b"") if b"From " in line)
+    message = BytesIO()
+    while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
+        for piece in FROM_LINE.split(block):
+            if piece.startswith(b"From ") and SEPARATOR.fullmatch(piece[:1000]):
+                yield message.getvalue()
+                message = BytesIO()
+            elif room := MAX_MESSAGE_BYTES + 1 - message.tell():
+                message.write((FROM_ESCAPE.sub(b"", piece) if b">From " in piece else piece)[:room])
+    yield message.getvalue()
 
 
 def unwrap_emlx(data: bytes) -> bytes:
