@@ -1,3 +1,4 @@
+import logging
 import os
 import sys
 from importlib.metadata import version
@@ -13,6 +14,7 @@ from nexo_mail import home
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "nexo_mail.settings"
     os.umask(0o077)  # what we write holds mail
+    logging.raiseExceptions = False  # or a log on a full disk prints a traceback for each line
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # mail is not ASCII, whatever the locale
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
@@ -22,13 +24,12 @@ def main() -> None:
         # Before settings load: they fix the data folder for the life of the process.
         if arguments[:1] == ["serve"] and "--demo" in arguments:
             home.switch_to_demo()
-        home.create_data_folder()
+        django.setup()
     except OSError as error:
         sys.exit(
-            f"The data folder {home.data_folder()} cannot be made ({error.strerror}); "
-            "set NEXO_MAIL_HOME to a folder that you can write to."
+            f"The data folder {home.data_folder()} cannot be written ({error.strerror}); "
+            "put that right, or set NEXO_MAIL_HOME to another folder."
         )
-    django.setup()
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(usage())
     elif arguments[0] not in (*get_commands(), "help"):

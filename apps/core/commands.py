@@ -4,8 +4,8 @@ import os
 import sys
 from argparse import SUPPRESS
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -15,7 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.dispatch import Signal
 from filelock import FileLock
 
-from apps.core.errors import Problem, UsageProblem
+from apps.core.errors import Problem, UsageProblem, lack_of_room
 from apps.core.models import Preferences
 from apps.core.text import one_line, printable
 
@@ -28,7 +28,7 @@ database_ready = Signal()
 @contextmanager
 def alone_with_the_database() -> Iterator[None]:
     if connection.vendor == "sqlite":
-        with FileLock(settings.DATA_FOLDER / "migrate.lock"):
+        with FileLock(settings.DATA_FOLDER / "migrate.lock", mode=0o600):
             yield
         return
     with connection.cursor() as cursor:  # other machines do not see our files
@@ -76,18 +76,21 @@ class NexoCommand(BaseCommand):
             self.warn(str(problem))
             sys.exit(2 if isinstance(problem, UsageProblem) else 1)
         except DatabaseError as error:
-            logger.exception("The database failed")
-            self.warn(f"The database cannot be used ({one_line(str(error), 200)}); see {settings.LOG_FILE}.")
-            sys.exit(1)
+            cause = one_line(str(error), 200)
+            self.fail(error, f"The database cannot be used ({cause}); see {settings.LOG_FILE}.")
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:
             # The reader of our output left, as `head` does. Python would complain again on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except OSError as error:
-            logger.exception("A file could not be used")
-            self.warn(f"{error.filename or 'A file'} cannot be used ({error.strerror}).")
-            sys.exit(1)
+            self.fail(error, f"{error.filename or 'A file'} cannot be used ({error.strerror}).")
+
+    def fail(self, error: Exception, sentence: str) -> NoReturn:
+        self.warn(lack_of_room(error) or sentence)
+        with suppress(OSError):  # a full disk has no room for a new log
+            logger.error("The command failed", exc_info=error)
+        sys.exit(1)
 
     def say(self, line: str) -> None:
         self.stdout.write(printable(line))

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from django.db import connection
 from django.db.models.functions import Now
 
+from apps.core.errors import lack_of_room
 from apps.runs import engine, leases, lifecycle, recovery
 from apps.runs.delivery import inline_work_waits
-from apps.runs.models import Event, Job, Run
+from apps.runs.models import ACTIVE, Event, Job, Run, Status
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
 def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> Run:
     shown = max(run.last_seq - 1, 0)  # from the event that queued it
     wakefulness, next_heartbeat = recovery.Wakefulness(), 0.0
+    failed_writes: list[Exception] = []  # on a full disk, a job may be unable to store that it failed
     try:
         while True:
             run.refresh_from_db(fields=["status"])
@@ -43,16 +45,21 @@ def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> R
                 shown = event.seq
             if not run.is_active:
                 break
+            if failed_writes:
+                raise failed_writes[0]
             if time.monotonic() >= next_heartbeat:
                 Run.objects.filter(pk=run.pk).update(heartbeat_at=Now())
                 wakefulness.wait_if_just_woken()
                 recovery.release_expired_leases()
                 next_heartbeat = time.monotonic() + leases.HEARTBEAT_SECONDS
-            start_waiting_jobs(run)
+            start_waiting_jobs(run, failed_writes)
             inline_work_waits.wait(POLL_SECONDS)
             inline_work_waits.clear()
-    except BaseException:
-        lifecycle.interrupt(run, "Its command was stopped.")
+    except BaseException as error:
+        if reason := lack_of_room(error):
+            lifecycle.move(run, ACTIVE, Status.FAILED, reason)
+        else:
+            lifecycle.interrupt(run, "Its command was stopped.")
         raise
     finally:
         # Threads still at work end with the process, so their slots are given back for them.
@@ -61,20 +68,23 @@ def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> R
     return run
 
 
-def start_waiting_jobs(run: Run) -> None:
+def start_waiting_jobs(run: Run, failed_writes: list[Exception]) -> None:
     for job_id in list(
         leases.waiting_jobs().filter(leases.may_run_here(), run=run).values_list("pk", flat=True)
     ):
         if not (job := leases.claim(job_id)):
             return
         # A daemon, so that Ctrl-C need not wait for a model's reply.
-        threading.Thread(target=perform, args=[job], daemon=True).start()
+        threading.Thread(target=perform, args=[job, failed_writes], daemon=True).start()
 
 
-def perform(job: Job) -> None:
+def perform(job: Job, failed_writes: list[Exception]) -> None:
     try:
         engine.perform(job)
-    except Exception:
-        logger.exception("Job %s of run %s failed", job, job.run_id)
+    except Exception as error:
+        if lack_of_room(error):
+            failed_writes.append(error)
+        else:
+            logger.exception("Job %s of run %s failed", job, job.run_id)
     finally:
         connection.close()
