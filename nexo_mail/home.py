@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,12 +18,21 @@ def create_data_folder() -> Path:
     home = data_folder()
     for folder in (home, home / "queue"):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    close_to_others(home)
     return home
+
+
+def close_to_others(folder: Path) -> None:
+    """The reader may have made it. One that is someone else's, or shared as /tmp is, is not ours to close."""
+    status = folder.stat()
+    if status.st_mode & 0o077 and status.st_uid == os.geteuid() and not status.st_mode & stat.S_ISVTX:
+        with suppress(PermissionError):  # some file systems have no modes
+            folder.chmod(0o700)
 
 
 def stored_secret_key(home: Path) -> str:
     path = home / "secret-key"
-    with FileLock(home / "secret-key.lock"):
+    with FileLock(home / "secret-key.lock", mode=0o600):
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
