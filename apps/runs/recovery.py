@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from typing import NoReturn
 
 from django.conf import settings
@@ -71,8 +72,9 @@ def sweep_forever() -> NoReturn:
             announce_worker()
             wakefulness.wait_if_just_woken()
             sweep()
-        except DatabaseError:
-            logger.exception("Could not look for abandoned work")
+        except (DatabaseError, OSError):
+            with suppress(OSError):  # on a full disk the log fails too, and this must outlast it
+                logger.exception("Could not look for abandoned work")
         finally:
             connection.close()
         time.sleep(leases.HEARTBEAT_SECONDS)

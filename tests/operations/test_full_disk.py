@@ -1,15 +1,18 @@
 """A limit on the size of files stands in for a full disk, which only root could make."""
 
+import errno
 import json
 import resource
 import sqlite3
 import subprocess
 import zlib
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
 from apps.core.errors import lack_of_room
+from apps.runs import recovery
 from tests.support.installation import PROGRAM, Installation
 from tests.support.mail import NOW
 
@@ -61,3 +64,15 @@ def test_a_full_database_is_told_from_other_faults():
             database.execute("SELECT text FROM mail")
     assert "is full; make room" in lack_of_room(full.value)
     assert lack_of_room(other.value) is None
+
+
+def test_a_workers_sweep_outlasts_a_log_that_cannot_be_written(monkeypatch):
+    full = OSError(errno.ENOSPC, "No space left on device")
+    sweep = Mock(side_effect=[full, KeyboardInterrupt])
+    monkeypatch.setattr(recovery, "sweep", sweep)
+    monkeypatch.setattr(recovery.logger, "exception", Mock(side_effect=full))
+    for name in ("announce_worker", "connection", "Wakefulness", "time"):
+        monkeypatch.setattr(recovery, name, Mock())
+    with pytest.raises(KeyboardInterrupt):
+        recovery.sweep_forever()
+    assert sweep.call_count == 2
