@@ -52,8 +52,11 @@ def test_excessive_mail_is_cut_short_with_a_reason_in_a_gigabyte(template_home, 
     path.write_bytes(mbox(*excessive_mail()))
     installation = Installation(tmp_path / "home", template_home)
     installation.variables["PASSWORD"] = PASSWORD
-    installation.run("source", "add", account.url, "--password-env=PASSWORD", "--ca-file", dovecot.ca_file)
-    installation.run("source", "add", path)
+    sources = [[account.url, "--password-env=PASSWORD", f"--ca-file={dovecot.ca_file}"], [str(path)]]
+    installation.python(  # in one process, as each takes seconds to start
+        "from django.core.management import call_command\n"
+        f"for source in {sources}: call_command('source', 'add', *source)"
+    )
 
     command = [PROGRAM, "triage", "--format=json"]
     done = subprocess.run(

@@ -30,7 +30,8 @@ class Trace:
 
     def __init__(self, path):
         self.path = path
-        calls = "--trace=connect,sendto,sendmsg,sendmmsg"
+        # strace slows a thread until its first traced call, and each starts with set_robust_list.
+        calls = "--trace=connect,sendto,sendmsg,sendmmsg,set_robust_list"
         self.prefix = ["strace", "--follow-forks", "--seccomp-bpf", "--string-limit=0", calls, "-o", path]
 
     def destinations(self):
@@ -106,7 +107,7 @@ def test_serve_connects_only_to_the_configured_servers_and_keeps_its_files_priva
         for folder in (home, demo.home):
             folder.chmod(0o777)
         with traced_demo(trace, demo.environment | {"NEXO_MAIL_HOME": str(home)}) as page:
-            wait_for(lambda: time.sleep(1) or "Run 1 is done" in page("/runs/1/"), 180)
+            wait_for(lambda: time.sleep(0.5) or "Run 1 is done" in page("/runs/1/"), 180)
             assert "Tracked" in page("/search/?q=tracked+news")
             for path in PAGES:
                 page(path)
