@@ -23,7 +23,7 @@ class Diligent(ScriptedModel):
     def __init__(self, latency: float = 0) -> None:
         super().__init__()
         self.judge, self.narrate = self.give_verdicts, self.give_narration
-        self.latency, self.offered = latency, 0
+        self.latency, self.offered, self.read = latency, 0, 0
         self.replies: list[Call] = []
 
     def reply_to(self, request: Request) -> Any:
@@ -32,10 +32,16 @@ class Diligent(ScriptedModel):
         return reply
 
     def give_verdicts(self, request: Request) -> Any:
+        """Of the bodies that it reads, as many as can be are those that it was not shown whole."""
         if request.tools and not request.tool_results:
             with self.lock:
-                before, self.offered = self.offered, self.offered + len(request.mail)
-            if ids := [m["id"] for number, m in enumerate(request.mail, before) if number % 5 == 0]:
+                self.offered += len(request.mail)
+                owed = (self.offered + len(request.mail)) // 5 - self.read  # ahead, so as not to end short
+                cut = [message["id"] for message in request.mail if message.get("cut")]
+                whole = [message["id"] for message in request.mail if not message.get("cut")]
+                ids = [*cut, *whole][:owed] if cut or owed >= len(whole) else []
+                self.read += len(ids)
+            if ids:
                 return Call("read_messages", {"ids": ids})
         return answer(request, {"verdicts": list(map(full_verdict, request.mail))})
 
@@ -114,12 +120,8 @@ def tokens(lab: Lab) -> Iterator[Row]:
     with Diligent() as model:
         use(model, installation)
         lab.triage(installation, *paths, "--since=1990-01-01")
-    yield Row(
-        f"Tokens a message, on {'given' if paths else 'generated'} mail",
-        model.tokens() / model.offered,
-        "",
-        500,
-    )
+    mail = f"{'given' if paths else 'generated'} mail, {model.read / model.offered:.0%} of it read"
+    yield Row(f"Tokens a message, on {mail}", model.tokens() / model.offered, "", 500)
 
 
 def slots(lab: Lab) -> Iterator[Row]:

@@ -108,6 +108,7 @@ class Lab(ExitStack):
             sign_in = ["--password-env=BENCH_PASSWORD", f"--ca-file={self.dovecot.ca_file}"]
             installation.run("source", "add", account.url, *sign_in)
         if not like:
+            installation.run("source", "list")  # makes the database, if adding a source has not
             set_preferences(installation, addresses=READER, window_days=WINDOW.days)
         return installation
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from functools import cache
 from statistics import median
 
-from bench.lab import ALL_STORED, Lab, Row, timed
+from bench.lab import ALL_STORED, WINDOW, Lab, Row, timed
 from tests.support.dovecot import PASSWORD, Account
 from tests.support.installation import PROGRAM, Installation
 
@@ -82,16 +82,21 @@ def large_window(lab: Lab) -> Iterator[Row]:
 
 
 def large_store(lab: Lab) -> Iterator[Row]:
+    """Most random prose reads as a request, and a digest lists every open one, however old."""
     small_account = lab.account(lab.recent_mail)
     small = lab.installation(small_account)
-    lab.triage(small, expecting=1000)
-    large_account, large, _ = lab.fifty_thousand
-    lab.triage(large, expecting=1000)
-    on_small, on_large = [], []
+    large_account, stored, _ = lab.fifty_thousand
+    tidied = lab.installation(like=stored)
+    tidied.python(f"from apps.dashboard.actions import *; close_older('received', {WINDOW.days})")
+    seconds: dict[Installation, list[float]] = {small: [], tidied: [], stored: []}
+    for installation in seconds:
+        lab.triage(installation, expecting=1000)
     for _ in lab.repeats:
         news = lab.mail(20, timedelta(hours=1))
         for account in (small_account, large_account):
             lab.deliver(account, news)
-        on_small.append(lab.triage(small, expecting=1020).timing.seconds)
-        on_large.append(lab.triage(large, expecting=1020).timing.seconds)
-    yield Row("20 new on 50,000 stored, against on 1,000", median(on_large), "s", 1.5, median(on_small))
+        for installation, times in seconds.items():
+            times.append(lab.triage(installation, expecting=1020).timing.seconds)
+    for state, large in (("closed", tidied), ("left open", stored)):
+        measure = f"20 new on 50,000 stored, older actions {state}, against on 1,000"
+        yield Row(measure, median(seconds[large]), "s", 1.5, median(seconds[small]))

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import sys
@@ -13,6 +14,7 @@ from nexo_mail import home
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "nexo_mail.settings"
+    gc.set_threshold(20_000)  # a briefing is many small objects, which the default sweeps over and over
     os.umask(0o077)  # what we write holds mail
     logging.raiseExceptions = False  # or a log on a full disk prints a traceback for each line
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # mail is not ASCII, whatever the locale

@@ -40,8 +40,8 @@ def stored_secret_key(home: Path) -> str:
 
 
 def switch_to_demo() -> None:
-    """Keep the sample mail away from the reader's own database and queue."""
+    """Keep the sample mail away from the reader's own database, queue and public address."""
     create_data_folder()
     os.environ["NEXO_MAIL_HOME"] = str(data_folder() / "demo")
-    os.environ.pop("DATABASE_URL", None)
-    os.environ.pop("REDIS_URL", None)
+    for name in ("DATABASE_URL", "REDIS_URL", "NEXO_MAIL_URL"):
+        os.environ.pop(name, None)

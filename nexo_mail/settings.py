@@ -153,7 +153,7 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {
         "file": {
-            "class": "logging.handlers.WatchedFileHandler",
+            "class": "nexo_mail.log.LogFile",
             "filename": LOG_FILE,
             "formatter": "plain",
             "level": "WARNING",

@@ -96,6 +96,8 @@ def headline(facts: Facts, sources: list[Json], narration: Json | None, actions:
         narration and narration["headline"] and narration["facts"] == headline_part(facts).fingerprint
     )
     written = narration["headline"]["text"] if narration and is_current else None
+    if facts.unlisted_before:
+        needs = f"At least {needs}"
     if actions:
         return (
             f"{needs}: {written}"

@@ -1,21 +1,42 @@
 """Everything in a briefing that code decides, gathered from the stored mail and verdicts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from apps.briefing.ledger import Ledger, build_ledger
-from apps.briefing.marks import marks_at
+from apps.briefing.marks import marks_at, undone_actions
 from apps.briefing.models import Mark
 from apps.briefing.schedule import build_schedule, is_past
 from apps.briefing.threads import Threads
-from apps.briefing.whereabouts import Whereabouts, whereabouts
+from apps.briefing.whereabouts import Whereabouts, not_put_away, whereabouts
 from apps.core.clock import Window
-from apps.mail.models import Copy, Message, messages_from
+from apps.mail.models import Copy, Message
 from apps.runs.models import Json
 from apps.triage.models import Verdict
 
-BODIES = ("text", "quoted", "signature", "attached", "links", "calendar", "markup")
+# Left in the database: a briefing loads a thousand rows or more, and needs none of this.
+UNREAD = (
+    *(
+        f"message__{name}"
+        for name in ("text", "quoted", "signature", "attached", "links", "calendar", "markup")
+    ),
+    *(f"message__{name}" for name in ("references", "to", "cc", "second_hand")),
+    *(
+        "judged_bucket",
+        "judged_reason",
+        "judged_payment",
+        "skills_version",
+        "attempted_model",
+        "claimed_by_job",
+    ),
+    *("asks", "surely_action", "known_sender"),
+)
+FIRST_CHUNK = 125
+LARGEST_CHUNK = 8000  # a query takes only so many ids
 
 
 @dataclass(frozen=True)
@@ -50,11 +71,11 @@ class Facts:
     schedule: list[Json]
     waiting: list[Json]
     promised: list[Json]
+    unlisted_before: datetime | None  # open actions from before then are left out, if there were too many
 
 
 def in_order_of_arrival(verdicts: QuerySet[Verdict]) -> list[Verdict]:
-    bodies = [f"message__{name}" for name in (*BODIES, "references")]
-    return list(verdicts.select_related("message").defer(*bodies).order_by("message__received_at", "pk"))
+    return list(verdicts.select_related("message").defer(*UNREAD).order_by("message__received_at", "pk"))
 
 
 def stored_ledger(window: Window) -> Ledger:
@@ -62,43 +83,74 @@ def stored_ledger(window: Window) -> Ledger:
     return build_ledger(in_order_of_arrival(Verdict.objects.filter(received, payment__isnull=False)), window)
 
 
-def gather(window: Window, source_ids: list[int]) -> Facts:
-    can_stay_open = Q(bucket="action") | Q(payment__isnull=False) | Q(meeting__isnull=False) | ~Q(journeys=[])
-    candidates = Verdict.objects.filter(
-        Q(message__received_at__gte=window.since) | can_stay_open,
-        message__in=messages_from(source_ids).filter(outgoing=False, received_at__lte=window.until),
+def gather(window: Window, source_ids: list[int], most_older: int | None = None) -> Facts:
+    """`most_older` bounds the open actions from before the window. The newest are kept."""
+    copies = Copy.objects.filter(source__in=source_ids)
+    received = Verdict.objects.filter(
+        Exists(copies.filter(message=OuterRef("pk"))),
+        message__outgoing=False,
+        message__received_at__lte=window.until,
     )
+    recent = Message.objects.filter(received_at__gte=window.since).values("pk")
+    lasting = Verdict.objects.filter(Q(payment__isnull=False) | Q(meeting__isnull=False) | ~Q(journeys=[]))
+    held_open = Mark.objects.filter(state__in=[Mark.State.OPEN, Mark.State.SNOOZED]).values("message")
+    candidates = received.filter(pk__in=recent.union(lasting.values("pk"), held_open))
     verdicts = in_order_of_arrival(candidates)
     ledger, schedule = build_ledger(verdicts, window), build_schedule(verdicts, window)
     threads = Threads(window, source_ids)
     still_matter = ledger.unpaid_bills | {pk for appointment in schedule for pk in appointment["messages"]}
 
-    where = whereabouts(Copy.objects.filter(source__in=source_ids, message__in=candidates.values("pk")))
-    marks = marks_at(window.until, Mark.Loop.RECEIVED)
+    def as_entries(oldest_first: list[Verdict]) -> Iterator[Entry]:
+        for end in range(len(oldest_first), 0, -LARGEST_CHUNK):
+            chunk = oldest_first[max(end - LARGEST_CHUNK, 0) : end]
+            ids = [verdict.pk for verdict in chunk]
+            where = whereabouts(copies.filter(message__in=ids))
+            marks = marks_at(window.until, Mark.Loop.RECEIVED, ids)
+            for verdict in (v for v in reversed(chunk) if v.pk in where):  # else its source was just removed
+                closed = marks.get(verdict.pk) or why_closed(
+                    verdict, where[verdict.pk], threads, ledger, window
+                )
+                yield Entry(verdict, where[verdict.pk], None if closed == Mark.State.OPEN else closed)
 
-    def closed(verdict: Verdict) -> str | None:
-        if marked := marks.get(verdict.pk):
-            return None if marked == Mark.State.OPEN else marked
-        return why_closed(verdict, where[verdict.pk], threads, ledger, window)
-
-    entries = [
-        Entry(verdict, where[verdict.pk], closed(verdict))
-        for verdict in reversed(verdicts)
-        if verdict.pk in where  # else its source was removed a moment ago
-    ]
     entries = [
         entry
-        for entry in entries
+        for entry in as_entries(verdicts)
         if entry.message.received_at >= window.since
         or entry.is_open("action")
         or entry.closed == "snoozed"
         or entry.id in still_matter
     ]
+    gathered = {verdict.pk for verdict in verdicts}
+    older = (
+        entry
+        for chunk in older_actions(window, copies)
+        for entry in as_entries(chunk)
+        if entry.id not in gathered and not entry.closed
+    )
+    entries += (kept := list(islice(older, most_older)))
+    unlisted_before = kept[-1].message.received_at if next(older, None) else None
+    entries.sort(key=lambda entry: (entry.message.received_at, entry.id), reverse=True)
+
     # A payment in the window may settle a bill from before it, which is no longer listed.
     listed = {entry.id for entry in entries}
     for line in ledger.lines:
         line.messages = [pk for pk in line.messages if pk in listed]
-    return Facts(window, entries, ledger, schedule, threads.waiting(), threads.promised())
+    return Facts(window, entries, ledger, schedule, threads.waiting(), threads.promised(), unlisted_before)
+
+
+def older_actions(window: Window, copies: QuerySet[Copy]) -> Iterator[list[Verdict]]:
+    """In chunks, the newest chunk first. The database passes over those that are plainly closed."""
+    actions = Message.objects.alias(number=F("pk") + 0).filter(
+        Exists(not_put_away(copies).filter(message=OuterRef("pk"))),
+        number__in=undone_actions(),
+        outgoing=False,
+        received_at__lt=window.since,
+    )
+    ids = actions.order_by("-received_at", "-pk").values_list("pk", flat=True).iterator(FIRST_CHUNK)
+    size = FIRST_CHUNK
+    while chunk := list(islice(ids, size)):
+        size = min(2 * size, LARGEST_CHUNK)
+        yield in_order_of_arrival(Verdict.objects.filter(pk__in=chunk))
 
 
 def why_closed(

@@ -1,25 +1,38 @@
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from apps.briefing.models import Mark
 from apps.mail.models import Message
+from apps.triage.models import Verdict
+
+CHUNK = 500
 
 
 def loops_of(message: Message) -> list[str]:
     return [Mark.Loop.WAITING, Mark.Loop.PROMISED] if message.outgoing else [Mark.Loop.RECEIVED]
 
 
-def marks_at(now: datetime, loop: str) -> dict[int, str]:
+def marks_at(now: datetime, loop: str, message_ids: Iterable[int]) -> dict[int, str]:
     """States by message id. A snooze that has ended is none."""
-    return dict(Mark.objects.filter(loop=loop).exclude(until__lte=now).values_list("message", "state"))
+    marks = Mark.objects.filter(loop=loop, message__in=message_ids)
+    return dict(marks.exclude(until__lte=now).values_list("message", "state"))
+
+
+def undone_actions() -> QuerySet[Verdict, Any]:
+    """A subquery: the ids of the actions that the reader has not marked done."""
+    done = Mark.objects.filter(loop=Mark.Loop.RECEIVED, state=Mark.State.DONE).values("message")
+    return Verdict.objects.filter(bucket="action").values("pk").difference(done)
 
 
 @transaction.atomic
 def mark(message_ids: Iterable[int], loop: str, state: str | None, until: datetime | None = None) -> None:
     """None takes the mark away."""
-    for message_id in message_ids:
-        Mark.objects.filter(message=message_id, loop=loop).delete()
-        if state:
-            Mark.objects.create(message_id=message_id, loop=loop, state=state, until=until)
+    ids = list(dict.fromkeys(message_ids))
+    for start in range(0, len(ids), CHUNK):
+        Mark.objects.filter(message__in=ids[start : start + CHUNK], loop=loop).delete()
+    if state:
+        Mark.objects.bulk_create(Mark(message_id=pk, loop=loop, state=state, until=until) for pk in ids)

@@ -40,6 +40,7 @@ class Mark(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["message", "loop"], name="one_mark_a_loop")]
+        indexes = [models.Index(fields=["state", "loop", "message"], name="marks_by_state")]
 
     def __str__(self) -> str:
         return self.state

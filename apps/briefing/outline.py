@@ -85,7 +85,8 @@ def own_category(message: Json) -> str:
 
 
 def byline(message: Json) -> str:
-    return f"{message['sender']} · {day(message['received_at'])} · {JUDGES[message['decided_by']]}"
+    parts = [message["sender"], day(message["received_at"]), JUDGES[message["decided_by"]]]
+    return " · ".join([*parts, "not read whole"] if message.get("left_out") else parts)
 
 
 def card_item(card: Json, messages: dict[int, Json]) -> Item:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from itertools import count
 
 from django.conf import settings
 from django.db import OperationalError
@@ -9,6 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from apps.briefing.judging import queue_batches
+from apps.briefing.marks import undone_actions
 from apps.briefing.outcomes import outcome_name
 from apps.briefing.plan import Plan
 from apps.core.errors import Problem
@@ -28,7 +30,7 @@ from apps.triage.verdicts import give_first_verdicts
 logger = logging.getLogger(__name__)
 
 REMOVED = "It was removed while the run was under way."
-MAX_UNREADABLE_EVENTS = 20
+MOST_MESSAGE_EVENTS = 20
 NETWORK_WAIT_SECONDS = 120
 NETWORK_RETRY_SECONDS = 5
 
@@ -77,6 +79,8 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         run.emit("source.skipped", f"{name}: skipped. {obstacle}", source=name, reason=obstacle)
         return {"status": "skipped", "reason": obstacle}
 
+    cut_short = count()  # the briefing has every reason; the log keeps the first few
+
     def report(new: list[Message]) -> None:
         run.note_progress()
         run.emit(
@@ -85,7 +89,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
             source=name,
             fetched=sync.fetched,
         )
-        for message in (message for message in new if message.left_out):
+        for message in (m for m in new if m.left_out and next(cut_short) < MOST_MESSAGE_EVENTS):
             text = f"{name}: message {message.pk}. {message.left_out}"
             run.emit("message.cut_short", text, source=name, message=message.pk, reason=message.left_out)
 
@@ -95,7 +99,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         plan.window,
         plan.replay,
         unattended=plan.trigger in ("schedule", "backlog"),
-        still_open=Q(message__verdict__bucket="action"),
+        still_open=Q(message__in=undone_actions()),
         on_stored=report,
     )
     failure = None
@@ -105,7 +109,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         raise  # our own database is at fault, not the source
     except Exception as error:
         failure = explain(error)
-    for reason in sync.unreadable[:MAX_UNREADABLE_EVENTS]:
+    for reason in sync.unreadable[:MOST_MESSAGE_EVENTS]:
         run.emit("message.unreadable", f"{name}: {reason}", source=name, reason=reason)
     mark_outgoing()
     first = give_first_verdicts(plan.window, [source.pk])

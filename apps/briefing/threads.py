@@ -70,7 +70,7 @@ class Threads:
             keys = conversations(sent, recipients(sent))
             return all(heard.get(key, sent.received_at) <= sent.received_at for key in keys)
 
-        marks = marks_at(self.window.until, Mark.Loop.WAITING)
+        marks = marks_at(self.window.until, Mark.Loop.WAITING, [words.pk for words in asked])
         return [
             self.as_json(words.message, words.request)
             for words in asked
@@ -79,14 +79,15 @@ class Threads:
 
     def promised(self) -> list[Json]:
         """A promise counts as kept once the reader writes in its thread again."""
-        marks = marks_at(self.window.until, Mark.Loop.PROMISED)
+        made = self.own_words(~Q(promise=""))
+        marks = marks_at(self.window.until, Mark.Loop.PROMISED, [words.pk for words in made])
 
         def is_last_word(sent: Message) -> bool:
             return all(reply.received_at <= sent.received_at for reply in self.replies[sent.thread])
 
         promises = [
             {**self.as_json(words.message, words.promise), "due": words.due and words.due.isoformat()}
-            for words in self.own_words(~Q(promise=""))
+            for words in made
             if (marks[words.pk] == Mark.State.OPEN if words.pk in marks else is_last_word(words.message))
         ]
         return sorted(promises, key=lambda promise: (not promise["due"], promise["due"] or ""))

@@ -27,7 +27,11 @@ def today_tool(window: Window) -> Tool:
 
 def totals(lines: list[money.Line], window: Window) -> Json:
     blocks = [
-        {**block, "payments": len(block["payments"]), "unclear": len(block["unclear"])}
+        {
+            **block,
+            "payments": len(block["payments"]),
+            "unclear": [{"merchant": p["merchant"], "amount": p["amount"]} for p in block["unclear"][:10]],
+        }
         for block in money.sum_payments(lines)
     ]
     return {"known_since": window.day_of(window.since).isoformat(), "currencies": blocks}

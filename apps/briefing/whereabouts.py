@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from apps.mail.models import Copy
 
@@ -25,7 +25,7 @@ def whereabouts(copies: QuerySet[Copy]) -> dict[int, Whereabouts]:
     """By message id."""
     by_message = defaultdict(list)
     fields = ("message", "source__name", "link", "flags", "in_sent_folder")
-    for copy in copies.order_by("source", "pk").values_list(*fields, named=True):
+    for copy in copies.order_by("message", "source", "pk").values_list(*fields, named=True):
         by_message[copy.message].append(copy)
     return {
         message_id: Whereabouts(
@@ -47,3 +47,10 @@ def merged(copies: list[set[str]]) -> list[str]:
     if copies and all(PUT_AWAY & each for each in copies):
         flags.add("archived" if present else "deleted")
     return sorted(flags)
+
+
+def not_put_away(copies: QuerySet[Copy]) -> QuerySet[Copy]:
+    """A message with none of these is put away."""
+    return copies.exclude(
+        Q(flags__icontains="archived") | Q(flags__icontains="deleted"), in_sent_folder=False
+    )

@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import SUPPRESS
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from django.conf import settings
@@ -88,8 +88,7 @@ class NexoCommand(BaseCommand):
 
     def fail(self, error: Exception, sentence: str) -> NoReturn:
         self.warn(lack_of_room(error) or sentence)
-        with suppress(OSError):  # a full disk has no room for a new log
-            logger.error("The command failed", exc_info=error)
+        logger.error("The command failed", exc_info=error)
         sys.exit(1)
 
     def say(self, line: str) -> None:

@@ -1,4 +1,6 @@
+import json
 import re
+from collections.abc import Mapping
 
 # Control codes could drive a terminal; zero-width and direction marks hide or reorder text;
 # lone surrogates cannot be stored. The zero-width joiners stay: some scripts spell with them.
@@ -19,3 +21,9 @@ def one_line(text: str, limit: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def json_line(fields: Mapping[str, object]) -> str:
+    """For a prompt, where an empty field and each space would cost tokens."""
+    filled = {name: value for name, value in fields.items() if value}
+    return json.dumps(filled, ensure_ascii=False, separators=(",", ":"))

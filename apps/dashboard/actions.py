@@ -30,7 +30,7 @@ def set_state(ids: list[int], loop: str, state: str | None, days: int = 1) -> Js
 
 
 def close_older(loop: str, days: int) -> Json:
-    digest, cutoff = live_digest(), timezone.now() - timedelta(days=days)
+    digest, cutoff = live_digest(most_older=None), timezone.now() - timedelta(days=days)
     if loop == Mark.Loop.RECEIVED:
         groups = [card["messages"] for card in digest["action"]]
     else:

@@ -13,6 +13,7 @@ from apps.triage.facts import BUCKETS
 # With these, a day of 80 messages is a couple of screens. The rest is one click away.
 UNFOLDED = {"action": 12, "waiting": 5, "promised": 5, "fyi": 6, "noise": 5}
 USUALLY_UNFOLDED = 4
+MOST_OVERDUE = 40
 READ_ONCE = ("people", "stories", "radar", "fyi")
 NARROW = ("promised", "waiting", "schedule", "money")
 RECENT_PAYMENTS = 3
@@ -54,9 +55,9 @@ class Page:
             }
         items = self.items(key)
         unread = [item for item in items if key not in READ_ONCE or item["newest"] > self.read_up_to]
-        # What is overdue, or what a rule surfaces, comes first and is never folded.
-        count = max(UNFOLDED.get(key, USUALLY_UNFOLDED), sum(bool(item.get("stays")) for item in unread))
-        shown = unread[:count]
+        overdue = min(sum(bool(item.get("overdue")) for item in unread), MOST_OVERDUE)  # these come first
+        count = max(UNFOLDED.get(key, USUALLY_UNFOLDED), overdue)
+        shown = [item for number, item in enumerate(unread) if number < count or item.get("surfaced")]
         ids = set(map(id, shown))
         return {
             **section,
@@ -97,7 +98,6 @@ class Page:
             "about": ",".join(map(str, about[:20])),
             "newest": max(about),
             "is_new": bool(self.visits and max(about) > self.visits.seen_last_visit),
-            "stays": card.get("surfaced") or card.get("overdue"),
             "deadline": card.get("deadline") and day(card["deadline"]),
             "byline": " · ".join(filter(None, byline)),
             "judge": JUDGES[lead["decided_by"]],
@@ -107,15 +107,13 @@ class Page:
         }
 
     def sent_card(self, sent: Json, loop: str) -> Json:
-        is_overdue = (sent.get("due") or self.today) < self.today
         return {
             "loop": loop,
             **dict.fromkeys(["lead", "ids", "about"], sent.get("id")),
             "title": sent["subject"],
             "text": sent.get("text", ""),
             "deadline": sent.get("due") and day(sent["due"]),
-            "overdue": is_overdue,
-            "stays": is_overdue,
+            "overdue": (sent.get("due") or self.today) < self.today,
             "byline": " · ".join(filter(None, [sent["to"] and f"to {sent['to']}", day(sent["sent_at"])])),
             "can_close": True,
         }

@@ -58,6 +58,8 @@ def closed_by_itself(digest: Json, visits: Visits) -> list[Json]:
     ids = [0, *(pk for pk, _ in items)]
     marked = set(Mark.objects.filter(message__in=ids).values_list("message", "loop"))
     stored = Message.objects.filter(Q(outgoing=True) | Q(verdict__bucket="action"), pk__in=ids)
+    if digest["unlisted_before"]:
+        stored = stored.filter(Q(outgoing=True) | Q(received_at__gt=digest["unlisted_before"]))
     subjects = dict(stored.values_list("pk", "subject"))
     closed = []
     for pk, loop in reversed(items):

@@ -188,7 +188,8 @@ class Conversation(Generic[Answer]):
         raise Suspended(text)
 
     def fitted(self, result: ToolResult) -> ToolResult:
-        room = self.caller.spare_tokens(self.memory.messages) - 100
+        # Room is kept for the tools: a request without them would miss the prompt cache.
+        room = self.caller.spare_tokens([self.memory.messages, self.definitions]) - 100
         size = llm.estimate_tokens([result.text])
         if size <= room:
             return result

@@ -107,6 +107,10 @@ class Message(models.Model):
     shelf = models.CharField(max_length=16, choices=Shelf, blank=True, default="")
     left_out = models.TextField(help_text="What could not be read, as a sentence.")
 
+    class Meta:
+        # Rows are wide, so reading them all to find the reader's own is slow.
+        indexes = [models.Index(fields=["received_at"], condition=models.Q(outgoing=True), name="sent_mail")]
+
     def __str__(self) -> str:
         return f"Message {self.pk}"
 

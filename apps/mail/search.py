@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.expressions import RawSQL
 
 from apps.mail.models import Message, SearchWords
@@ -27,6 +27,7 @@ MATCHING = {
 def words_of(text: str) -> list[str]:
     folded = text.casefold()
     if not folded.isascii():
+        folded = " ".join(dict.fromkeys(folded.split()))  # folding is slow, and most words repeat
         folded = ACCENT.sub("", unicodedata.normalize("NFKD", folded)).casefold().translate(LETTERS)
     return list(dict.fromkeys(WORD.findall(folded)))
 
@@ -54,4 +55,6 @@ def search(query: str) -> QuerySet[Message]:
         expression = " ".join(f'"{term}"*' for term in terms)
     else:
         expression = " & ".join(f"'{term}':*" for term in terms)
-    return messages.filter(pk__in=RawSQL(MATCHING[connection.vendor], [expression]))
+    # Adding 0 has the database walk the dates and stop at a full page, not fetch and sort every match.
+    matching = RawSQL(MATCHING[connection.vendor], [expression])
+    return messages.alias(number=F("pk") + 0).filter(number__in=matching)

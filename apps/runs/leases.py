@@ -7,7 +7,7 @@ import logging
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
@@ -80,8 +80,7 @@ def kept_alive(job: Job) -> Iterator[None]:
             try:
                 renew(job)
             except DatabaseError:
-                with suppress(OSError):  # on a full disk the log fails too
-                    logger.exception("Could not renew the lease of job %s", job.pk)
+                logger.exception("Could not renew the lease of job %s", job.pk)
             finally:
                 connection.close()
 

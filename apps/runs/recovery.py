@@ -2,7 +2,6 @@
 
 import logging
 import time
-from contextlib import suppress
 from typing import NoReturn
 
 from django.conf import settings
@@ -73,8 +72,7 @@ def sweep_forever() -> NoReturn:
             wakefulness.wait_if_just_woken()
             sweep()
         except (DatabaseError, OSError):
-            with suppress(OSError):  # on a full disk the log fails too, and this must outlast it
-                logger.exception("Could not look for abandoned work")
+            logger.exception("Could not look for abandoned work")
         finally:
             connection.close()
         time.sleep(leases.HEARTBEAT_SECONDS)

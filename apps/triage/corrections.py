@@ -42,16 +42,13 @@ def restore_payment(message_ids: list[int]) -> None:
 
 def suggested_rules() -> list[Json]:
     """For each sender whose mail the reader keeps moving, always to the same bucket."""
-    ruled = SenderRule.objects.filter(match=SenderRule.Match.ADDRESS).values("pattern")
-    corrections = Correction.objects.exclude(message__sender_email__in=ruled).exclude(
-        message__sender_email=""
-    )
+    ruled = {"", *SenderRule.objects.filter(match=SenderRule.Match.ADDRESS).values_list("pattern", flat=True)}
+    corrections = Correction.objects.order_by("at").values_list("pk", "message__sender_email", "bucket")
     moves, latest = defaultdict(list), {}
-    for pk, address, bucket in corrections.order_by("at").values_list(
-        "pk", "message__sender_email", "bucket"
-    ):
-        moves[address].append(bucket)
-        latest[address] = pk
+    for pk, address, bucket in corrections:
+        if address not in ruled:
+            moves[address].append(bucket)
+            latest[address] = pk
     return [
         {
             "sender_email": address,

@@ -121,7 +121,7 @@ class Verdict(models.Model):
 
     # What holds once the reader's corrections and rules are applied.
     payment = models.JSONField(null=True)
-    bucket = models.CharField(max_length=8, db_index=True)
+    bucket = models.CharField(max_length=8)
     reason = models.TextField()
     decided_by = models.CharField(max_length=16)
     unsure = models.BooleanField(default=False)
@@ -132,6 +132,9 @@ class Verdict(models.Model):
     claimed_by_job = models.BigIntegerField(null=True, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     attempted_model = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["bucket", "message"], name="verdicts_by_bucket")]
 
     def __str__(self) -> str:
         return f"{self.bucket} ({self.decided_by})"

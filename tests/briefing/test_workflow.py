@@ -89,7 +89,7 @@ def test_three_sources_overlap_and_never_exceed_the_bound(triage, cli, model, tm
 
 
 def test_one_large_inbox_uses_every_slot(triage, inbox, model):
-    inbox.fill(36)
+    inbox.fill(48)
     all_three = threading.Barrier(3, timeout=30)
     model.judge = lambda request: (all_three.wait(), all_fyi(request))[1]
     assert {message["decided_by"] for message in triage()["messages"]} == {"model"}
@@ -119,10 +119,10 @@ def test_a_background_run_publishes_when_its_time_is_up_and_another_goes_on(data
     model.judge = slow
     first = inline.drive(starting.start_in_background("schedule"))
     digest = json.loads(first.artifacts.get(name="digest.json").content)
-    assert digest["notices"] == ["The model has 8 messages left to judge; built-in verdicts stand in."]
+    assert digest["notices"] == ["The model has 4 messages left to judge; built-in verdicts stand in."]
     second = inline.drive(wait_for(starting.active_triage))
     assert (second.payload["trigger"], second.result["continues"]) == ("backlog", False)
-    assert [len(batch.mail) for batch in model.batches] == [12, 8]
+    assert [len(batch.mail) for batch in model.batches] == [16, 4]
 
 
 def test_a_run_whose_model_only_timed_out_starts_no_other(database, inbox, model):

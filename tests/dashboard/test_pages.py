@@ -8,10 +8,12 @@ from django.urls import reverse
 from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
+from apps.briefing import facts, live
 from apps.dashboard import urls
 from apps.dashboard.templatetags.briefing import with_code
 from apps.dashboard.views import runs
 from apps.harness.models import Transcript
+from apps.mail.models import Message
 from apps.operations.reader import sign_in_link
 from apps.runs.models import Run
 from apps.triage.models import SenderRule
@@ -91,6 +93,26 @@ def test_surfaced_mail_is_never_folded_away(reader, run, inbox):
     page = html(reader.get("/"))
     assert ["School" in card.text() for card in page.css("#fyi > .card")] == [True] * 9
     assert len(html(reader.get("/folded/fyi/")).css(".card")) == 10
+
+
+def test_the_page_lists_only_so_many_old_actions_and_says_so(reader, cli, inbox, monkeypatch):
+    monkeypatch.setattr(live.live_digest, "__defaults__", (2,))
+    monkeypatch.setattr(facts, "FIRST_CHUNK", 1)
+    for months in (3, 4, 5, 6, 7):
+        inbox.add(f"Month {months}", "Could you sign it?", at=recently() - timedelta(days=30 * months))
+    cli("triage", inbox.path, "--since", "2000-01-01")
+
+    def listed():
+        page = html(reader.get("/"))
+        return [title.text() for title in page.css("#action h3")], "More actions from before" in page.text()
+
+    assert listed() == (["Month 3", "Month 4"], True)
+    assert html(reader.get("/")).css_first("h1").text().startswith("At least 2 things need you")
+    assert len(cli("triage", inbox.path, "--format", "json").json["action"]) == 5
+    reader.post(reverse("act"), {"do": "done", "ids": Message.objects.get(subject="Month 3").pk})
+    assert listed() == (["Month 4", "Month 5"], True)
+    assert "Closed 3 items" in reader.post(reverse("act"), {"do": "older", "days": 130}).text
+    assert listed() == (["Month 4"], False)
 
 
 def test_markup_in_mail_stays_text(reader, run, inbox, model):

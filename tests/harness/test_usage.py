@@ -16,7 +16,7 @@ A_CALL = 900 * 2.5e-6 + 100 * 10e-6  # the scripted usage at the list price of g
 @pytest.fixture
 def two_batches(database, inbox):
     Preferences.objects.update_or_create(pk=1, defaults={"slots": 1})
-    for number in range(14):
+    for number in range(18):
         inbox.add(f"Note {number}")
 
 
@@ -44,14 +44,14 @@ def test_a_run_shows_its_cost_if_the_price_is_known(triage, inbox, model, monkey
 def test_past_the_cap_first_verdicts_stand_until_tomorrow(two_batches, triage, model, hosted):
     Preferences.objects.update(daily_tokens=1000)
     digest = triage()
-    assert (len(model.requests), by_model(digest), digest["run"]["status"]) == (1, 12, "done")
+    assert (len(model.requests), by_model(digest), digest["run"]["status"]) == (1, 16, "done")
     assert "cap of 1,000 tokens" in digest["notices"][0]
     Run.objects.all().delete()
-    assert (by_model(triage()), len(model.requests)) == (12, 1)
+    assert (by_model(triage()), len(model.requests)) == (16, 1)
 
     Usage.objects.update(day=date(2020, 1, 1))
     digest = triage()
-    assert (by_model(digest), digest["run"]["status"]) == (14, "done")  # and the narration is capped
+    assert (by_model(digest), digest["run"]["status"]) == (18, "done")  # and the narration is capped
     assert "plain extracts" in digest["notices"][0]
 
 

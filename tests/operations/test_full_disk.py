@@ -1,18 +1,17 @@
 """A limit on the size of files stands in for a full disk, which only root could make."""
 
-import errno
 import json
 import resource
 import sqlite3
 import subprocess
 import zlib
 from contextlib import closing
-from unittest.mock import Mock
+from logging import makeLogRecord
 
 import pytest
 
 from apps.core.errors import lack_of_room
-from apps.runs import recovery
+from nexo_mail.log import LogFile
 from tests.support.installation import PROGRAM, Installation
 from tests.support.mail import NOW
 
@@ -66,13 +65,10 @@ def test_a_full_database_is_told_from_other_faults():
     assert lack_of_room(other.value) is None
 
 
-def test_a_workers_sweep_outlasts_a_log_that_cannot_be_written(monkeypatch):
-    full = OSError(errno.ENOSPC, "No space left on device")
-    sweep = Mock(side_effect=[full, KeyboardInterrupt])
-    monkeypatch.setattr(recovery, "sweep", sweep)
-    monkeypatch.setattr(recovery.logger, "exception", Mock(side_effect=full))
-    for name in ("announce_worker", "connection", "Wakefulness", "time"):
-        monkeypatch.setattr(recovery, name, Mock())
-    with pytest.raises(KeyboardInterrupt):
-        recovery.sweep_forever()
-    assert sweep.call_count == 2
+def test_a_log_that_cannot_be_opened_raises_nothing_and_recovers(tmp_path):
+    log = LogFile(tmp_path / "later" / "log", delay=True)
+    log.emit(makeLogRecord({"msg": "Lost"}))
+    (tmp_path / "later").mkdir()
+    log.emit(makeLogRecord({"msg": "Kept"}))
+    log.close()
+    assert (tmp_path / "later" / "log").read_text() == "Kept\n"

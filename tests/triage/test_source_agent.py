@@ -76,6 +76,31 @@ def test_a_long_message_is_an_extract_and_the_tool_reads_only_this_batch(triage,
     assert ("A closing detail." in body, "Not in this batch: 2" in refusal) == (True, True)
 
 
+def test_long_messages_share_batches_and_a_read_keeps_the_cached_prefix(triage, inbox, model, one_slot):
+    for number in range(10):
+        inbox.add(f"Long {number}", "The weather stayed mild along the coast. " * 200, at=days_ago(number))
+        inbox.add(f"Short {number}", "The weather stayed mild along the coast.", at=days_ago(number + 0.5))
+
+    def reading(request):
+        cut = [message["id"] for message in request.mail if message.get("cut")]
+        return Call("read_messages", {"ids": cut}) if cut and not request.tool_results else all_fyi(request)
+
+    model.judge = reading
+    assert judges(triage()) == ["model"] * 20
+    assert sum(bool(batch.tool_results) for batch in model.batches) == 1
+    assert len({json.dumps([batch.body["tools"], batch.body["messages"][0]]) for batch in model.batches}) == 1
+
+
+def test_recipients_are_named_unless_it_is_the_reader_alone(triage, inbox, model):
+    inbox.add("Mine")
+    inbox.add("Theirs", to="team@example.com")
+    triage()
+    assert {m["subject"]: m.get("to") for m in model.batches[0].mail} == {
+        "Mine": None,
+        "Theirs": "team@example.com",
+    }
+
+
 def test_a_model_without_tool_calling_does_the_same_job_through_a_schema(triage, inbox, model):
     inbox.fill(3)
     model.judge = lambda request: (
@@ -208,11 +233,11 @@ def test_one_message_that_the_server_rejects_holds_up_no_other(
 
 
 def test_a_model_that_goes_down_halfway_is_asked_again_next_run(triage, inbox, model, one_slot):
-    inbox.fill(13)
-    model.judge = lambda request: all_fyi(request) if len(request.mail) == 12 else Failure(503, "Gone")
+    inbox.fill(17)
+    model.judge = lambda request: all_fyi(request) if len(request.mail) == 16 else Failure(503, "Gone")
     assert judges(triage()).count("builtin") == 1
     model.judge = all_fyi
-    assert judges(triage()) == ["model"] * 13
+    assert judges(triage()) == ["model"] * 17
 
 
 def test_a_message_that_addresses_an_ai_is_judged_alone_and_not_narrated(triage, inbox, model):

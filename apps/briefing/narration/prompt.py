@@ -1,6 +1,5 @@
 """Packs parts of a narration into as few prompts as the model's context allows."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from apps.briefing.facts import Entry
 from apps.briefing.narration.definition import MAX_CARDS
 from apps.briefing.narration.parts import Part
 from apps.core.clock import Window
-from apps.core.text import one_line
+from apps.core.text import json_line, one_line
 from apps.harness.llm import estimate_tokens
 from apps.triage.agent.prompt import without_long_links
 from apps.triage.builtin.classifier import mentions
@@ -63,7 +62,7 @@ def describe(entry: Entry, section: str, window: Window, interests: list[str]) -
         fields["text"] = extract(without_long_links(message.text), interests if section == "radar" else [])
     else:
         fields["summary"] = verdict.summary
-    return json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
+    return json_line(fields)
 
 
 def extract(text: str, interests: list[str]) -> str:

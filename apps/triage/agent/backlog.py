@@ -3,11 +3,12 @@
 from django.db.models import F, QuerySet
 
 from apps.core.clock import Window
+from apps.triage.agent.prompt import is_cut
 from apps.triage.models import Verdict
 from apps.triage.verdicts import received_in
 
 # A message that got no valid verdict is tried again in a smaller batch. After the last, its first one stands.
-BATCH_SIZES = (12, 4, 1)
+BATCH_SIZES = (16, 4, 1)
 
 
 def without_model_verdict(window: Window, source_ids: list[int]) -> QuerySet[Verdict]:
@@ -32,7 +33,7 @@ def start_afresh(model_id: str) -> None:
 def next_batch(waiting: QuerySet[Verdict], failures_in_a_row: int) -> list[Verdict]:
     """Untried mail first, and of that the likeliest actions and the newest."""
     order = ["attempts", "judged_bucket", "-message__received_at", "pk"]  # action < fyi < noise
-    candidates = list(waiting.select_related("message").order_by(*order)[: 3 * BATCH_SIZES[0]])
+    candidates = list(waiting.select_related("message").order_by(*order)[: 5 * BATCH_SIZES[0]])
     if not candidates or candidates[0].addresses_an_ai:
         return candidates[:1]  # alone, so that it cannot steer its neighbours
     attempts = candidates[0].attempts
@@ -43,6 +44,10 @@ def next_batch(waiting: QuerySet[Verdict], failures_in_a_row: int) -> list[Verdi
     if attempts and failures_in_a_row:
         # Never the same batch again: one message that the server rejects would fail it every time.
         size = min(size, (len(alike) + 1) // 2)
+    if len(alike) > size:
+        # To read one long message in full, the model is sent its batch again, so long ones go together.
+        first_is_cut = is_cut(alike[0].message)
+        alike.sort(key=lambda verdict: is_cut(verdict.message) != first_is_cut)
     return alike[:size]
 
 

@@ -72,7 +72,7 @@ class Judge:
         room = room_for_work(self.agent, self.model) - REPLY_TOKENS_SPARE
         room -= estimate_tokens(prompt.batch_prompt([], self.preferences, self.zone, []))
         for position, verdict in enumerate(batch):
-            entry = prompt.entry("12", verdict, self.zone, self.examples)
+            entry = prompt.entry("12", verdict, self.preferences, self.zone, self.examples)
             room -= estimate_tokens([entry]) + REPLY_TOKENS_A_MESSAGE
             if room < 0:
                 return batch[: max(position, 1)]

@@ -1,12 +1,11 @@
 """What the source agent is shown of a batch."""
 
-import json
 import re
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
-from apps.core.text import one_line
+from apps.core.text import json_line, one_line
 from apps.harness.tools import Tool, ToolError
 from apps.mail.models import Message
 from apps.mail.reading.parse import URL
@@ -18,8 +17,9 @@ from apps.triage.builtin.sentences import sentences
 from apps.triage.history import Example, similar
 from apps.triage.models import Verdict
 
-WHOLE_LENGTH = 800
-OPENING_LENGTH = 300
+WHOLE_LENGTH = 700
+EXTRACT_LENGTH = 480
+OPENING_LENGTH = 200
 READ_LENGTH = 5000
 
 
@@ -31,24 +31,31 @@ def batch_prompt(
         "home_currency": preferences.currency,
         "interests": preferences.interest_list[:12],
     }
-    entries = [entry(str(number), verdict, zone, examples) for number, verdict in enumerate(batch, 1)]
-    return "\n".join([f"Reader: {json.dumps(reader, ensure_ascii=False)}", "Messages:", *entries])
+    entries = [entry(str(n), verdict, preferences, zone, examples) for n, verdict in enumerate(batch, 1)]
+    return "\n".join([f"Reader: {json_line(reader)}", "Messages:", *entries])
 
 
-def entry(short_id: str, verdict: Verdict, zone: ZoneInfo, examples: list[Example]) -> str:
+def is_cut(message: Message) -> bool:
+    return len(without_long_links(message.full_text)) > WHOLE_LENGTH
+
+
+def entry(
+    short_id: str, verdict: Verdict, preferences: Preferences, zone: ZoneInfo, examples: list[Example]
+) -> str:
     """One line of JSON, so that no text can pose as the start of another message."""
     message = verdict.message
     text = without_long_links(message.full_text)
+    is_to_reader_alone = message.to and preferences.own_addresses >= set(message.to)
     invitation = from_calendar(message, zone)
     fields = {
         "id": short_id,
         "from": one_line(f"{message.sender} <{message.sender_email}>", 120),
-        "to": one_line(", ".join(message.to), 120),
+        "to": "" if is_to_reader_alone else one_line(", ".join(message.to), 120) or "undisclosed",
         "cc": one_line(", ".join(message.cc), 120),
         "sent": f"{message.sent_at.astimezone(zone):%a %Y-%m-%d %H:%M}",
         "subject": one_line(message.subject, 200),
         "bulk": message.is_bulk,
-        "reader_knows_sender": verdict.known_sender,
+        "known_sender": verdict.known_sender,
         "reader_sorted_similar_mail": [
             {"subject": one_line(example.message.subject, 80), "as": example.bucket}
             for _, example in similar(examples, message)[:2]
@@ -56,10 +63,10 @@ def entry(short_id: str, verdict: Verdict, zone: ZoneInfo, examples: list[Exampl
         ],
         "filed_in": message.get_shelf_display(),
         "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
-        "text": text if len(text) <= WHOLE_LENGTH else extract(text, message, zone),
-        "cut": len(text) > WHOLE_LENGTH,
+        "text": extract(text, message, zone) if is_cut(message) else text,
+        "cut": is_cut(message),
     }
-    return json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
+    return json_line(fields)
 
 
 def extract(text: str, message: Message, zone: ZoneInfo) -> str:
@@ -74,7 +81,7 @@ def extract(text: str, message: Message, zone: ZoneInfo) -> str:
         *reversed([line for line in later if find_amounts(line)]),  # a total comes last
         *(line for line in later if find_days(line, sent)),
     ]
-    chosen, room = set(), WHOLE_LENGTH - OPENING_LENGTH
+    chosen, room = set(), EXTRACT_LENGTH - OPENING_LENGTH
     for line in dict.fromkeys(telling):
         if len(line) <= room:
             chosen.add(line)
