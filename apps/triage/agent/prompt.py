@@ -1,7 +1,9 @@
 """What the source agent is shown of a batch."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
@@ -63,29 +65,30 @@ def entry(
         ],
         "filed_in": message.get_shelf_display(),
         "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
-        "text": extract(text, message, zone) if is_cut(message) else text,
+        "text": extract(text, day_sent(message, zone)) if is_cut(message) else text,
         "cut": is_cut(message),
     }
     return json_line(fields)
 
 
-def extract(text: str, message: Message, zone: ZoneInfo) -> str:
+@lru_cache(maxsize=64)  # once to size the batch, and again for the prompt
+def extract(text: str, sent: date) -> str:
     """The opening, then the sentences that hold a request, an amount or a date, as far as they fit."""
     opening = one_line(text, OPENING_LENGTH)
     later = list(dict.fromkeys(one_line(line, 200) for line in sentences(text)))
     later = [line for line in later if line not in opening]
-    sent = day_sent(message, zone)
-    telling = [
-        *filter(is_demand, later),
-        *filter(is_request, later),
-        *reversed([line for line in later if find_amounts(line)]),  # a total comes last
-        *(line for line in later if find_days(line, sent)),
+    searches: list[tuple[Callable[[str], object], list[str]]] = [
+        (is_demand, later),
+        (is_request, later),
+        (find_amounts, later[::-1]),  # a total comes last
+        (lambda line: find_days(line, sent), later),
     ]
     chosen, room = set(), EXTRACT_LENGTH - OPENING_LENGTH
-    for line in dict.fromkeys(telling):
-        if len(line) <= room:
-            chosen.add(line)
-            room -= len(line)
+    for is_telling, lines in searches:
+        for line in lines:
+            if len(line) <= room and line not in chosen and is_telling(line):
+                chosen.add(line)
+                room -= len(line)
     return " … ".join([opening.rstrip("…"), *(line for line in later if line in chosen)])
 
 
