@@ -27,15 +27,16 @@ from apps.mail.models import Message
 from apps.mail.reading.parse import parse
 from apps.mail.reading.reader import BodyReader
 from apps.mail.store import as_message
-from apps.triage.builtin.classifier import chances_of, likeliest
-from apps.triage.builtin.linear import SCALE, WEIGHTS, Features, Linear
+from apps.triage.builtin.classifier import chances_of, first_verdict, likeliest
+from apps.triage.builtin.linear import SCALE, WEIGHTS, Features, Linear, trained
 from apps.triage.builtin.reading import Reading, features_of, read
 from apps.triage.builtin.requests import sentence_features
 from apps.triage.builtin.sentences import sentences
+from apps.triage.history import History
 
 HERE = Path(__file__).parent
 READER = "reader@example.org"
-ONE_LINER_STEP = 5  # every fifth sentence
+ONE_LINER_STEP = 3  # every third sentence
 MARKED = re.compile(r"\[\[(.*?)\]\]", re.S)
 HEADERS = {
     "bulk": ("List-Unsubscribe", "<mailto:leave@list.example>"),
@@ -180,9 +181,17 @@ def without(files: dict[str, list[Row]], left_out: str) -> list[Row]:
     return [row for name, rows in files.items() if name != left_out for row in rows]
 
 
+def judged(sample: Sample) -> str:
+    """By the whole classifier, with the weights on disk."""
+    written = {sample.message.sender_email: datetime.min.replace(tzinfo=UTC)} if sample.known else {}
+    verdict = first_verdict(sample.message, Preferences(addresses=READER), ZoneInfo("UTC"), History(written))
+    return verdict.judged_bucket
+
+
 def main() -> None:
     with closing(BodyReader()) as reader:
         files = {path.stem: load_samples(path, reader) for path in sorted(HERE.glob("mail/*.jsonl"))}
+        held_out = load_samples(HERE / "held_out.jsonl", reader)
     labelled = labelled_sentences()
     save("sentence", fit_sentences(without(files, ""), labelled))
     people = [s.message for s in without(files, "") if s.category in ("work", "personal")]
@@ -203,6 +212,8 @@ def main() -> None:
     report("all", without(results, ""))
     save("bucket", fit_buckets(without(rows, "") + extra))
     save("category", fit([(features, s.category) for _, features, s in without(rows, "")], 1.5, least=0.06))
+    trained.cache_clear()
+    report("held out", [(sample.bucket, judged(sample)) for sample in held_out])
 
 
 if __name__ == "__main__":

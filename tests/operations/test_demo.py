@@ -19,4 +19,4 @@ def test_the_sample_mail_keeps_its_verdicts_for_a_day_and_is_then_dated_afresh(c
     second = cli("triage", "--now", later.isoformat(), "--format", "json").json
     assert second["counts"] == first["counts"]
     assert second["counts"]["total"] == 40
-    assert len(second["schedule"]) == len(first["schedule"]) == 3
+    assert len(second["schedule"]) == len(first["schedule"]) == 4

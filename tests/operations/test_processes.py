@@ -154,7 +154,7 @@ def test_beat_runs_once_after_sleeping_through_ten_ticks(installation, tmp_path)
 
 
 def test_ctrl_c_interrupts_a_triage_and_resume_finishes_it(installation, model, stalls, tmp_path):
-    add_inbox(installation, tmp_path / "inbox", 24)
+    add_inbox(installation, tmp_path / "inbox", 32)
     command = installation.start("triage")
     next(line for line in command.stderr if "the model judged 16" in line)
     wait_for(lambda: len(model.batches) == 2)
@@ -167,7 +167,7 @@ def test_ctrl_c_interrupts_a_triage_and_resume_finishes_it(installation, model, 
 
 
 def test_a_second_command_waits_for_the_first(installation, model, stalls, tmp_path):
-    add_inbox(installation, tmp_path / "inbox", 24)
+    add_inbox(installation, tmp_path / "inbox", 32)
     first = installation.start("triage")
     wait_for(lambda: len(model.batches) == 2)
     second = installation.start("triage")
