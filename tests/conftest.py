@@ -24,6 +24,21 @@ from tests.support.scripted_model import ScriptedModel
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 
+# Slow, and about another program, not the database or the broker.
+ON_ONE_STACK = {
+    f"test_{name}"
+    for name in (
+        "all_sources",
+        "apple_mail",
+        "browser",
+        "hey",
+        "imap_faults",
+        "ollama",
+        "providers",
+        "service",
+    )
+}
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -35,8 +50,12 @@ def pytest_runtest_makereport():
 
 
 def pytest_collection_modifyitems(config, items):
-    if servers.IN_USE:  # the others never reach a database
-        items[:] = [item for item in items if {"database", "installation"} & set(item.fixturenames)]
+    if servers.IN_USE:
+        items[:] = [
+            item
+            for item in items
+            if {"database", "installation"} & set(item.fixturenames) and item.path.stem not in ON_ONE_STACK
+        ]
 
 
 @pytest.fixture(scope="session")

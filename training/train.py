@@ -36,7 +36,7 @@ from apps.triage.history import History
 
 HERE = Path(__file__).parent
 READER = "reader@example.org"
-ONE_LINER_STEP = 3  # every third sentence
+ONE_LINER_STEP = 5  # every fifth sentence
 MARKED = re.compile(r"\[\[(.*?)\]\]", re.S)
 HEADERS = {
     "bulk": ("List-Unsubscribe", "<mailto:leave@list.example>"),

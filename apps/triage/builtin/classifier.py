@@ -15,7 +15,7 @@ from apps.triage.builtin.reading import BRIEF, TEXT_LENGTH, Reading, features_of
 from apps.triage.builtin.requests import addresses_an_ai
 from apps.triage.builtin.sentences import Cues
 from apps.triage.builtin.summaries import reason_for, summary_of
-from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
+from apps.triage.facts import BUCKETS, SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
 from apps.triage.history import History
 from apps.triage.models import Verdict
 
@@ -116,7 +116,17 @@ def chances_of(
         + 0.8 * is_mailing
         + 0.8 * min(reading.pitch_phrases, 3) * reading.is_pitch
     )
-    return model.chances(features, {**taught, "noise": noise + taught.get("noise", 0)})
+    leaning = {"noise": noise, "action": brief_leaning(reading)}
+    return model.chances(features, {name: leaning.get(name, 0) + taught.get(name, 0) for name in BUCKETS})
+
+
+def brief_leaning(reading: Reading) -> float:
+    """Towards action, in log-odds. A line or two has too few words to weigh, so what was found in it counts."""
+    if len(reading.message.text) >= BRIEF:
+        return 0
+    if reading.owes or (reading.demand and not reading.message.is_bulk):
+        return 1.5
+    return -1 if reading.asking[0][0] < 0.3 and not reading.meeting else 0
 
 
 def mentions(text: str, topic: str) -> bool:
