@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Iterator
 from datetime import datetime
-from statistics import median
 from typing import Any
 
 from bench.lab import Lab, Row, set_preferences
@@ -125,10 +124,11 @@ def tokens(lab: Lab) -> Iterator[Row]:
 
 
 def slots(lab: Lab) -> Iterator[Row]:
+    """Once each: the time is mostly the model's, which is fixed."""
     for sources in (3, 1):
         synced = lab.installation(*inboxes(lab, 360, sources))
         lab.triage(synced, expecting=360)
-        three, one = (median(judging_seconds(lab, synced, n) for _ in lab.repeats) for n in (3, 1))
+        three, one = (judging_seconds(lab, synced, n) for n in (3, 1))
         yield Row(f"Judging 360 from {sources}: three slots against one", three, "s", 0.4, one)
 
 

@@ -121,7 +121,7 @@ def chances_of(
 
 
 def brief_leaning(reading: Reading) -> float:
-    """Towards action, in log-odds. A line or two has too few words to weigh, so what was found in it counts."""
+    """Towards action, in log-odds. A line or two has too few words to weigh, so what it holds counts."""
     if len(reading.message.text) >= BRIEF:
         return 0
     if reading.owes or (reading.demand and not reading.message.is_bulk):
