@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import asdict
+from io import BytesIO
 
 from django.conf import settings
 from django.dispatch import Signal
@@ -42,7 +43,7 @@ def publish(run: RunContext, digest: Json, status: Status) -> None:
         "cost": row.cost,
     }
     digest = {**digest, "run": about}
-    digest_file = json.dumps(digest, indent=1, ensure_ascii=False).encode()
+    digest_file = as_file(digest)
     run.save_artifact("digest.json", digest_file)
     run.save_artifact("inbox-digest.md", as_markdown(digest).encode())
     row.artifacts.filter(name=DASHBOARD).delete()  # from before a resume
@@ -51,6 +52,13 @@ def publish(run: RunContext, digest: Json, status: Status) -> None:
     except Problem as problem:
         run.emit("publish.failed", f"The digest stands without {DASHBOARD}. {problem}", reason=str(problem))
     published.send_robust(Run)
+
+
+def as_file(digest: Json) -> bytes:
+    """Piece by piece: `json.dumps` would first hold every piece, at ten times the size of the file."""
+    file = BytesIO()
+    file.writelines(map(str.encode, json.JSONEncoder(indent=1, ensure_ascii=False).iterencode(digest)))
+    return file.getvalue()
 
 
 def outline_file(digest: Json) -> bytes:

@@ -4,6 +4,7 @@ import json
 import sys
 import textwrap
 from collections.abc import Callable
+from io import BytesIO, TextIOWrapper
 
 from django.core.management import CommandParser
 from rich.console import Console
@@ -48,18 +49,24 @@ class BriefingCommand(RunCommand):
         if run.workflow != TRIAGE:
             self.print_result(run)
             return
-        digest_file = run.artifacts.get(name="digest.json").content.decode()
-        digest = json.loads(digest_file)
+        content = run.artifacts.get(name="inbox-digest.md" if format == "markdown" else "digest.json").content
         if format == "text":
             self.warn("")
-            print_briefing(digest)
+            print_briefing(json.loads(content))
         else:
-            markdown = run.artifacts.get(name="inbox-digest.md").content.decode()
-            self.stdout.write(digest_file if format == "json" else markdown)
+            self.print_file(content)
         if run.status == Status.SUSPENDED:
             sys.exit(3)
-        if not any(source["status"] in ("done", "partial") for source in digest["sources"]):
+        if not any(source["status"] in ("done", "partial") for source in (run.result or {})["sources"]):
             sys.exit(1)
+
+    def print_file(self, content: bytes) -> None:
+        """In pieces, as the whole of a large digest takes hundreds of megabytes as text."""
+        file = TextIOWrapper(BytesIO(content), "utf-8", newline="")
+        while piece := file.read(2**20):
+            self.stdout.write(piece, ending="")
+        if not content.endswith(b"\n"):
+            self.stdout.write("")
 
     def show_progress(self, event: Event) -> None:
         if not event.type.startswith(DETAIL):

@@ -39,6 +39,7 @@ def triage(run: RunContext) -> Json:
     sources = with_outcomes(plan.sources, run.run.checkpoints.all())
     notices = model_notices(facts, has_model=bool(plan.models[SOURCE_AGENT.name]), **faults)
     digest = build_digest(facts, sources, narration, notices)
+    del facts  # on a large mailbox, the rows take more memory than the digest and its files
     publish(run, digest, Status.SUSPENDED if suspends else Status.DONE)
     if suspends:
         raise Suspended(f"{narration_fault} `nexo-mail resume {run.run.pk}` tries the narration again.")
