@@ -1,3 +1,5 @@
+from functools import partial
+
 from apps.briefing import judging, syncing
 from apps.briefing.digest import build_digest, model_notices
 from apps.briefing.facts import gather
@@ -28,7 +30,7 @@ def triage(run: RunContext) -> Json:
     narration, narration_fault, suspends = None, None, False
     if (narrator := plan.models[SYNTHESIS_AGENT.name]) and not judged["fault"]:
         try:
-            narration = run.checkpoint(NARRATION, lambda: narrate(run, model_named(narrator), facts))
+            narration = run.checkpoint(NARRATION, partial(narrate, run, model_named(narrator), facts))
         except ModelError as error:
             narration_fault = str(error)
             run.emit("narration.failed", f"The briefing uses plain extracts. {error}", reason=narration_fault)
