@@ -9,9 +9,8 @@ install: .venv/installed
 demo: .venv/installed
 	@exec $(BIN)/nexo-mail serve --demo
 
-# Three, even on two cores: many tests wait for a server.
 test: .venv/dev-installed
-	$(BIN)/pytest --numprocesses=3 --dist=worksteal
+	$(BIN)/pytest --numprocesses=2 --dist=worksteal
 
 bench: .venv/dev-installed
 	@$(BIN)/python -m bench $(ONLY)

@@ -225,7 +225,7 @@ def test_an_editor_changes_a_rule_but_sees_no_mail(page, installation, inbox):
     page.get_by_label("Password").fill("a long one")
     press(page, "Sign in")
     page.get_by_role("link", name="Edit rules and skills").click()
-    assert page.locator("#content-main tbody th").all_inner_texts() == ["Sections", "Skills", "Sender rules"]
+    expect(page.locator("#content-main tbody th")).to_have_text(["Sections", "Skills", "Sender rules"])
     page.goto(home + "admin/triage/senderrule/add/")
     expect(page.get_by_role("button", name="Show what it would move")).to_have_count(0)
     page.get_by_label("Which is").fill("ana@firm.example")
