@@ -19,21 +19,11 @@ from apps.runs.models import Json
 from apps.triage.models import Verdict
 
 # Left in the database: a briefing loads a thousand rows or more, and needs none of this.
+BODIES = ("text", "quoted", "signature", "attached", "links", "calendar", "markup")
 UNREAD = (
-    *(
-        f"message__{name}"
-        for name in ("text", "quoted", "signature", "attached", "links", "calendar", "markup")
-    ),
-    *(f"message__{name}" for name in ("references", "to", "cc", "second_hand")),
-    *(
-        "judged_bucket",
-        "judged_reason",
-        "judged_payment",
-        "skills_version",
-        "attempted_model",
-        "claimed_by_job",
-    ),
-    *("asks", "surely_action", "known_sender"),
+    *(f"message__{name}" for name in (*BODIES, "references", "to", "cc", "second_hand")),
+    *("judged_bucket", "judged_reason", "judged_payment", "asks", "surely_action", "known_sender"),
+    *("skills_version", "attempted_model", "claimed_by_job"),
 )
 FIRST_CHUNK = 125
 LARGEST_CHUNK = 8000  # a query takes only so many ids
@@ -140,6 +130,7 @@ def gather(window: Window, source_ids: list[int], most_older: int | None = None)
 
 def older_actions(window: Window, copies: QuerySet[Copy]) -> Iterator[list[Verdict]]:
     """In chunks, the newest chunk first. The database passes over those that are plainly closed."""
+    # Adding 0 has it walk the dates, so that it can stop at the first chunk.
     actions = Message.objects.alias(number=F("pk") + 0).filter(
         Exists(not_put_away(copies).filter(message=OuterRef("pk"))),
         number__in=undone_actions(),

@@ -55,7 +55,7 @@ def publish(run: RunContext, digest: Json, status: Status) -> None:
 
 
 def as_file(digest: Json) -> bytes:
-    """Piece by piece: `json.dumps` would first hold every piece, at ten times the size of the file."""
+    """Piece by piece: `json.dumps` would first hold every piece, at several times the size of the file."""
     file = BytesIO()
     file.writelines(map(str.encode, json.JSONEncoder(indent=1, ensure_ascii=False).iterencode(digest)))
     return file.getvalue()

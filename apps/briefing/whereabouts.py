@@ -51,6 +51,5 @@ def merged(copies: list[set[str]]) -> list[str]:
 
 def not_put_away(copies: QuerySet[Copy]) -> QuerySet[Copy]:
     """A message with none of these is put away."""
-    return copies.exclude(
-        Q(flags__icontains="archived") | Q(flags__icontains="deleted"), in_sent_folder=False
-    )
+    flagged = [("flags__icontains", flag) for flag in sorted(PUT_AWAY)]
+    return copies.exclude(Q(*flagged, _connector=Q.OR), in_sent_folder=False)

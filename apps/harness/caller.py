@@ -31,7 +31,7 @@ class Caller:
     ) -> None:
         self.run, self.model, self.budget, self.reply_tokens = run, model, budget, reply_tokens
         self.memory, self.emit = memory, emit
-        usage.ensure_under_cap(model)
+        usage.ensure_under_cap(model)  # as each call does, but before the slow import
         llm.load_litellm()  # before the clock starts
         self.deadline = monotonic() + budget.seconds
 

@@ -46,7 +46,7 @@ def entry(
 ) -> str:
     """One line of JSON, so that no text can pose as the start of another message."""
     message = verdict.message
-    text = without_long_links(message.full_text)
+    text, cut = without_long_links(message.full_text), is_cut(message)
     is_to_reader_alone = message.to and preferences.own_addresses >= set(message.to)
     invitation = from_calendar(message, zone)
     fields = {
@@ -65,8 +65,8 @@ def entry(
         ],
         "filed_in": message.get_shelf_display(),
         "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
-        "text": extract(text, day_sent(message, zone)) if is_cut(message) else text,
-        "cut": is_cut(message),
+        "text": extract(text, day_sent(message, zone)) if cut else text,
+        "cut": cut,
     }
     return json_line(fields)
 
