@@ -16,7 +16,7 @@ bench: .venv/dev-installed
 	@$(BIN)/python -m bench $(ONLY)
 
 train: .venv/dev-installed
-	NEXO_MAIL_HOME=.cache/lint OMP_NUM_THREADS=1 $(BIN)/python training/train.py
+	NEXO_MAIL_HOME=.cache/lint OMP_NUM_THREADS=1 $(BIN)/python -m training $(FOLDERS)
 
 # mypy loads the settings, which would otherwise make a data folder in the developer's home.
 lint: .venv/dev-installed

@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "apps.assistant",
     "apps.briefing",
     "apps.triage",
+    "apps.people",
     "apps.mail",
     "apps.harness",
     "apps.skills",

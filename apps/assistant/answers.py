@@ -11,7 +11,7 @@ from apps.core.text import counted, one_line, printable
 from apps.mail.models import Message
 from apps.runs.context import RunContext
 from apps.runs.models import Json
-from apps.triage.builtin.sentences import sentences
+from apps.text.sentences import sentences
 from apps.triage.figures import stands_in
 
 SHOWN_ID = re.compile(r'(?<!\\)"id": (\d+)')

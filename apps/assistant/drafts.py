@@ -5,7 +5,7 @@ from email import policy
 from email.message import EmailMessage
 from urllib.parse import quote, urlencode
 
-from apps.core.models import ADDRESS
+from apps.core.addresses import ADDRESS
 from apps.core.text import one_line
 from apps.mail.models import Message
 from apps.mail.reading.subjects import REPLY_PREFIX

@@ -8,7 +8,7 @@ from itertools import islice
 from apps.briefing.occurrences import is_over, occurrences_ahead, starts_at
 from apps.core.clock import Window
 from apps.mail.models import Message
-from apps.triage.meeting import Meeting, day_in, moment_or_day, own_zone
+from apps.schedule.meeting import Meeting, day_in, moment_or_day, own_zone
 
 MOST_OCCURRENCES = 3
 HORIZON = timedelta(days=35)  # beyond it a series shows only its next occurrence

@@ -11,18 +11,18 @@ from apps.briefing.sections import as_arranged
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
+from apps.money.payment import INTERNAL_FIELDS
 from apps.runs.models import Json
 from apps.triage.agent.backlog import BATCH_SIZES
 from apps.triage.corrections import suggested_rules
 from apps.triage.facts import BUCKETS
-from apps.triage.payment import INTERNAL_FIELDS
 
 VERSION = 1
 
 
 def build_digest(facts: Facts, sources: list[Json], narration: Json | None, notices: list[str]) -> Json:
-    window = facts.window
-    cards = deal(facts, narration, has_interests=bool(Preferences.load().interest_list))
+    window, preferences = facts.window, Preferences.load()
+    cards = deal(facts, narration, has_interests=bool(preferences.interest_list))
     buckets = Counter(entry.verdict.bucket for entry in facts.entries)
     per_source = Counter(name for entry in facts.entries for name in entry.where.sources)
     return {
@@ -31,7 +31,7 @@ def build_digest(facts: Facts, sources: list[Json], narration: Json | None, noti
         "run": None,
         "window": {"since": window.iso(window.since), "until": window.iso(window.until)},
         "headline": headline(facts, sources, narration, cards["action"]),
-        "notices": notices,
+        "notices": [*notices, *address_notices(preferences)],
         "sources": [
             {
                 "name": s["name"],
@@ -107,6 +107,16 @@ def headline(facts: Facts, sources: list[Json], narration: Json | None, actions:
     if second_look := sum(entry.is_unsure for entry in facts.entries):
         return f"Nothing clearly needs you, but take a second look at {counted(second_look, 'message')}."
     return written or "Nothing needs you right now."
+
+
+def address_notices(preferences: Preferences) -> list[str]:
+    if preferences.given_addresses or not preferences.own_addresses:
+        return []
+    inferred = " and ".join(sorted(preferences.own_addresses))
+    return [
+        f"You have given no address, so yours was inferred from the mail: {inferred}. "
+        "If that is wrong, give it in Settings or with --me."
+    ]
 
 
 def model_notices(

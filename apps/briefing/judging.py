@@ -5,17 +5,20 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from apps.briefing.marks import kept_open
 from apps.briefing.outcomes import with_outcomes
 from apps.briefing.plan import Plan
 from apps.core.text import counted
 from apps.harness.selection import model_named
+from apps.mail.ownership import mark_outgoing
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
 from apps.triage.agent import backlog
 from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.agent.judge import Judge, Record, excuse_messages
-from apps.triage.verdicts import forget_verdicts_on_strangers, give_first_verdicts, received_in
+from apps.triage.sorting import give_first_verdicts, sort_again
+from apps.triage.verdicts import received_in
 
 
 def prepare(plan: Plan) -> None:
@@ -77,8 +80,13 @@ def is_out_of_time(run: RunContext, plan: Plan) -> bool:
 
 def conclude(run: RunContext, plan: Plan) -> Json:
     """Ask the database, not the model, what was judged."""
-    forget_verdicts_on_strangers(plan.window, plan.source_ids)
+    mark_outgoing()  # Sources sync side by side, and the last may have named another address.
     give_first_verdicts(plan.window, plan.source_ids)  # also of mail that a skipped source stored earlier
+    if renewed := sort_again(plan.window, kept_open()):
+        text = (
+            f"Sorted {counted(renewed, 'message')} again, as the classifier or your addresses have changed."
+        )
+        run.emit("verdicts.renewed", text, messages=renewed)
     record = Record.of(run.run)
     excuse_messages(run.run, record)
     left = backlog.backlog(plan.window, plan.source_ids).count()

@@ -28,6 +28,12 @@ def undone_actions() -> QuerySet[Verdict, Any]:
     return Verdict.objects.filter(bucket="action").values("pk").difference(done)
 
 
+def kept_open() -> set[int]:
+    """Returns the ids of the received messages that the reader has snoozed or reopened."""
+    marks = Mark.objects.filter(loop=Mark.Loop.RECEIVED).exclude(state=Mark.State.DONE)
+    return set(marks.values_list("message", flat=True))
+
+
 @transaction.atomic
 def mark(message_ids: Iterable[int], loop: str, state: str | None, until: datetime | None = None) -> None:
     """None takes the mark away."""

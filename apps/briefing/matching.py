@@ -6,8 +6,9 @@ from datetime import date
 from functools import cached_property
 
 from apps.briefing.money import OUTFLOWS
-from apps.triage.builtin.folding import fold, words
-from apps.triage.payment import Payment
+from apps.money.payment import Payment
+from apps.text.folding import fold
+from apps.text.lexicon import folded_words
 
 ALERT_DAYS = 5  # a bank reports a charge this soon
 ORDER_DAYS = 21  # an order is billed and shipped this soon, and before a monthly charge recurs
@@ -15,23 +16,8 @@ REMINDER_DAYS = 20  # an equal bill that comes later than this is the next month
 AUTOPAY_DAYS = 10  # an autopay is confirmed this soon after its date
 UNRELATED, POSSIBLY, LIKELY, SURELY = range(4)
 
-STAGES = {
-    "reminder": words(
-        r"reminder|overdue|past due|notice|recordatorio|\w*erinnerung|mahnung|rappel|relance|lembrete"
-    ),
-    "delivery": words(
-        r"shipped|dispatched|on (?:its|the) way|delivered|enviado|en camino|versand\w*|expediee?|arriv\w+"
-    ),
-    "receipt": words(
-        r"receipt|invoice|payment|recibo|factura|pago|\w*rechnung|\w*zahlung\w*|facture|paiement|recu"
-        r"|pagamento|nota fiscal|fatura"
-    ),
-    "order": words(r"order|booking|reservation|pedido|reserva|bestell\w+|buchung\w*|commande|encomenda"),
-}
-COMMON_WORD = words(
-    r"the|inc|llc|ltd|gmbh|corp|company|com|www|and|del|los|las|der|die|les|team|billing|payments?|support|services?"
-    r"|store|shop|online|bank|banco|banque|alerts?|receipts?|orders?|accounts?|customer|noreply|city|group"
-)
+STAGES = {stage: folded_words(f"ledger.{stage}") for stage in ("reminder", "delivery", "receipt", "order")}
+COMMON_WORD = folded_words("ledger.common_in_names")
 
 
 @dataclass

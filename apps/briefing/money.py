@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from apps.money.payment import DIRECTIONS, INTERNAL_FIELDS, Payment
 from apps.runs.models import Json
-from apps.triage.builtin.amounts import in_minor_units
-from apps.triage.payment import DIRECTIONS, INTERNAL_FIELDS, Payment
+from apps.text.amounts import in_minor_units
 
 OUTFLOWS = ("charged", "paid")
 

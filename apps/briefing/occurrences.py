@@ -6,8 +6,8 @@ from heapq import merge
 from itertools import takewhile
 
 from apps.core.clock import Window, midnight
-from apps.triage.meeting import Meeting, day_in, moment_or_day, own_zone
-from apps.triage.recurrence import read_rule
+from apps.schedule.meeting import Meeting, day_in, moment_or_day, own_zone
+from apps.schedule.recurrence import read_rule
 
 
 def starts_at(meeting: Meeting, window: Window) -> datetime:

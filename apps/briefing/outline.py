@@ -7,8 +7,8 @@ from datetime import datetime
 from apps.briefing.sections import shown_in
 from apps.core.text import counted
 from apps.runs.models import Json
+from apps.schedule.meeting import moment_or_day
 from apps.triage.facts import CATEGORIES
-from apps.triage.meeting import moment_or_day
 
 JUDGES = {"builtin": "built-in", "model": "model", "rule": "your rule", "correction": "you"}
 

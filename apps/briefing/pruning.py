@@ -11,7 +11,8 @@ from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.models import Transcript
-from apps.mail.models import Message, Source
+from apps.mail.models import Envelope, Message, Source
+from apps.mail.store import mail_forgotten
 from apps.runs import lifecycle
 from apps.runs.context import RunContext
 from apps.runs.models import ACTIVE, Artifact, Checkpoint, Run
@@ -27,6 +28,8 @@ def prune(run: RunContext, window: Window) -> None:
         usual = preferences.window(window.until)  # this run's may be shorter
         cutoff = min(window.since, usual.since, window.until - timedelta(days=preferences.keep_mail_days))
         messages = forget_mail(cutoff, usual)
+        if Envelope.objects.filter(received_at__lt=cutoff).only("pk").delete()[0] or messages:
+            mail_forgotten.send(Message)
     if runs or messages:
         text = f"Pruned {counted(runs, 'old run')} and {counted(messages, 'old message')}."
         run.emit("store.pruned", text, runs=runs, messages=messages)

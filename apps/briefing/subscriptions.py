@@ -5,9 +5,9 @@ from collections import defaultdict
 from datetime import date, timedelta
 
 from apps.briefing.money import OUTFLOWS, Line
+from apps.money.payment import Period
 from apps.runs.models import Json
-from apps.triage.builtin.folding import fold
-from apps.triage.payment import Period
+from apps.text.folding import fold
 
 DAYS: dict[Period, int] = {"weekly": 7, "monthly": 30, "quarterly": 91, "yearly": 365}
 LAPSED = timedelta(days=35)  # this long after a renewal that no mail confirms, it has ended

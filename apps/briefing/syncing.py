@@ -18,14 +18,14 @@ from apps.core.text import counted
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import Unreachable
 from apps.mail.models import Message, Source
-from apps.mail.store import mark_outgoing
+from apps.mail.ownership import mark_outgoing
 from apps.mail.sync import Sync
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
 from apps.triage.agent.backlog import backlog
 from apps.triage.agent.definition import SOURCE_AGENT
-from apps.triage.verdicts import give_first_verdicts
+from apps.triage.sorting import give_first_verdicts
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from django.db.models import Q
 
 from apps.briefing.marks import marks_at
 from apps.briefing.models import Mark
+from apps.core.addresses import ADDRESS
 from apps.core.clock import Window
-from apps.core.models import ADDRESS
 from apps.mail.models import Message, messages_from
 from apps.mail.reading.subjects import REPLY_PREFIX, bare_subject
 from apps.runs.models import Json
@@ -62,8 +62,8 @@ class Threads:
             outgoing=False,
         )
         heard: dict[object, datetime] = {}
-        for message in received.only(*LIGHT) if asked else []:
-            if not message.is_auto_reply and not BOUNCE.match(message.sender_email):
+        for message in received.only(*LIGHT, "text") if asked else []:
+            if not message.is_away_notice and not BOUNCE.match(message.sender_email):
                 heard |= dict.fromkeys(replied_in(message, {message.sender_email}), message.received_at)
 
         def is_unanswered(sent: Message) -> bool:

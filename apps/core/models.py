@@ -3,6 +3,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from babel.numbers import is_currency
@@ -12,10 +13,15 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 
 from apps.core import clock
+from apps.core.addresses import ADDRESS, canonical
 from apps.core.errors import UsageProblem
 
 MAX_SLOTS = 16
-ADDRESS = re.compile(r"[^\s<>(),;:\"@]+@[^\s<>(),;:\"@]+")
+
+
+@lru_cache(maxsize=8)
+def canonical_forms(given: str, inferred: str) -> frozenset[str]:
+    return frozenset(map(canonical, ADDRESS.findall(given) or inferred.split()))
 
 
 class Preferences(models.Model):
@@ -24,6 +30,7 @@ class Preferences(models.Model):
     addresses = models.TextField(
         "your addresses", blank=True, help_text="One a line. Mail from these is yours, not mail to read."
     )
+    inferred_addresses = models.TextField(default="", editable=False)  # They count while none is given.
     time_zone = models.CharField(
         max_length=64, blank=True, help_text="Such as Europe/Berlin. Empty means this machine's zone."
     )
@@ -93,10 +100,15 @@ class Preferences(models.Model):
         return cls.objects.get_or_create(pk=1)[0]
 
     @classmethod
+    def lock(cls) -> None:
+        """Makes the present transaction wait for any other that has called this."""
+        cls.objects.select_for_update().get(pk=cls.load().pk)
+
+    @classmethod
     @transaction.atomic
     def add_addresses(cls, addresses: Iterable[str]) -> None:
         preferences = cls.load()
-        merged = preferences.own_addresses | {address.lower() for address in addresses}
+        merged = preferences.given_addresses | {address.lower() for address in addresses}
         preferences.addresses = "\n".join(sorted(merged))
         preferences.save(update_fields=["addresses"])
 
@@ -110,8 +122,15 @@ class Preferences(models.Model):
             raise ValidationError({"time_zone": str(problem)}) from None
 
     @property
-    def own_addresses(self) -> frozenset[str]:
+    def given_addresses(self) -> frozenset[str]:
         return frozenset(ADDRESS.findall(self.addresses.lower()))
+
+    @property
+    def own_addresses(self) -> frozenset[str]:
+        return self.given_addresses or frozenset(self.inferred_addresses.split())
+
+    def is_own(self, address: str) -> bool:
+        return canonical(address) in canonical_forms(self.addresses, self.inferred_addresses)
 
     @property
     def interest_list(self) -> list[str]:

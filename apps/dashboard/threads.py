@@ -8,9 +8,10 @@ from apps.briefing.whereabouts import whereabouts
 from apps.core.text import one_line
 from apps.mail.models import Copy, Message
 from apps.runs.models import Json
-from apps.triage.builtin.dates import find_days, find_times
-from apps.triage.builtin.sentences import sentences
-from apps.triage.meeting import Meeting
+from apps.schedule.meeting import Meeting
+from apps.text.dates import find_days
+from apps.text.sentences import sentences
+from apps.text.times import find_times
 from apps.triage.models import Verdict
 
 MOST_MESSAGES = 30

@@ -1,16 +1,24 @@
 import re
 import shlex
+from datetime import date, tzinfo
 
 from django.conf import settings
 from django.db import models
 
+from apps.core.addresses import ADDRESS, bracketed
+from apps.core.models import Preferences
 from apps.core.secrets import SecretHolder
-from apps.mail.reading.subjects import AUTO_REPLY_PREFIX
+from apps.mail.reading.subjects import AUTO_REPLY_PREFIX, REPLY_PREFIX
+from apps.text.folding import lowered
+from apps.text.lexicon import either, words
 
 WEBMAIL = re.compile(
     r"(aol|fastmail|gmail|gmx|googlemail|hey|hotmail|icloud|live|mac|me|msn|outlook|pm|proton|protonmail|web|yahoo)"
     r"(\.\w{2,3}){1,2}"
 )
+MACHINE_SENDER = re.compile(rf"{either('senders.no_reply')}|^{either('senders.service')}\w*[@+.-]")
+AWAY, AWAY_ADVICE = words("quotes.away"), words("quotes.away_advice")
+LONGEST_AWAY_NOTICE = 700
 
 
 class Source(SecretHolder):
@@ -37,6 +45,7 @@ class Source(SecretHolder):
     refusal = models.TextField(blank=True, editable=False)  # why its last sign-in was refused
     refused_at = models.DateTimeField(null=True, editable=False)
     synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
+    history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.
     failing_since = models.DateTimeField(null=True, editable=False)
     pruned_before = models.DateTimeField(null=True, editable=False)
 
@@ -78,22 +87,96 @@ class Shelf(models.TextChoices):
     BUBBLE_UP = "bubblebox", "HEY's Bubble Up"
 
 
-class Message(models.Model):
-    """One message as text, however many sources hold a copy of it."""
+class MailHeaders(models.Model):
+    """What a message's headers say of it."""
 
     identity = models.CharField(max_length=64, unique=True)
     message_id = models.CharField(max_length=500, blank=True, db_index=True)
     references = models.JSONField(default=list)  # Message-IDs of its ancestors, oldest first
-    thread = models.CharField(max_length=16, db_index=True)
     sender = models.TextField()
     sender_email = models.CharField(max_length=320, db_index=True)
     to = models.JSONField(default=list)
     cc = models.JSONField(default=list)
     subject = models.TextField()
     received_at = models.DateTimeField(db_index=True)
-    sent_at = models.DateTimeField()
     outgoing = models.BooleanField(default=False, help_text="The reader wrote it to someone else.")
     headers = models.JSONField(default=dict)  # those that say what kind of mail it is, by lowercase name
+
+    class Meta:
+        abstract = True
+
+    @property
+    def sender_domain(self) -> str:
+        return self.sender_email.rpartition("@")[2]
+
+    @property
+    def is_from_webmail(self) -> bool:
+        return bool(WEBMAIL.fullmatch(self.sender_domain))
+
+    @property
+    def party(self) -> str:
+        """Who is behind it: a firm writes from many addresses, while strangers share a webmail domain."""
+        return self.sender_email if self.is_from_webmail else self.sender_domain
+
+    @property
+    def has_machine_sender(self) -> bool:
+        is_generated = self.headers.get("auto-submitted", "no").lower() != "no"
+        return is_generated or bool(MACHINE_SENDER.search(self.sender_email))
+
+    @property
+    def delivered_to(self) -> list[str]:
+        return ADDRESS.findall(self.headers.get("delivered-to", "").lower())
+
+    @property
+    def list_id(self) -> str:
+        return bracketed(self.headers.get("list-id", "").lower())[:300]
+
+    @property
+    def is_discussion(self) -> bool:
+        """Tells whether it came through a list that its members may post to (RFC 2369), or do."""
+        can_post = "mailto:" in self.headers.get("list-post", "").lower()
+        return can_post or bool(self.list_id and (self.references or self.cc))
+
+    @property
+    def is_reply(self) -> bool:
+        return bool(REPLY_PREFIX.match(self.subject))
+
+    @property
+    def is_auto_reply(self) -> bool:
+        return (
+            "auto-replied" in self.headers.get("auto-submitted", "").lower()
+            or "x-autoreply" in self.headers
+            or self.headers.get("precedence", "").lower() == "auto_reply"
+            or bool(AUTO_REPLY_PREFIX.match(self.subject))
+        )
+
+    @property
+    def failed_authentication(self) -> bool:
+        results = self.headers.get("authentication-results", "").lower()
+        return "dmarc=fail" in results or ("spf=fail" in results and "=pass" not in results)
+
+    def is_written_by(self, reader: Preferences, *, in_sent_folder: bool) -> bool:
+        """Tells whether the reader wrote it to someone else. A note to oneself is mail to read."""
+        is_theirs = in_sent_folder or (reader.is_own(self.sender_email) and not self.failed_authentication)
+        is_note = bool(self.to) and all(reader.is_own(to) or to == self.sender_email for to in self.to)
+        return is_theirs and not is_note
+
+
+class Envelope(MailHeaders):
+    """The headers of a message from before the window. It informs verdicts, and gets none."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="envelopes")
+    in_sent_folder = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Envelope {self.pk}"
+
+
+class Message(MailHeaders):
+    """One message as text, however many sources hold a copy of it."""
+
+    thread = models.CharField(max_length=16, db_index=True)
+    sent_at = models.DateTimeField()
     text = models.TextField(help_text="What the sender wrote, without quoted history.")
     quoted = models.TextField()
     signature = models.TextField(default="")
@@ -123,41 +206,28 @@ class Message(models.Model):
         return f"{self.text}\n\n{self.attached}".strip()
 
     @property
-    def sender_domain(self) -> str:
-        return self.sender_email.rpartition("@")[2]
-
-    @property
-    def is_from_webmail(self) -> bool:
-        return bool(WEBMAIL.fullmatch(self.sender_domain))
-
-    @property
-    def party(self) -> str:
-        """Who is behind it: a firm writes from many addresses, while strangers share a webmail domain."""
-        return self.sender_email if self.is_from_webmail else self.sender_domain
-
-    @property
     def is_bulk(self) -> bool:
+        """Tells whether it was sent to subscribers. A discussion list's mail is people writing."""
         precedence = self.headers.get("precedence", "").lower()
-        return (
-            "list-unsubscribe" in self.headers
-            or "list-id" in self.headers
-            or precedence in ("bulk", "list")
-            or self.shelf in (Shelf.PROMOTIONS, Shelf.FEED)
+        has_headers = (
+            "list-unsubscribe" in self.headers or "list-id" in self.headers or precedence in ("bulk", "list")
         )
+        return (has_headers and not self.is_discussion) or self.shelf in (Shelf.PROMOTIONS, Shelf.FEED)
 
     @property
-    def is_auto_reply(self) -> bool:
-        return (
-            "auto-replied" in self.headers.get("auto-submitted", "").lower()
-            or "x-autoreply" in self.headers
-            or self.headers.get("precedence", "").lower() == "auto_reply"
-            or bool(AUTO_REPLY_PREFIX.match(self.subject))
-        )
+    def is_away_notice(self) -> bool:
+        """Tells an out-of-office reply by its words too, since not every server marks one."""
+        if (
+            self.is_auto_reply
+            or len(self.text) > LONGEST_AWAY_NOTICE
+            or not (self.is_reply or self.references)
+        ):
+            return self.is_auto_reply
+        text = lowered(self.text)
+        return "?" not in text and bool(AWAY.search(text, 0, 200) and AWAY_ADVICE.search(text))
 
-    @property
-    def failed_authentication(self) -> bool:
-        results = self.headers.get("authentication-results", "").lower()
-        return "dmarc=fail" in results or ("spf=fail" in results and "=pass" not in results)
+    def day_sent(self, zone: tzinfo) -> date:
+        return self.sent_at.astimezone(zone).date()
 
 
 class Copy(models.Model):

@@ -11,6 +11,7 @@ from apps.mail.connectors import CONNECTORS, connector_for
 from apps.mail.connectors.base import Connector
 from apps.mail.connectors.files import FileConnector
 from apps.mail.models import Message, Source
+from apps.mail.store import mail_forgotten
 
 SETTINGS = {name for connector in CONNECTORS for name in connector.settings}
 
@@ -30,7 +31,7 @@ def file_source(path: str) -> Source:
 
 
 def remember_own_addresses(connector: Connector) -> None:
-    if connector.own_addresses - Preferences.load().own_addresses:
+    if connector.own_addresses - Preferences.load().given_addresses:
         Preferences.add_addresses(connector.own_addresses)
 
 
@@ -50,7 +51,7 @@ def change_settings(source: Source, changes: dict[str, Any]) -> None:
 
 def start_afresh(source: Source) -> None:
     """For a source that the reader has changed: what it covered, or refused, no longer holds."""
-    source.cursor, source.refusal, source.refused_at = {}, "", None
+    source.cursor, source.refusal, source.refused_at, source.history_since = {}, "", None, None
 
 
 @transaction.atomic
@@ -58,3 +59,4 @@ def remove(source: Source) -> None:
     """Forget the source and the mail that came only from it. The mailbox itself is untouched."""
     source.delete()
     Message.objects.filter(copies=None).only("pk").delete()
+    mail_forgotten.send(Message)

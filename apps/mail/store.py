@@ -3,19 +3,25 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q
 from django.dispatch import Signal
 
 from apps.core.models import Preferences
 from apps.mail import search, threads
-from apps.mail.connectors.base import Fetched, Listed
+from apps.mail.connectors.base import Fetched, Headed, Listed
 from apps.mail.identity import Lookalikes, identity_of
-from apps.mail.models import Copy, Message, Source
-from apps.mail.reading.parse import Parsed
+from apps.mail.models import Copy, Envelope, Message, Shelf, Source
+from apps.mail.reading.body import Body
+from apps.mail.reading.parse import Parsed, assemble
 
 # Sent with `message` when another copy adds to it, and `much` if what was stored was only a fragment.
 message_completed = Signal()
+# Sent after messages were pruned, or removed with their source.
+mail_forgotten = Signal()
 
+TAKEOUT_TABS = {
+    "category personal": Shelf.PRIMARY,
+    **{f"category {tab}": tab for tab in (Shelf.PROMOTIONS, Shelf.SOCIAL, Shelf.UPDATES, Shelf.FORUMS)},
+}
 BODY_FIELDS = ["text", "quoted", "signature", "attached", "links", "calendar", "markup", "left_out"]
 HEADER_FIELDS = ["identity", "message_id", "references", "sender", "to", "cc", "subject", "headers"]
 
@@ -25,15 +31,21 @@ def as_message(parsed: Parsed, item: Fetched, received_at: datetime) -> Message:
         **vars(parsed) | {"received_at": received_at, "sent_at": parsed.sent_at or received_at},
         identity=identity_of(parsed),
         second_hand=item.second_hand,
-        shelf=item.copy.shelf,
+        shelf=item.copy.shelf or takeout_tab(parsed),
     )
+
+
+def takeout_tab(parsed: Parsed) -> str:
+    """Returns the Gmail tab that an exported message's labels name."""
+    labels = parsed.headers.get("x-gmail-labels", "").lower().split(",")
+    return next((tab for label, tab in TAKEOUT_TABS.items() if label in labels), "")
 
 
 @transaction.atomic
 def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Message]:
     """Returns the messages that were new."""
     # One writer at a time, so that two sources cannot both add a message or split a thread.
-    Preferences.objects.select_for_update().get(pk=Preferences.load().pk)
+    Preferences.lock()
     stored = source.copies.filter(remote_key__in=[listed.key for listed, _ in batch])
     copies = {copy.remote_key: copy for copy in stored}
     owners, new = save_messages(source, batch, copies)
@@ -132,16 +144,19 @@ def complete(stored: Message, copy: Message) -> None:
     message_completed.send(Message, message=stored, much=much)
 
 
-def mark_outgoing() -> None:
-    """Work out which mail is the reader's own. It can change whenever they add or remove an address."""
-    own = Preferences.load().own_addresses
-    filed_as_sent = Copy.objects.filter(in_sent_folder=True).values("message")
-    candidates = Message.objects.filter(Q(outgoing=True) | Q(sender_email__in=own) | Q(pk__in=filed_as_sent))
-    sent_ids = set(filed_as_sent.values_list("message", flat=True))
-    for message in list(candidates.only("outgoing", "sender_email", "to", "headers")):
-        written = message.pk in sent_ids or (
-            message.sender_email in own and not message.failed_authentication
-        )
-        note_to_self = bool(message.to) and set(message.to) <= own | {message.sender_email}
-        if message.outgoing != (written and not note_to_self):
-            Message.objects.filter(pk=message.pk).update(outgoing=not message.outgoing)
+def store_envelopes(source: Source, items: list[Headed]) -> None:
+    envelopes = []
+    for item in items:
+        parsed = assemble(item.raw, Body())
+        if received_at := parsed.received_at or item.provider_time:
+            fields = {name: getattr(parsed, name) for name in (*HEADER_FIELDS[1:], "sender_email")}
+            envelopes.append(
+                Envelope(
+                    **fields,
+                    identity=identity_of(parsed),
+                    received_at=received_at,
+                    source=source,
+                    in_sent_folder=item.in_sent_folder,
+                )
+            )
+    Envelope.objects.bulk_create(envelopes, ignore_conflicts=True)

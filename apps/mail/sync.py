@@ -9,7 +9,16 @@ from django.utils import timezone
 from apps.core.clock import Window
 from apps.mail import store, threads
 from apps.mail.connectors import connector_for
-from apps.mail.connectors.base import Fetched, Followed, Known, Listed, SignInRefused, SourceError, Unreadable
+from apps.mail.connectors.base import (
+    Fetched,
+    Followed,
+    Headed,
+    Known,
+    Listed,
+    SignInRefused,
+    SourceError,
+    Unreadable,
+)
 from apps.mail.models import Message, Source
 from apps.mail.reading.body import Body
 from apps.mail.reading.parse import Parsed, assemble
@@ -18,6 +27,7 @@ from apps.mail.sources import note_sign_in, remember_own_addresses
 
 BATCH_MESSAGES = 100
 BATCH_BYTES = 20_000_000
+HISTORY = timedelta(days=90)
 REFUSAL_PAUSE = timedelta(days=1)
 
 
@@ -37,6 +47,7 @@ class Sync:
     reader: BodyReader = field(default_factory=BodyReader)
     batch: list[Listed | Fetched] = field(default_factory=list)
     batch_bytes: int = 0
+    envelopes: list[Headed] = field(default_factory=list)
     being_read: list[Listed | Fetched] = field(default_factory=list)
 
     def perform(self) -> None:
@@ -63,6 +74,8 @@ class Sync:
             self.save_cursor(connector.cursor)
             narrower = Source.objects.filter(pk=self.source.pk).exclude(synced_since__lte=self.window.since)
             narrower.update(synced_since=self.window.since)
+            if known.history_from:
+                Source.objects.filter(pk=self.source.pk).update(history_since=known.history_from)
         finally:
             with closing(self.reader):
                 self.flush()
@@ -74,7 +87,9 @@ class Sync:
         followed = copies.filter(
             Q(message__received_at__gte=self.window.since) | self.still_open, in_sent_folder=False
         )
+        wanted, read = self.window.since - HISTORY, self.source.history_since
         return Known(
+            history_from=None if read and read <= wanted else wanted,
             keys=set(copies.values_list("remote_key", flat=True)),
             remote_ids=set(copies.exclude(remote_id="").values_list("remote_id", flat=True)),
             followed={
@@ -85,7 +100,12 @@ class Sync:
             },
         )
 
-    def take(self, item: Listed | Fetched | Unreadable, known: Known) -> None:
+    def take(self, item: Listed | Fetched | Headed | Unreadable, known: Known) -> None:
+        if isinstance(item, Headed):
+            self.envelopes.append(item)
+            if len(self.envelopes) >= BATCH_MESSAGES:
+                self.store_envelopes()
+            return
         if isinstance(item, Unreadable):
             self.unreadable.append(item.reason)
             return
@@ -120,6 +140,11 @@ class Sync:
     def flush(self) -> None:
         while self.batch or self.being_read:
             self.advance()
+        self.store_envelopes()
+
+    def store_envelopes(self) -> None:
+        items, self.envelopes = self.envelopes, []
+        store.store_envelopes(self.source, items)
 
     def as_message(self, item: Fetched, body: Body) -> Message:
         parsed = assemble(item.raw, body, item.omissions)

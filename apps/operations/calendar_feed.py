@@ -7,7 +7,7 @@ from apps.core.errors import Problem
 from apps.core.text import one_line
 from apps.operations.models import CalendarFeed
 from apps.runs.models import Json
-from apps.triage.meeting import moment_or_day
+from apps.schedule.meeting import moment_or_day
 
 A_DAY = timedelta(days=1)
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from django.db import transaction
 from django.utils import timezone
 
+from apps.money.payment import Payment
 from apps.runs.models import Json
 from apps.triage.models import Correction, PaymentFix, SenderRule, Verdict
-from apps.triage.payment import Payment
 from apps.triage.verdicts import decide_again
 
 SUGGEST_AFTER = 2

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, get_args
 
-from apps.triage.meeting import Meeting
-from apps.triage.payment import Payment
+from apps.money.payment import Payment
+from apps.schedule.meeting import Meeting
 
 Bucket = Literal["action", "fyi", "noise"]
 

@@ -8,9 +8,10 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from apps.mail.models import Message
-from apps.triage.builtin.amounts import NUMBER, find_amounts, parse_amount
-from apps.triage.builtin.dates import find_days, find_times
-from apps.triage.builtin.meetings import day_sent, from_calendar
+from apps.schedule.finder import from_calendar
+from apps.text.amounts import NUMBER, find_amounts, parse_amount
+from apps.text.dates import find_days
+from apps.text.times import find_times
 
 # With a scheme or without: a bare domain or an address is as easily followed.
 LINK = re.compile(
@@ -21,7 +22,7 @@ LINK = re.compile(
 def stands_in(prose: str, messages: Sequence[Message], zone: ZoneInfo, also: str = "") -> bool:
     """`also` holds figures that code computed, such as totals."""
     links, words = LINK.findall(prose), LINK.sub("", prose)
-    claimed, sent = numbers(words), [day_sent(message, zone) for message in messages]
+    claimed, sent = numbers(words), [message.day_sent(zone) for message in messages]
     clauses = [clause for clause in re.split(r"[;\n]|, | and ", words) if find_days(clause, sent[0])]
     if not links and not claimed and not clauses:
         return True
@@ -51,7 +52,7 @@ def numbers(text: str) -> set[Decimal]:
 def readings_of(message: Message, zone: ZoneInfo) -> str:
     """The message, and its dates and times in figures: "Friday at 3pm" may be retold as "the 8th, 15:00"."""
     text = message.content
-    days = [day.isoformat() for day in find_days(text, day_sent(message, zone))]
+    days = [day.isoformat() for day in find_days(text, message.day_sent(zone))]
     times = [f"{time:%H:%M %I}" for time in find_times(text)]
     invitation = from_calendar(message, zone)
     calendar = invitation.model_dump_json(exclude={"uid"}) if invitation else ""

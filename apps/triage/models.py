@@ -6,12 +6,12 @@ from django.db import models
 from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
-from apps.core.models import ADDRESS
+from apps.core.addresses import ADDRESS, bracketed
 from apps.mail.models import Message, Source
+from apps.money.payment import Payment
+from apps.schedule.meeting import Meeting
 from apps.skills.models import Skill
 from apps.triage.facts import BUCKETS, Judgment
-from apps.triage.meeting import Meeting
-from apps.triage.payment import Payment
 
 
 class SenderRule(models.Model):
@@ -69,12 +69,6 @@ class SenderRule(models.Model):
             raise ValidationError({"currency": "Use a three-letter code such as MXN or NOK."})
 
 
-def bracketed(text: str) -> str:
-    """The `id` of `Name <id>`, or the whole text."""
-    found = re.search(r"<([^<>]+)>", text)
-    return (found[1] if found else text).strip()
-
-
 class SourceSkill(models.Model):
     """A skill that the source agent follows for one inbox only."""
 
@@ -104,6 +98,10 @@ class Verdict(models.Model):
     is_offer = models.BooleanField(
         default=False, help_text="It lapses at its deadline, and is never overdue."
     )
+    version = models.CharField(
+        max_length=32, default="", help_text="The built-in judge's version, and the reader's addresses."
+    )
+    relation = models.CharField(max_length=16, default="", help_text="A hash of the history that it saw.")
 
     # The judge's view: the built-in classifier's, until the model's replaces it.
     judged_bucket = models.CharField(max_length=8)
@@ -167,6 +165,7 @@ class OwnWords(models.Model):
     request = models.TextField()
     promise = models.TextField()
     due = models.DateField(null=True)
+    version = models.CharField(max_length=32, default="")
 
     def __str__(self) -> str:
         return f"Own words of message {self.pk}"

@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 
 from apps.core.models import Preferences
 from apps.mail.models import Message
+from apps.money.finder import find_payment
+from apps.money.payment import Payment
 from apps.runs.models import Json
-from apps.triage.builtin.payments import find_payment
-from apps.triage.models import Correction, PaymentFix, SenderRule, Verdict, bracketed
-from apps.triage.payment import Payment
+from apps.triage.models import Correction, PaymentFix, SenderRule, Verdict
 
 Match, Effect = SenderRule.Match, SenderRule.Effect
 
@@ -36,7 +36,7 @@ def matches(rule: SenderRule, message: Message) -> bool:
             return f".{message.sender_domain}".endswith(f".{rule.pattern}")
         case Match.LIST:
             # People know a list by its address, and its id is usually that with a dot for the @.
-            return bracketed(message.headers.get("list-id", "").lower()) == rule.pattern.replace("@", ".")
+            return message.list_id == rule.pattern.replace("@", ".")
     everything = "\n".join(
         [message.sender, message.sender_email, message.content, message.signature, message.quoted]
     )

@@ -26,6 +26,6 @@ def second_core(message_ids: list[int], zone: ZoneInfo) -> Iterator[None]:
 
 if __name__ == "__main__":
     django.setup()
-    from apps.triage.verdicts import judge
+    from apps.triage.sorting import judge
 
     judge(json.load(sys.stdin), ZoneInfo(sys.argv[1]))

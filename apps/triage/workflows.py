@@ -28,11 +28,15 @@ TRIAL_MESSAGES = 10
 @workflow
 def evaluate(run: RunContext) -> Json:
     folder, name = run.payload["folder"], run.payload["model"]
-    mail = from_folder(Path(folder)) if folder else from_corrections()
+    mail = from_folder(Path(folder), Preferences.load()) if folder else from_corrections()
     if name:
         load_litellm()  # before the clock starts
     started = time.monotonic()
-    judged = [(first_verdict(m, mail.preferences, mail.zone, mail.history), label) for m, label in mail.cases]
+    # The corrections are left out, as they would give the answers away.
+    judged = [
+        (first_verdict(message, mail.preferences, mail.zone, mail.history.relation(message)), label)
+        for message, label in mail.cases
+    ]
     if name:
         judge = Judge(run, model_named(name), mail.zone, None, "eval")
         judge.preferences, judge.examples = mail.preferences, []

@@ -11,9 +11,9 @@ from apps.briefing.tools import sum_payments_tool, today_tool
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.mail.models import Message
-from apps.triage.builtin.payments import find_payment
+from apps.money.finder import find_payment
+from apps.money.payment import DIRECTIONS, Payment
 from apps.triage.models import Verdict
-from apps.triage.payment import DIRECTIONS, Payment
 from tests.support.mail import NOW, ZONE, days_ago
 
 SHOP, BANK, POWER = "Harbor Books", "Alder Bank", "Volt Energy"

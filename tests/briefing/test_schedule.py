@@ -7,8 +7,8 @@ import pytest
 
 from apps.briefing.schedule import build_schedule, is_ahead, is_past, meeting_json
 from apps.core.clock import Window
-from apps.triage.builtin.journeys import find_journeys
-from apps.triage.builtin.meetings import find_meeting
+from apps.schedule.finder import find_meeting
+from apps.schedule.journeys import find_journeys
 from apps.triage.models import Verdict
 from tests.support.mail import BULK, NOW, ZONE, days_ago
 from tests.triage.test_meetings import OWN_ZONE, calendar, message

@@ -9,9 +9,10 @@ from apps.core.models import Preferences
 from apps.mail.connectors.base import Fetched, Listed
 from apps.mail.reading.parse import parse
 from apps.mail.store import as_message
-from apps.triage.builtin.amounts import find_amounts
+from apps.text.amounts import find_amounts
+from apps.text.dates import find_days
+from apps.text.times import find_times
 from apps.triage.builtin.classifier import first_verdict
-from apps.triage.builtin.dates import find_days, find_times
 from tests.support.mail import BULK, ME, NOW, ZONE, days_ago, invitation, mail
 
 SHOP = "Shop <no-reply@shop.example>"

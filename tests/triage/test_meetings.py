@@ -8,9 +8,10 @@ import pytest
 from apps.mail.connectors.base import Fetched, Listed
 from apps.mail.reading.parse import parse
 from apps.mail.store import as_message
-from apps.triage.builtin.dates import find_days, find_deadline
-from apps.triage.builtin.journeys import find_journeys
-from apps.triage.builtin.meetings import find_meeting
+from apps.schedule.finder import find_meeting
+from apps.schedule.journeys import find_journeys
+from apps.text.dates import find_days
+from apps.text.deadlines import find_deadline
 from tests.support.mail import BULK, ME, ZONE, mail
 
 SENT = datetime(2026, 3, 10, 8, tzinfo=ZONE)  # a Tuesday

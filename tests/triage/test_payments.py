@@ -7,9 +7,10 @@ import pytest
 
 from apps.mail.models import Message
 from apps.mail.reading.parse import parse
-from apps.triage.builtin.amounts import find_amounts
-from apps.triage.builtin.payments import completed, find_payment
-from apps.triage.payment import Payment
+from apps.money.finder import find_payment
+from apps.money.payment import Payment
+from apps.money.terms import completed
+from apps.text.amounts import find_amounts
 from tests.support.mail import BULK, mail, pdf
 
 SENT = date(2026, 3, 10)

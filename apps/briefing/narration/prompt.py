@@ -10,9 +10,9 @@ from apps.briefing.narration.parts import Part
 from apps.core.clock import Window
 from apps.core.text import json_line, one_line
 from apps.harness.llm import estimate_tokens
+from apps.text.sentences import sentences
 from apps.triage.agent.prompt import without_long_links
 from apps.triage.builtin.classifier import mentions
-from apps.triage.builtin.sentences import sentences
 
 EXTRACT_LENGTH = 420
 

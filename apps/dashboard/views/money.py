@@ -18,10 +18,10 @@ from apps.core.text import one_line
 from apps.dashboard.fields import MessageIds
 from apps.dashboard.money_page import money_page
 from apps.dashboard.roles import reader_only
-from apps.triage.builtin.amounts import in_minor_units, parse_amount
+from apps.money.payment import DIRECTIONS, KINDS
+from apps.text.amounts import in_minor_units, parse_amount
 from apps.triage.corrections import fix_payment, restore_payment
 from apps.triage.models import Verdict
-from apps.triage.payment import DIRECTIONS, KINDS
 
 COLUMNS = ("date", "merchant", "amount", "currency", "direction", "kind", "due_date")
 

@@ -47,11 +47,20 @@ class Fetched:
 
 
 @dataclass(frozen=True)
+class Headed:
+    """The headers alone of a message from before the window."""
+
+    raw: bytes
+    in_sent_folder: bool = False
+    provider_time: datetime | None = None
+
+
+@dataclass(frozen=True)
 class Unreadable:
     reason: str
 
 
-Items = Generator[Listed | Fetched | Unreadable, None, None]
+Items = Generator[Listed | Fetched | Headed | Unreadable, None, None]
 
 
 class Followed(NamedTuple):
@@ -66,6 +75,7 @@ class Known:
     keys: set[str] = field(default_factory=set)
     remote_ids: set[str] = field(default_factory=set)
     followed: dict[str, Followed] = field(default_factory=dict)  # by key, the copies whose state matters
+    history_from: datetime | None = None  # If set, headers are wanted from then up to the window.
 
     def gone(self, key: str) -> Listed:
         return Listed(key, [*self.followed[key].flags, "deleted"])

@@ -2,13 +2,9 @@
 
 import re
 
-USUAL_NAMES = {
-    "inbox": r"inbox|posteingang|bandeja de entrada|boîte de réception|caixa de entrada",
-    "sent": r"sent([ _-]?(mail|messages|items))?|gesendet(e (elemente|objekte))?"
-    r"|((elementos|mensajes|itens) )?enviados|((éléments|messages) )?envoyés",
-    "archive": r"archives?|archiv|archivo|arquivo( morto)?",
-    "all": r"all mail|alle nachrichten|todos( os e-mails)?|tous les messages",
-}
+from apps.text.lexicon import either
+
+USUAL_NAMES = {role: either(f"folders.{role}") for role in ("inbox", "sent", "archive", "all")}
 
 
 def role_by_name(name: str) -> str | None:

@@ -11,6 +11,7 @@ from apps.mail.reading.charsets import to_text
 from apps.mail.reading.limits import MAX_HEADER_BYTES
 
 MAX_HEADER_LENGTH = 8000
+BLANK_LINE = re.compile(rb"\n\r?\n")
 MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 # Strict parsing, the default since some 3.11 patch releases, drops a whole header for one stray character.
 LENIENT = {"strict": False} if getattr(email.utils, "supports_strict_parsing", False) else {}
@@ -20,11 +21,9 @@ class Headers:
     """The first occurrence of each header. For Received, that is the last server's."""
 
     def __init__(self, raw: bytes) -> None:
-        is_long = len(raw) > MAX_HEADER_BYTES
-        raw = from_first_header(raw[:MAX_HEADER_BYTES])
-        end = re.search(rb"\n\r?\n", raw)
-        self.are_cut = is_long and not end
-        mime = BytesParser().parsebytes(raw[: end.start() + 1] if end else raw, headersonly=True)
+        block = header_block(raw)
+        self.are_cut = len(raw) > MAX_HEADER_BYTES and not BLANK_LINE.search(block)
+        mime = BytesParser().parsebytes(block, headersonly=True)
         self.values: dict[str, str] = {}
         for name, value in mime.raw_items():
             self.values.setdefault(name.lower(), value[:MAX_HEADER_LENGTH])
@@ -70,6 +69,13 @@ class Headers:
         if not 1970 <= moment.year <= 2200:
             return None
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def header_block(raw: bytes) -> bytes:
+    """Returns a message up to and with the blank line that ends its headers."""
+    raw = from_first_header(raw[:MAX_HEADER_BYTES])
+    end = BLANK_LINE.search(raw)
+    return raw[: end.end()] if end else raw
 
 
 def from_first_header(raw: bytes) -> bytes:

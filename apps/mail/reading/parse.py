@@ -21,12 +21,17 @@ PADDING = "\u200c\u200d\u2800"  # senders pad previews with runs of these betwee
 SIGNAL_HEADERS = (
     "authentication-results",
     "auto-submitted",
+    "cc",
     "date",
+    "delivered-to",
     "list-id",
+    "list-post",
     "list-unsubscribe",
     "precedence",
     "reply-to",
+    "to",
     "x-autoreply",
+    "x-gmail-labels",
 )
 FREQUENT_RULE = re.compile(r"\nRRULE:.*FREQ=(?:SECOND|MINUTE|HOUR)LY", re.I)
 URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']")

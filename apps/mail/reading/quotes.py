@@ -3,24 +3,13 @@
 import re
 
 from apps.mail.reading.subjects import FORWARD_PREFIX
+from apps.text.lexicon import either
 
-FORWARD_LINE = re.compile(
-    r"-* ?(begin forwarded message|forwarded message|mensaje reenviado|weitergeleitete nachricht"
-    r"|message transféré|mensagem encaminhada):? ?-*",
-    re.I,
-)
-ATTRIBUTION = re.compile(
-    r"(?=.*(\d{4}|\d:\d\d|@))(on|el|am|le|em) .{0,400}"
-    r"((wrote|escribió|a écrit|escreveu) ?|schrieb .{0,200}):",
-    re.I,
-)
-ORIGINAL_MESSAGE = re.compile(
-    r"-{2,} ?(original message|reply message|mensaje original|ursprüngliche nachricht|message d'origine"
-    r"|mensagem original) ?-{2,}",
-    re.I,
-)
-# With a subject, since an itinerary has From and Date too.
-HEADER_BLOCK = re.compile(r"(from|de|von) ?: .*\n(.+\n){1,5}(subject|asunto|betreff|objet|assunto) ?:", re.I)
+FORWARD_LINE = re.compile(rf"-* ?{either('quotes.forwarded')}:? ?-*", re.I)
+ATTRIBUTION = re.compile(rf"(?=.*(\d{{4}}|\d:\d\d|@)){either('quotes.attribution')}:", re.I)
+ORIGINAL_MESSAGE = re.compile(rf"-{{2,}} ?{either('quotes.original')} ?-{{2,}}", re.I)
+# It must have a subject, since an itinerary has From and Date too.
+HEADER_BLOCK = re.compile(rf"{either('quotes.from')} ?: .*\n(.+\n){{1,5}}{either('quotes.subject')} ?:", re.I)
 LOOK_AHEAD = 7
 
 

@@ -2,28 +2,13 @@
 
 import re
 
+from apps.text.lexicon import either
+
 MAX_LINES = 15
 MAX_CARD_LINE = 70
-DELIMITER = re.compile(
-    r"--|(sent from|get outlook for|enviado desde|enviado do|envoyé de) (my |mi |meu |mon )?"
-    r"(iphone|ipad|android|ios|samsung|galaxy|phone|mobile|outlook|yahoo mail)\b.{0,30}"
-    r"|von meinem .{3,30} gesendet",
-    re.I,
-)
-LEGAL_NOTICE = re.compile(
-    r"(confidentiality notice|disclaimer)\s*:"
-    r"|(this|the information in this) (e-?mail|message)\b.{0,120}\b(confidential\b.{0,200}|solely for the )"
-    r"(intended|privileged|use of)"
-    r"|diese e-?mail\b.{0,60}vertrauliche|este (mensaje|correo)\b.{0,120}confidencial.{0,200}destinatario"
-    r"|ce (message|courriel)\b.{0,120}confidentiel.{0,200}destinataire"
-    r"|esta mensagem\b.{0,120}confidencia.{0,200}destinatário",
-    re.I,
-)
-SIGN_OFF = re.compile(
-    r"((best|kind|warm) (regards|wishes)|regards|best|sincerely|cheers|(many )?thanks|saludos|un saludo"
-    r"|atentamente|(mit freundlichen|viele|beste) grü(ß|ss)en?|(bien )?cordialement|atenciosamente)[,.!]?",
-    re.I,
-)
+DELIMITER = re.compile(rf"--|{either('letters.device')}", re.I)
+LEGAL_NOTICE = re.compile(either("letters.legal_notice"), re.I)
+SIGN_OFF = re.compile(rf"{either('letters.sign_off')}[,.!]?", re.I)
 # No signature has a postscript, a question, a price or a dated deadline.
 CONTENT = re.compile(r"^p\.? ?s\b|\?(\s|$)|[$€£₹]|\d[.,]\d\d(?![\d.])|\b(by|before|due) \w+", re.I | re.M)
 

@@ -1,12 +1,12 @@
 import re
 
-REPLY_PREFIX = re.compile(r"(\s*\[[^\]]*\])*\s*(re|aw|res)\s*:", re.I)
-FORWARD_PREFIX = re.compile(r"(\s*\[[^\]]*\])*\s*(fwd?|wg|rv|tr|enc)\s*:", re.I)
-AUTO_REPLY_PREFIX = re.compile(
-    r"\W*(auto(matic|mated)?[ -]?(reply|response)|out of (the )?office( \w+)?|respuesta automática"
-    r"|automatische antwort|abwesenheitsnotiz|réponse automatique|resposta automática)\s*[:\]]",
-    re.I,
-)
+from apps.text.lexicon import either
+
+LIST_TAGS = r"(?:\s*\[[^\]]*\])*"
+REPLY_PREFIX = re.compile(rf"{LIST_TAGS}\s*{either('quotes.reply_prefix')}\s*:", re.I)
+FORWARD_PREFIX = re.compile(rf"{LIST_TAGS}\s*{either('quotes.forward_prefix')}\s*:", re.I)
+AUTO_REPLY_PREFIX = re.compile(rf"\W*{either('quotes.auto_reply_prefix')}\s*[:\]]", re.I)
+PREFIXES = re.compile(rf"^(?:\s*{either('quotes.reply_prefix', 'quotes.forward_prefix')} ?:)+", re.I)
 # Part of each stored message's identity, so it cannot change.
 ANY_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg)\s*:|\[[^\]]*\]))+", re.I)
 
@@ -14,3 +14,8 @@ ANY_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg)\s*:|\[[^\]]*\]))+", re.I
 def bare_subject(subject: str) -> str:
     """Without the Re:, Fwd: and [list] that gather in front of it."""
     return ANY_PREFIXES.sub("", subject).strip()
+
+
+def without_prefixes(subject: str) -> str:
+    """Returns the subject without any language's Re: and Fwd:, and with its tags."""
+    return PREFIXES.sub("", subject).strip()

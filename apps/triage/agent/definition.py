@@ -2,11 +2,11 @@ from collections.abc import Sequence
 
 from apps.harness.agent import Agent, Budget, register
 from apps.harness.schemas import choice, record, text
+from apps.money.payment import DIRECTIONS, KINDS
 from apps.runs.models import Json
 from apps.skills.models import Skill
 from apps.triage.facts import BUCKETS, CATEGORIES, SUMMARY_LENGTH
 from apps.triage.models import SourceSkill
-from apps.triage.payment import DIRECTIONS, KINDS
 
 INSTRUCTIONS = f"""\
 You sort one person's mail. You get numbered messages and give one verdict for each, following the skills.

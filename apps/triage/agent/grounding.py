@@ -7,17 +7,18 @@ from zoneinfo import ZoneInfo
 
 from apps.core.text import one_line
 from apps.mail.models import Message
+from apps.money.markup import from_markup
+from apps.money.payment import DIRECTIONS, KINDS, Payment
+from apps.money.terms import completed
 from apps.runs.models import Json
-from apps.triage.builtin.amounts import find_amounts, in_minor_units, parse_amount, passage_around
-from apps.triage.builtin.dates import find_days, find_times, find_zone
-from apps.triage.builtin.markup import from_markup
-from apps.triage.builtin.meetings import day_sent, from_calendar
-from apps.triage.builtin.payments import completed
+from apps.schedule.finder import from_calendar
+from apps.schedule.meeting import Meeting, moment_or_day
+from apps.text.amounts import find_amounts, in_minor_units, parse_amount, passage_around
+from apps.text.dates import find_days
+from apps.text.times import find_times, find_zone
 from apps.triage.facts import CATEGORIES, SUMMARY_LENGTH, USUAL_IMPORTANCE, Judgment
 from apps.triage.figures import stands_in
-from apps.triage.meeting import Meeting, moment_or_day
 from apps.triage.models import Verdict
-from apps.triage.payment import DIRECTIONS, KINDS, Payment
 
 
 class Grounding:
@@ -27,7 +28,7 @@ class Grounding:
         self.text = self.message.content
         self.zone = zone
         self.home_currency = home_currency
-        self.days = find_days(self.text, day_sent(self.message, zone))
+        self.days = find_days(self.text, self.message.day_sent(zone))
         self.dropped: list[str] = []  # the names of the claims that did not stand
 
     def judgment(self, claim: Json, categories: tuple[str, ...] = CATEGORIES) -> Judgment:
@@ -68,8 +69,11 @@ class Grounding:
     def payment(self, claim: Any) -> Payment | None:
         if not claim:
             return None
-        value = parse_amount(str(claim.get("amount"))) if isinstance(claim, dict) else None
-        standing = [amount for amount in find_amounts(self.text) if amount.value == value]
+        stated = str(claim.get("amount")) if isinstance(claim, dict) else ""
+        amounts = find_amounts(self.text)
+        standing = [
+            amount for amount in amounts if amount.value == parse_amount(stated, amount.currencies[0])
+        ]
         if not standing:
             self.dropped.append("payment")
             return None
@@ -88,7 +92,7 @@ class Grounding:
             evidence=passage_around(self.text, amount),
             possible_currencies=list(amount.possible(self.text, self.message.sender_domain)),
         )
-        return completed(payment, self.message, day_sent(self.message, self.zone))
+        return completed(payment, self.message, self.message.day_sent(self.zone))
 
     def meeting(self, claim: Any) -> Meeting | None:
         if not claim:

@@ -19,7 +19,7 @@ from apps.triage.agent import backlog, prompt
 from apps.triage.agent.answers import valid_verdicts
 from apps.triage.agent.definition import agent_for, answer_schema
 from apps.triage.agent.grounding import Grounding
-from apps.triage.history import load_examples
+from apps.triage.examples import load_examples
 from apps.triage.models import Verdict
 
 GIVE_UP_AFTER = 3  # failed batches in a row

@@ -11,12 +11,13 @@ from apps.core.text import json_line, one_line
 from apps.harness.tools import Tool, ToolError
 from apps.mail.models import Message
 from apps.mail.reading.parse import URL
-from apps.triage.builtin.amounts import find_amounts
-from apps.triage.builtin.dates import find_days
-from apps.triage.builtin.meetings import day_sent, from_calendar
-from apps.triage.builtin.requests import addresses_an_ai, is_demand, is_request
-from apps.triage.builtin.sentences import sentences
-from apps.triage.history import Example, similar
+from apps.schedule.finder import from_calendar
+from apps.text.amounts import find_amounts
+from apps.text.dates import find_days
+from apps.text.requests import is_demand, is_request
+from apps.text.sentences import sentences
+from apps.triage.builtin.impersonation import addresses_an_ai
+from apps.triage.examples import Example, similar
 from apps.triage.models import Verdict
 
 WHOLE_LENGTH = 700
@@ -47,7 +48,7 @@ def entry(
     """One line of JSON, so that no text can pose as the start of another message."""
     message = verdict.message
     text, cut = without_long_links(message.full_text), is_cut(message)
-    is_to_reader_alone = message.to and preferences.own_addresses >= set(message.to)
+    is_to_reader_alone = message.to and all(map(preferences.is_own, message.to))
     invitation = from_calendar(message, zone)
     fields = {
         "id": short_id,
@@ -65,7 +66,7 @@ def entry(
         ],
         "filed_in": message.get_shelf_display(),
         "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
-        "text": extract(text, day_sent(message, zone)) if cut else text,
+        "text": extract(text, message.day_sent(zone)) if cut else text,
         "cut": cut,
     }
     return json_line(fields)

@@ -1,63 +1,47 @@
-"""Mail that poses as someone else to get money or a sign-in."""
+"""Spots mail that poses as someone else to get money or a sign-in, or that tries to steer a model."""
 
 import re
-from difflib import SequenceMatcher
 
 from apps.mail.models import Message
-from apps.triage.builtin.sentences import Cues
-from apps.triage.history import History
+from apps.people.history import Relation
+from apps.text.folding import lowered
+from apps.text.lexicon import either, words
 
-LURE = Cues(
-    r"(?:verify|confirm|update|validate|re-?enter) your (?:\w+ )?(?:account|identity|password|payment|billing"
-    r"|card|details|information|credentials)|(?:account|mailbox|card|access) (?:\w+ ){0,3}(?:locked|suspended"
-    r"|limited|restricted|deactivated|on hold)|gift ?cards?|(?:new|updated|changed) (?:our )?bank\w*"
-    r"|bank\w* (?:details|account) (?:has|have) changed|wire (?:transfer|the|\$)|bitcoin|redelivery fee",
-    r"cuenta (?:\w+ ){0,3}(?:bloqueada|suspendida)|verifi(?:que|ca) [st]u|tarjetas? de regalo",
-    r"konto (?:\w+ ){0,3}gesperrt|bestätigen sie ihre (?:daten|identität)|neue bankverbindung",
-    r"compte (?:\w+ ){0,3}(?:bloqué|suspendu)|vérifiez votre|nouveau rib|cartes?[- ]cadeaux?",
-    r"conta (?:\w+ ){0,3}(?:bloqueada|suspensa)|(?:confirme|atualize) seus dados",
-)
-BAIT = Cues(
-    r"locked|suspended|verify|password|sign in|log in|pay|wire|invoice|overdue|urgent\w*",
-    r"contraseña|pague|passwort|zahlen|mot de passe|payez|senha",
-)
-ANONYMOUS = re.compile(
-    r"(?im)^(?:dear (?:e?-?mail |web ?mail |account )?(?:user|owner|holder)|estimado usuario)\b"
-)
-INSTITUTION = Cues(r"bank|banco|banque|paypal|irs|hmrc|security|support|billing|help ?desk|service")
+LURE = words("impersonation.lure")
+BAIT = words("impersonation.bait")
+INSTITUTION = words("impersonation.institution")
+ADDRESSES_AN_AI = words("impersonation.addresses_an_ai")
+ANONYMOUS = re.compile(rf"(?im)^{either('impersonation.anonymous')}\b")
 NAMED_DOMAIN = re.compile(r"@([\w-]+(?:\.[\w-]+)+)")
 TEXT_LENGTH = 3000
 
 
-def why_suspicious(message: Message, history: History) -> str:
-    """Empty for honest mail. Lists and forwards fail authentication too, so that alone is not enough."""
-    text = message.content[:TEXT_LENGTH]
-    is_list = "list-id" in message.headers
-    lures = LURE.are_in(text) or (message.failed_authentication and not is_list and BAIT.are_in(text))
-    disguise = lures and disguise_of(message, history)
-    return f"{disguise}, and it asks for money or a sign-in." if disguise else ""
+def why_suspicious(message: Message, relation: Relation) -> str:
+    """Returns nothing for honest mail. Lists and forwards fail authentication too, so that is not enough."""
+    if not (disguise := disguise_of(message, relation)):
+        return ""
+    text = lowered(message.content[:TEXT_LENGTH])
+    lures = LURE.search(text) or (message.failed_authentication and not message.list_id and BAIT.search(text))
+    return f"{disguise}, and it asks for money or a sign-in." if lures else ""
 
 
-def disguise_of(message: Message, history: History) -> str:
+def disguise_of(message: Message, relation: Relation) -> str:
     if message.failed_authentication:
         return "It failed its sender's authentication"
-    if history.knows(message):
+    if relation.is_known:
         return ""
     domain = message.sender_domain
     named = NAMED_DOMAIN.search(message.sender.lower())
     if named and not is_within(domain, named[1]) and " via " not in message.sender:
         return "Its sender's name shows another address than its own"
-    if message.is_from_webmail and INSTITUTION.are_in(message.sender):
+    if message.is_from_webmail and INSTITUTION.search(lowered(message.sender)):
         return "It comes from a private address in the name of a firm"
-    if ANONYMOUS.search(message.text[:300]) and "dmarc=pass" not in message.headers.get(
-        "authentication-results", ""
-    ):
+    is_authentic = "dmarc=pass" in message.headers.get("authentication-results", "")
+    if ANONYMOUS.search(message.text[:300]) and not is_authentic:
         return "It does not know your name"
-    if not message.is_bulk and history.has_namesake(message):
+    if relation.has_namesake and not (message.is_bulk or message.is_discussion):
         return "It has the name of someone you write to but another address"
-    if re.search(r"[a-z]{2}[01]([a-z]|\b)|(^|\.)xn--", domain) or any(
-        looks_like(domain, d) for d in history.domains
-    ):
+    if relation.imitates_domain or re.search(r"[a-z]{2}[01]([a-z]|\b)|(^|\.)xn--", domain):
         return "Its domain imitates another"
     return ""
 
@@ -66,8 +50,6 @@ def is_within(domain: str, other: str) -> bool:
     return f".{domain}".endswith(f".{other}") or f".{other}".endswith(f".{domain}")
 
 
-def looks_like(domain: str, known: str) -> bool:
-    if abs(len(domain) - len(known)) > 1 or domain.partition(".")[0] == known.partition(".")[0]:
-        return False
-    matcher = SequenceMatcher(None, domain, known)
-    return matcher.quick_ratio() >= 0.9 and matcher.ratio() >= 0.9
+def addresses_an_ai(message: Message) -> bool:
+    everything = f"{message.sender}\n{message.content}\n{message.quoted}\n{message.signature}"
+    return bool(ADDRESSES_AN_AI.search(lowered(everything)))

@@ -1,169 +1,183 @@
-"""What the finders see in one message, and the same as features for the trained classifier."""
+"""What the built-in judge sees in one message. Each part is worked out when it is first asked for."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
-from apps.mail.models import Message, Shelf
-from apps.mail.reading.subjects import FORWARD_PREFIX, REPLY_PREFIX
-from apps.triage.builtin.linear import Features
-from apps.triage.builtin.meetings import day_sent, find_meeting
-from apps.triage.builtin.payments import find_payment
-from apps.triage.builtin.requests import NOTHING_TO_DO, intent_of, is_demand
-from apps.triage.builtin.sentences import Cues, before_footer, before_forward, sentences
-from apps.triage.builtin.words import grams, stems
-from apps.triage.meeting import Meeting
-from apps.triage.payment import Payment
+from apps.mail.models import Message
+from apps.people.history import Relation
+from apps.text.deadlines import find_deadline
+from apps.text.folding import LINK, fold, lowered, stems
+from apps.text.lexicon import either, words
+from apps.text.passages import before_footer, prose, split_forwarded
+from apps.text.phrases import Phrases
+from apps.text.requests import NOTHING_TO_DO, intent_of, is_demand
+from apps.text.sentences import sentences
+from apps.triage.builtin.audience import Addressee, Audience, audience_of
 
-MACHINE_SENDER = re.compile(
-    r"no.?reply|do.?not.?reply|no.?respond|ne.?pas.?repondre|nao.?respond|^(notif|alert|news|mailer|billing"
-    r"|receipt|invoice|order|update|service|security|account|marketing|ship|tracking|statement|payment"
-    r"|booking|reservation)\w*[@+.-]"
-)
-SALES_PITCH = Cues(
-    r"(?:quick|brief|\d+[ -]min\w*) (?:call|demo|chat|intro)|book a (?:demo|time|call)|reaching out|we help"
-    r"|(?:companies|teams|firms|businesses) like yours|came across|i noticed|bump\w*|worth a|not interested"
-    r"|like yours|or you don't pay|quick question|\d\d minutes|right person|case stud\w+|free (?:audit|trial)"
-    r"|our (?:platform|agency|clients)|leads",
-    r"top of your inbox|circling back|someone else (?:on|at|in)|a priority for"
-    r"|your (?:website|rankings?)|seo",
-    r"sin (?:costo|compromiso)|tu sitio|más clientes|unverbindlich\w*|sans engagement|sem compromisso",
-    r"ayudamos a|wir helfen|nous aidons|ajudamos|\d+ minut\w+",
-)
-VOCATIVE = re.compile(r"@\w|\w+ ?[,:–—-]")
+KINDS = "bounce sign_up subscription automatic pitch parcel own_affairs affection"
+CUES = Phrases(*(f"kinds.{kind}" for kind in KINDS.split()), "payments.appeal", "payments.advert")
+LOSS = words("requests.loss")
+NO_ACTION = re.compile(rf"(?:\w+ ){{0,2}}{either('requests.no_action')}[\w ]{{0,25}}[.!]?$")
+PICKUP = words("requests.pickup")
 MOST_SENTENCES = 40
-BULK_SENTENCES = 12  # a real request in bulk mail comes early
-TEXT_LENGTH = 2000
-BRIEF = 200  # characters
+BULK_SENTENCES = 15  # A real request in bulk mail comes early.
+OPENING, ENDING = 1500, 700
+MOST_TYPED_LINKS = 3
+REQUEST_FROM = 0.5
+
+
+class Sentence(NamedTuple):
+    text: str
+    request: float  # This is the chance that it asks for something.
+    addressee: Addressee
 
 
 @dataclass(frozen=True)
 class Reading:
     message: Message
-    text: str  # its opening, without small print
-    sentences: list[str]
-    asking: list[tuple[float, str]]  # the chance that a sentence is a request, likeliest first
-    automatic: bool
-    copied: bool  # the reader is only in Cc
-    known: bool  # the reader had written to this sender
-    pitch_phrases: int
-    demand: str | None
-    payment: Payment | None
-    meeting: Meeting | None
+    preferences: Preferences
+    zone: ZoneInfo
+    relation: Relation
+
+    @cached_property
+    def audience(self) -> Audience:
+        return audience_of(self.message, self.preferences, self.relation)
+
+    @cached_property
+    def passages(self) -> tuple[str, str]:
+        return split_forwarded(self.message.text)
+
+    @cached_property
+    def text(self) -> str:
+        """Returns what the sender wrote, without earlier mail, a patch, links or small print."""
+        return before_footer(LINK.sub("", prose(self.passages[0]))).strip()
+
+    @property
+    def is_bulk(self) -> bool:
+        """A seller's tool adds list headers even to the answer to the reader's own question."""
+        return self.message.is_bulk and not self.relation.replies_to_reader
+
+    @property
+    def forwarded(self) -> str:
+        return self.passages[1]
+
+    @cached_property
+    def stems(self) -> list[str]:
+        return stems(self.text[:OPENING])
+
+    @cached_property
+    def cues(self) -> Counter[str]:
+        """Counts the phrases that tell kinds of mail apart, at the two ends where they gather."""
+        own = f"{self.passages[0] if self.forwarded else self.message.text}\n{self.message.signature}"
+        ends = f"{self.message.subject}\n{own[:OPENING]}\n{own[OPENING:][-ENDING:]}"
+        senses = Counter(sense for sense, _ in CUES.find(fold(LINK.sub("", ends))))
+        return senses - Counter(subscription=senses["subscription"] * self.relation.replies_to_reader)
+
+    @property
+    def is_from_own_name(self) -> bool:
+        """Tells whether the address spells the sender's name, as a person's does."""
+        name = stems(self.message.sender.partition("@")[0])
+        mailbox = self.message.sender_email.partition("@")[0]
+        return 1 < len(name) < 5 and any(len(word) > 2 and word[:4] in mailbox for word in name)
+
+    @property
+    def looks_typed(self) -> bool:
+        """Tells whether it has none of the marks that software or a publisher leaves."""
+        message, has_footer = (
+            self.message,
+            any(self.cues[kind] for kind in ("subscription", "automatic", "appeal")),
+        )
+        has_links = len(message.links) > MOST_TYPED_LINKS and not self.forwarded
+        return not (self.is_bulk or message.has_machine_sender or has_footer or has_links)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        written = sentences(self.text)[: BULK_SENTENCES if self.is_bulk else MOST_SENTENCES]
+        if not written and not self.forwarded and not self.message.is_reply:
+            written = [self.message.subject]
+        addressees = self.audience.addressees(written)
+        return [
+            Sentence(text, intent_of(text)["request"], to)
+            for text, to in zip(written, addressees, strict=True)
+        ]
+
+    @cached_property
+    def asking(self) -> list[Sentence]:
+        """Returns the sentences that may be for the reader, the likeliest request first."""
+        return sorted((s for s in self.sentences if s.addressee != "other"), key=lambda s: -s.request)
 
     @property
     def requests(self) -> list[str]:
-        return [sentence for chance, sentence in self.asking if chance > 0.5]
+        return [sentence.text for sentence in self.asking if sentence.request > REQUEST_FROM]
 
-    @property
-    def owes(self) -> bool:
-        return self.payment is not None and self.payment.direction == "due" and not self.payment.autopay
-
-    @property
-    def is_pitch(self) -> bool:
-        return self.pitch_phrases >= 2
-
-    @property
-    def is_plain_request(self) -> bool:
-        """A person asks, in a message too brief for its words to tell much, or to be selling anything."""
-        text = self.message.text
-        is_brief = len(text) < BRIEF and not self.pitch_phrases and not NOTHING_TO_DO.are_in(text)
-        is_question = self.known and text.rstrip().endswith("?")
-        return not self.automatic and is_brief and self.asking[0][0] > (0.2 if is_question else 0.7)
-
-
-def read(
-    message: Message,
-    preferences: Preferences,
-    zone: ZoneInfo,
-    known: bool,
-    intent: Callable[[str], dict[str, float]] = intent_of,
-) -> Reading:
-    note = before_forward(message.text).strip() if FORWARD_PREFIX.match(message.subject) else ""
-    body = before_footer(message.text)
-    text = body[:TEXT_LENGTH]
-    own_sentences = sentences(note or body)[: BULK_SENTENCES if message.is_bulk else MOST_SENTENCES]
-    own = preferences.own_addresses
-    copied = bool(own & set(message.cc)) and not own & set(message.to)
-    mine, theirs = names_in(own), names_in({*message.to[:20], *message.cc[:20]} - own)
-
-    def is_for_another(sentence: str) -> bool:
-        words = stems(sentence) if copied or theirs else []
-        named = words[:1] if VOCATIVE.match(sentence) else []
-        return mine.isdisjoint(word[:4] for word in words) and (
-            copied or any(name[:4] in theirs for name in named)
+    @cached_property
+    def demand(self) -> str | None:
+        """Returns the sentence that says that something has failed, is overdue or must be done by a day."""
+        subject = [] if self.message.is_reply or self.forwarded else [self.message.subject]
+        return next(
+            filter(is_demand, [*(s.text for s in self.sentences if s.addressee != "other"), *subject]), None
         )
 
-    asking = [
-        (intent(sentence)["request"] * (0.2 if is_for_another(sentence) else 1), sentence)
-        for sentence in own_sentences or [message.subject]
-    ]
-    return Reading(
-        message=message,
-        text=text,
-        sentences=own_sentences,
-        asking=sorted(asking, key=lambda pair: -pair[0]),
-        automatic=is_automatic(message),
-        copied=copied,
-        known=known,
-        pitch_phrases=0 if known else SALES_PITCH.count(text),
-        demand=next(filter(is_demand, [*own_sentences, message.subject]), None),
-        payment=find_payment(message, day_sent(message, zone), preferences.currency),
-        meeting=find_meeting(message, zone),
-    )
+    @cached_property
+    def ultimatum(self) -> str | None:
+        """Returns the sentence that names a last day, if the reader then loses something."""
+        written = (
+            [sentence.text for sentence in self.sentences]
+            if LOSS.search(lowered(self.text[:OPENING]))
+            else []
+        )
+        for position, sentence in enumerate(written):
+            if LOSS.search(lowered(sentence)):
+                for near in (sentence, *written[max(position - 1, 0) : position + 2]):
+                    if find_deadline([near], self.day_sent):
+                        return near
+        return None
 
+    @property
+    def request_passages(self) -> list[str]:
+        """Returns the sentences that may hold the day by which the reader must act."""
+        written = [sentence.text for sentence in self.sentences]
+        asked = [*filter(None, [self.demand, self.ultimatum]), *self.requests]
+        if self.awaits_pickup:
+            return [*asked, *written]
+        # "Could you sign it? It is due on Friday" names its day next door, but a promise's day is none.
+        beside = [
+            near for at, s in enumerate(written) if s in asked for near in written[max(at - 1, 0) : at + 2]
+        ]
+        return [
+            *asked,
+            *(s for s in [*beside, self.message.subject] if asked and intent_of(s)["promise"] < 0.3),
+        ]
 
-def names_in(addresses: Iterable[str]) -> set[str]:
-    """The first letters of each name, as addresses shorten them."""
-    return {word[:4] for address in addresses for word in stems(address.partition("@")[0]) if len(word) > 1}
+    @cached_property
+    def deadline(self) -> date | None:
+        """Returns the day that a request names. Any other date in the message is none."""
+        return find_deadline(self.request_passages, self.day_sent)
 
+    @cached_property
+    def awaits_pickup(self) -> bool:
+        return bool(PICKUP.search(lowered(f"{self.message.subject}\n{self.text[:500]}")))
 
-def is_automatic(message: Message) -> bool:
-    generated = message.headers.get("auto-submitted", "no").lower() != "no"
-    filed_with_machines = message.shelf in (Shelf.SOCIAL, Shelf.UPDATES, Shelf.PAPER_TRAIL)
-    return (
-        message.is_bulk
-        or generated
-        or filed_with_machines
-        or bool(MACHINE_SENDER.search(message.sender_email))
-    )
+    @cached_property
+    def says_nothing_to_do(self) -> bool:
+        return bool(NOTHING_TO_DO.search(lowered(f"{self.message.subject}\n{self.text[:OPENING]}")))
 
+    @property
+    def waives_action(self) -> bool:
+        """Tells whether its last word on the matter is a plain "No action is required"."""
+        for sentence in reversed(self.sentences) if self.says_nothing_to_do else []:
+            if NO_ACTION.match(lowered(sentence.text)):
+                return not any("?" in request for request in self.requests)
+            if sentence.request > REQUEST_FROM:
+                break
+        return False
 
-def features_of(reading: Reading) -> Features:
-    message, payment, meeting = reading.message, reading.payment, reading.meeting
-    text = reading.text
-    mailbox, name = stems(message.sender_email.partition("@")[0]), stems(message.sender)
-    named = bool(set(mailbox) & set(name)) and 1 < len(name) < 4
-    writer = "bulk" if message.is_bulk else "machine" if reading.automatic else "person" if named else "desk"
-    likeliest = reading.asking[0][0]
-    holds = {
-        "always": True,
-        "known": reading.known,
-        "copied": reading.copied,
-        "many": len(message.to) + len(message.cc) > 2,
-        "reply": message.references or REPLY_PREFIX.match(message.subject),
-        "list": "list-id" in message.headers,
-        "demand": reading.demand,
-        "owes": reading.owes,
-        "pitch": reading.is_pitch,
-        "some pitch": reading.pitch_phrases,
-        "brief": len(text) < BRIEF,
-        "long": len(text) > 4 * BRIEF,
-        "nothing to do": NOTHING_TO_DO.are_in(text),
-        f"payment {payment and payment.direction}": payment,
-        "meeting": meeting,
-        "rsvp": meeting and meeting.rsvp,
-        "two requests": reading.requests[1:],
-        **{f"request {level}": likeliest > level for level in (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)},
-    }
-    marks = [mark for mark, value in holds.items() if value]
-    return Features(
-        signals=[f"={who}{mark}" for mark in marks for who in ("", f"{writer} ")],
-        bags=(
-            *grams(stems(f"{message.subject}\n{text}")),
-            {f"s:{word}" for word in stems(message.subject[:200])} | {f"@{word}" for word in mailbox},
-            {f"r:{word}" for request in reading.requests[:2] for word in stems(request[:300])},
-        ),
-    )
+    @property
+    def day_sent(self) -> date:
+        return self.message.day_sent(self.zone)

@@ -1,67 +1,105 @@
-"""The words of a first verdict."""
+"""Picks the sentence of a message that asks or tells."""
 
 import re
 
-from apps.mail.models import Shelf
-from apps.triage.builtin.reading import Reading
-from apps.triage.builtin.words import stems
+from apps.text.folding import LINK, lowered, stems
+from apps.text.lexicon import either, words
+from apps.text.passages import before_footer, forwarded_body, prose, split_forwarded
+from apps.text.sentences import sentences
+from apps.triage.builtin.facts import Facts
+from apps.triage.builtin.reading import PICKUP, Reading
 
-FILLER = re.compile(
-    r"(hi|hello|hey|dear|hola|hallo|liebe|sehr geehrte|bonjour|salut|olá|oi)\b.{0,30}$|https?://\S+$"
-    r"|.{0,40}\b(view .*browser|unsubscribe|hope (you|this|all)|espero que|j'espère|ich hoffe)",
-    re.I,
-)
+BUTTON = words("letters.button", "letters.footer")
+PLEASANTRY = words("letters.pleasantry")
+GREETING = re.compile(rf"{either('letters.greeting')}\b(?:[ ,]+[\w.'-]+){{0,3}} ?[,:!.-]*$")
+OPENING_GREETING = re.compile(rf"(?:{either('letters.greeting')}\b[^,:!.\n]{{0,25}}(?:[,:]| -+) )", re.I)
+CODE = re.compile(r"[{}|\\]|\w_\w.*(?:=|;$)|</?[a-z!-]+[ >]|\w=[\"\w#]|[-=*_~/#]{4}|^\W*\w+(?:/[\w.-]+){2}")
+HEADER = re.compile(rf"{either('quotes.from', 'quotes.to', 'quotes.date', 'quotes.subject')} ?:|cc:")
+CONDITION = words("meetings.condition")
+LEAST_REQUEST = 0.3
+ENOUGH_WORDS = 6
+MOST_CANDIDATES = 8
 
 
-def summary_of(reading: Reading, bucket: str) -> str:
-    """The message's own most telling sentence."""
+def summary_of(reading: Reading, facts: Facts, bucket: str) -> str:
     message = reading.message
-    if bucket == "action" and not reading.owes:
-        asked = [*filter(None, [reading.demand]), *reading.requests]
-        if told := [sentence for sentence in asked if sentence != message.subject]:
-            return next((sentence for sentence in told if len(sentence.split()) >= 5), told[0])
-    if reading.payment:
-        return reading.payment.evidence
-    subject = {word for word in stems(message.subject) if len(word) > 3}
-    candidates = [line for line in reading.sentences[:8] if len(line.split()) >= 5 and not FILLER.match(line)]
+    written = [sentence.text for sentence in reading.sentences]
+    if bucket == "action" and not facts.owes and (request := clearest_request(reading, written)):
+        return request
+    if facts.payment:
+        return facts.payment.evidence
+    told = telling(written, message.subject)
+    if reading.forwarded and not message.is_reply and len(told.split()) < ENOUGH_WORDS:
+        body = before_footer(LINK.sub("", prose(split_forwarded(forwarded_body(reading.forwarded))[0])))
+        told = telling(sentences(body), message.subject) or told
+    return told or message.left_out or message.subject
 
-    def telling(line: str) -> float:
-        """Early, on the subject without being it, and concrete."""
-        words = set(stems(line))
+
+def clearest_request(reading: Reading, written: list[str]) -> str:
+    """A request of a few words, such as "Interested?", comes with the sentence that it is about."""
+    is_new_topic = reading.relation.own_topic and not reading.message.is_reply
+    # "If you cannot come, call me" is seldom the point of a message.
+    likely = (
+        sentence for sentence in reading.asking if sentence.request > LEAST_REQUEST or "?" in sentence.text
+    )
+    ranked = sorted(
+        likely, key=lambda sentence: 0.3 * bool(CONDITION.match(lowered(sentence.text))) - sentence.request
+    )
+    pickups = [
+        sentence for sentence in [reading.message.subject, *written] if PICKUP.search(lowered(sentence))
+    ]
+    if reading.awaits_pickup and pickups:
+        return next((sentence for sentence in pickups[1:] if sentence.endswith(".")), pickups[0])
+    asked = [
+        reading.ultimatum,
+        reading.demand,
+        *(() if is_new_topic else (sentence.text for sentence in ranked)),
+    ]
+    usable = [sentence for sentence in asked if sentence and sentence in written and is_prose(sentence)]
+    if not usable:
+        return ""
+    request = next((sentence for sentence in usable[:2] if len(sentence.split()) >= ENOUGH_WORDS), usable[0])
+    position = written.index(request)
+    if len(request.split()) < ENOUGH_WORDS:
+        if lead := [sentence for sentence in written[:position] if is_informative(sentence)][-1:]:
+            return f"{without_greeting(lead[0])} {request}"
+        return " ".join([without_greeting(request), *filter(is_informative, written[position + 1 :][:1])])
+    return without_greeting(request)
+
+
+def telling(written: list[str], subject: str) -> str:
+    """Returns a sentence that comes early, is on the subject without being it, and is concrete."""
+    topic = {word for word in stems(subject) if len(word) > 3}
+    candidates = list(filter(is_informative, written))[:MOST_CANDIDATES]
+
+    def worth(sentence: str) -> float:
+        tokens = set(stems(sentence))
         return (
-            min(len(words & subject), 2) * (line != message.subject)
-            + ("0" in words) / 2
-            - candidates.index(line) * 0.8
+            min(len(tokens & topic), 2) / 2
+            + ("0" in tokens) / 2
+            + 2 * (len(tokens) >= ENOUGH_WORDS)
+            + 2 * sentence.rstrip("\"')”").endswith((".", "!", "?"))  # A button or a heading has no stop.
+            - 4 * (sentence in subject)
+            - 0.9 * candidates.index(sentence)
         )
 
-    return max(candidates, key=telling, default=message.left_out or message.text or message.subject)
+    brief = (sentence for sentence in written if is_prose(sentence) and sentence[-1] in ".!?")
+    return without_greeting(max(candidates, key=worth, default=next(brief, "")))
 
 
-def reason_for(reading: Reading, bucket: str) -> str:
-    message, payment = reading.message, reading.payment
-    is_filed = message.shelf in (Shelf.PROMOTIONS, Shelf.FEED)
-    reasons: dict[str, list[tuple[object, str]]] = {
-        "action": [
-            (reading.owes, "A bill to pay."),
-            (reading.demand, "Something is lost unless you act."),
-            (reading.meeting and reading.meeting.rsvp, "An invitation that wants an answer."),
-            (reading.requests and not reading.automatic, "A person asks you for something."),
-            (True, "It reads like something that you must do."),
-        ],
-        "fyi": [
-            (reading.meeting, "About a meeting."),
-            (payment, "About your money."),
-            (reading.copied, "You are only copied."),
-            (not reading.automatic and not reading.requests, "News, with nothing asked of you."),
-            (True, "It reads like something worth knowing."),
-        ],
-        "noise": [
-            (reading.is_pitch, "A sales pitch."),
-            (payment, "An ordinary receipt."),
-            (is_filed, f"Filed in {message.get_shelf_display()}, with nothing asked of you."),
-            (message.is_bulk, "Sent in bulk, with nothing asked of you."),
-            (reading.automatic, "A routine notification."),
-            (True, "It reads like marketing or a routine notice."),
-        ],
-    }
-    return next(reason for holds, reason in reasons[bucket] if holds)
+def is_prose(sentence: str) -> bool:
+    text = lowered(sentence)
+    is_mostly_letters = sum(map(str.isalpha, text)) > len(text) / 2
+    return is_mostly_letters and not (
+        CODE.search(text) or HEADER.match(text) or BUTTON.search(text) or GREETING.match(text)
+    )
+
+
+def is_informative(sentence: str) -> bool:
+    return len(sentence.split()) >= 3 and is_prose(sentence) and not PLEASANTRY.search(lowered(sentence[:60]))
+
+
+def without_greeting(sentence: str) -> str:
+    greeting = OPENING_GREETING.match(sentence)
+    rest = sentence[greeting.end() :] if greeting else ""
+    return rest[:1].upper() + rest[1:] if len(rest.split()) >= 3 else sentence

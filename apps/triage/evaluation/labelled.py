@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
@@ -19,11 +20,13 @@ from apps.mail.models import Message
 from apps.mail.reading.parse import parse
 from apps.mail.reading.reader import BodyReader
 from apps.mail.store import as_message
+from apps.money.payment import Direction
+from apps.people.contacts import entries_of
+from apps.people.history import History
+from apps.people.records import history_for
+from apps.schedule.meeting import moment_or_day
 from apps.triage.facts import Bucket
-from apps.triage.history import History, first_written_in, first_written_to
-from apps.triage.meeting import moment_or_day
 from apps.triage.models import Correction
-from apps.triage.payment import Direction
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -50,6 +53,7 @@ class Label(BaseModel):
     action: bool | None = None  # for labels that do not tell FYI from noise
     payment: LabelledPayment | None = None
     meeting: LabelledMeeting | None = None
+    deadline: date | None = None
 
     @property
     def accepted(self) -> set[str]:
@@ -69,7 +73,7 @@ class LabelledMail:
     cases: list[tuple[Message, Label]]
     preferences: Preferences
     zone: ZoneInfo
-    history: History  # never with the corrections, which would give the answers away
+    history: History
 
 
 def from_corrections() -> LabelledMail:
@@ -78,16 +82,15 @@ def from_corrections() -> LabelledMail:
     if not cases:
         raise Problem("You have corrected no message yet; correct some, or give a labelled mailbox's folder.")
     preferences = Preferences.load()
-    return LabelledMail(cases, preferences, preferences.zone, History(first_written_to()))
+    return LabelledMail(cases, preferences, preferences.zone, history_for(message for message, _ in cases))
 
 
-def from_folder(folder: Path) -> LabelledMail:
-    """Its mail is read into memory, and never joins the reader's."""
+def from_folder(folder: Path, stored: Preferences) -> LabelledMail:
+    """Its mail is read into memory, and never joins the reader's. `stored` supplies what about.json lacks."""
     lines = enumerate(text_of(folder / "labels.jsonl").splitlines(), 1)
     labels = [parsed(Label, line, f"labels.jsonl, line {number}") for number, line in lines if line.strip()]
     about_file = folder / "about.json"
     about = parsed(About, text_of(about_file), about_file.name) if about_file.exists() else About()
-    stored = Preferences.load()
     preferences = Preferences(addresses="\n".join(about.me), currency=about.currency or stored.currency)
     messages = read_mail(folder)
     by_id = {message.message_id: message for message in messages}
@@ -100,8 +103,9 @@ def from_folder(folder: Path) -> LabelledMail:
         cases.append((message, label))
     if not cases:
         raise Problem(f"{folder / 'labels.jsonl'} holds no label.")
-    sent = (message for message in messages if message.sender_email in preferences.own_addresses)
-    history = History(first_written_in(sorted(sent, key=lambda message: message.received_at, reverse=True)))
+    for message in messages:
+        message.outgoing = message.is_written_by(preferences, in_sent_folder=False)
+    history = History(entry for message in messages for entry in entries_of(message))
     return LabelledMail(
         cases, preferences, zone_named(about.timezone) if about.timezone else stored.zone, history
     )

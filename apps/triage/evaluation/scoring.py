@@ -1,11 +1,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from apps.money.payment import Payment
 from apps.runs.models import Json
+from apps.schedule.meeting import moment_or_day
 from apps.triage.evaluation.labelled import Label, LabelledPayment
-from apps.triage.meeting import moment_or_day
 from apps.triage.models import Verdict
-from apps.triage.payment import Payment
 
 # In the order of their cost to the reader.
 FIGURES = (

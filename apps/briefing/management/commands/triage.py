@@ -7,8 +7,9 @@ from django.db import transaction
 
 from apps.briefing.starting import choose_models, listed, start_triage
 from apps.briefing.terminal import BriefingCommand
+from apps.core.addresses import ADDRESS
 from apps.core.errors import Problem
-from apps.core.models import ADDRESS, Preferences
+from apps.core.models import Preferences
 from apps.core.text import printable
 from apps.mail.connectors import connector_for
 from apps.mail.models import Source

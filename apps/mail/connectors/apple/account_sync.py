@@ -9,8 +9,8 @@ from urllib.parse import quote
 from django.utils import timezone
 
 from apps.harness.mcp import Gate, ToolFailed
-from apps.mail.connectors.apple.mailboxes import CAP, Listing, Row, listing, mailboxes_of, moment
-from apps.mail.connectors.base import Fetched, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.apple.mailboxes import CAP, Listing, Row, listing, mailboxes_of, moment, search
+from apps.mail.connectors.base import Fetched, Headed, Items, Known, Listed, SourceError, Unreadable
 from apps.mail.connectors.compose import compose
 
 MAX_FAILURES_IN_A_ROW = 10
@@ -48,6 +48,7 @@ class AccountSync:
             if role == "inbox":
                 inbox_reaches = max(inbox_reaches or found.reaches, found.reaches)
             yield from self.take(found, role, since)
+            yield from self.history(found, mailbox, role, since)
             if found.reaches >= missing_since and not found.searched:
                 yield Unreadable(
                     f"Apple Mail lists only the newest {CAP} messages in {mailbox} of {self.name}, "
@@ -83,6 +84,16 @@ class AccountSync:
                 yield from [Listed(self.key(row), row.flags + archived)] * (row.id in with_state)
             elif not row.received_at or row.received_at >= since:
                 yield from self.fetch(row, archived, in_sent_folder=role == "sent")
+
+    def history(self, found: Listing, mailbox: str, role: str, since: datetime) -> Items:
+        """A listing has no recipients, so history knows the reader's replies by their subjects."""
+        if not (start := self.known.history_from):
+            return
+        older = search(self.gate, self.name, mailbox, start) if found.reaches > start else []
+        for row in {row.id: row for row in [*older, *found.rows]}.values():
+            if row.received_at and start <= row.received_at < since and self.key(row) not in self.known.keys:
+                raw = compose({"From": row.sender, "Subject": row.subject}, row.received_at, "")
+                yield Headed(raw, in_sent_folder=role == "sent")
 
     def fetch(self, row: Row, archived: list[str], *, in_sent_folder: bool) -> Items:
         try:

@@ -25,6 +25,8 @@ class Row:
     sender_email: str
     received_at: datetime | None
     flags: list[str]
+    sender: str
+    subject: str
 
     @classmethod
     def of(cls, row: dict[str, Any]) -> "Row":
@@ -35,6 +37,8 @@ class Row:
             sender_email=address,
             received_at=moment(row.get("date_received")),
             flags=["seen"] * bool(row.get("read")) + ["flagged"] * bool(row.get("flagged")),
+            sender=row.get("sender") or "",
+            subject=row.get("subject") or "",
         )
 
 

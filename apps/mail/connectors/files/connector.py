@@ -5,9 +5,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from apps.core.errors import UsageProblem
-from apps.mail.connectors.base import Connector, Fetched, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.base import (
+    Connector,
+    Fetched,
+    Headed,
+    Items,
+    Known,
+    Listed,
+    SourceError,
+    Unreadable,
+)
 from apps.mail.connectors.files import formats
-from apps.mail.reading.headers import Headers
+from apps.mail.reading.headers import Headers, header_block
 
 MAILDIR_FLAGS = {"F": "flagged", "R": "answered", "S": "seen", "T": "deleted"}
 
@@ -46,7 +55,8 @@ class FileConnector(Connector):
         yield from faults
         signature = hashlib.sha256(repr([stamp(path) for path in files]).encode()).hexdigest()
         # Files have no index of dates, so an earlier `since` means reading them again.
-        if self.cursor.get("signature") == signature and self.cursor["since"] <= since.timestamp():
+        is_read = self.cursor.get("signature") == signature and self.cursor["since"] <= since.timestamp()
+        if is_read and not known.history_from:
             return
         for path in files:
             if formats.in_maildir(path) and maildir_key(path) in known.keys:
@@ -56,14 +66,14 @@ class FileConnector(Connector):
                 if isinstance(item, Unreadable):
                     faults.append(item)
                     yield item
-                elif item.copy.key not in known.keys and not is_before(item, since):
+                elif item.copy.key in known.keys:
+                    continue
+                elif (arrival := Headers(item.raw).arrival() or since) >= since:
                     yield item
+                elif known.history_from and arrival >= known.history_from:
+                    yield Headed(header_block(item.raw), item.copy.in_sent_folder)
         # After a fault the next run reads them again, and says so again.
         self.cursor = {} if faults else {"signature": signature, "since": since.timestamp()}
-
-
-def is_before(item: Fetched, since: datetime) -> bool:
-    return (Headers(item.raw).arrival() or since) < since
 
 
 def list_files(root: Path) -> tuple[list[Path], list[Unreadable]]:

@@ -6,9 +6,18 @@ from dataclasses import replace
 from datetime import datetime
 
 from apps.core.errors import UsageProblem
-from apps.mail.connectors.base import Connector, Fetched, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.base import (
+    Connector,
+    Fetched,
+    Headed,
+    Items,
+    Known,
+    Listed,
+    SourceError,
+    Unreadable,
+)
 from apps.mail.connectors.hey import listings, program
-from apps.mail.connectors.hey.entries import as_mail
+from apps.mail.connectors.hey.entries import as_headers, as_mail
 from apps.mail.connectors.hey.program import NOT_FOUND, Failed, hey
 from apps.mail.connectors.hey.records import Account, Box, Entry, Posting
 
@@ -106,11 +115,14 @@ class HeyConnector(Connector):
         for key in known.followed:
             followed[key.partition(":")[0]].append(key)
         met, failures = set(), 0
-        for listed in self.threads(since):
+        for listed in self.threads(known.history_from or since):
             if isinstance(listed, Unreadable):
                 yield listed
                 continue
             posting, box, account = listed
+            if posting.is_before(since):
+                yield Headed(as_headers(posting, self.own_addresses, is_sent=not box), in_sent_folder=not box)
+                continue
             if (topic := str(posting.topic)) in met:
                 continue
             met.add(topic)

@@ -35,3 +35,20 @@ def as_mail(entry: Entry, earlier: list[Entry], posting: Posting) -> tuple[bytes
 
 def people(contacts: list[Contact]) -> list[tuple[str, str]]:
     return [(contact.name, contact.email_address) for contact in contacts]
+
+
+def as_headers(posting: Posting, own_addresses: set[str], *, is_sent: bool) -> bytes:
+    """Returns what a row says of an old thread. A row of Sent stands for the reader's reply in it."""
+    if is_sent:
+        everyone = people([posting.creator, *posting.contacts])
+        others = dict.fromkeys(
+            person for person in everyone if person[1] and person[1].lower() not in own_addresses
+        )
+        headers = {
+            "From": min(own_addresses, default=""),
+            "To": address_list(others),
+            "Subject": f"Re: {posting.name}",
+        }
+    else:
+        headers = {"From": address_list(people([posting.creator])), "Subject": posting.name}
+    return compose(headers, posting.active_at, "")

@@ -55,6 +55,7 @@ class Posting(Record):
     name: str = ""
     summary: str = ""
     creator: Contact = Contact()
+    contacts: list[Contact] = []
     active_at: Moment | None = None
     seen: bool = False
     bubbled_up: bool = False

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
+from apps.core.addresses import ADDRESS
 from apps.core.errors import Problem, UsageProblem
-from apps.core.models import ADDRESS
 from apps.mail.connectors.base import (
     Connector,
     Dialogue,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import quote
 
-from apps.mail.connectors.base import Fetched, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.base import Fetched, Headed, Items, Known, Listed, SourceError, Unreadable
 from apps.mail.connectors.imap.connection import Connection, Row
 from apps.mail.connectors.imap.folders import Folder
 from apps.mail.connectors.imap.parts import Outline, outline_of
@@ -20,6 +20,11 @@ MAX_FAILURES = 20
 FLAGS = {"seen", "flagged", "answered", "deleted"}
 GMAIL_CATEGORIES = (Shelf.PRIMARY, Shelf.PROMOTIONS, Shelf.SOCIAL, Shelf.UPDATES, Shelf.FORUMS)
 NAMING_HEADERS = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID FROM SUBJECT DATE)]"
+HISTORY_HEADERS = (
+    "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID IN-REPLY-TO REFERENCES FROM TO CC SUBJECT DATE LIST-ID PRECEDENCE"
+    " AUTO-SUBMITTED X-AUTOREPLY AUTHENTICATION-RESULTS)]"
+)
+MOST_HISTORY = 20_000  # The newest of a folder's older messages are read.
 # A byte over the limit tells the parser so.
 CAPPED_BODY = f"BODY.PEEK[]<0.{MAX_MESSAGE_BYTES + 1}>"
 
@@ -61,6 +66,21 @@ class FolderSync:
                 new[start : start + BATCH_MESSAGES], shelves, since if oldest < since else None
             )
         self.gone += [] if self.failures else void
+        if self.known.history_from:
+            older = self.connection.search("SINCE", self.known.history_from.date()) - found
+            yield from self.history(
+                sorted(uid for uid in older if f"{self.prefix}{uid}" not in self.known.keys)
+            )
+
+    def history(self, uids: list[int]) -> Iterator[Headed]:
+        items = [*self.state_items, "INTERNALDATE", HISTORY_HEADERS]
+        for _, row in self.connection.fetch(uids[-MOST_HISTORY:], items):
+            if row and (headers := header_fields(row)) and not is_draft(row):
+                arrived = row.get(b"INTERNALDATE")
+                yield Headed(headers, self.is_sent(row), arrived and arrived.astimezone(UTC))
+
+    def is_sent(self, row: Row) -> bool:
+        return self.folder.role == "sent" or b"\\sent" in lowered(row, b"X-GM-LABELS")
 
     def follow(self, uids: list[int]) -> Iterator[Listed]:
         for uid, row in self.connection.fetch(uids, self.state_items):
@@ -86,7 +106,7 @@ class FolderSync:
         for uid, row in list(self.connection.fetch(uids, [*about, "BODYSTRUCTURE"])):
             if row is None:  # most likely its structure is what broke
                 row = next(self.connection.fetch([uid], about))[1] or {}
-            if b"\\draft" in {*lowered(row, b"FLAGS"), *lowered(row, b"X-GM-LABELS")}:
+            if is_draft(row):
                 continue
             copy, arrived = self.listed(uid, row, shelves.get(uid, "")), row.get(b"INTERNALDATE")
             if copy.remote_id in self.known.remote_ids:
@@ -124,18 +144,26 @@ class FolderSync:
 
     def listed(self, uid: int, row: Row, shelf: str) -> Listed:
         gmail_id = row.get(b"X-GM-MSGID")
-        headers = next((value for key, value in row.items() if key.startswith(b"BODY[HEADER.FIELDS")), None)
+        headers = header_fields(row)
         is_named = headers and b"message-id:" in headers.lower()
         fingerprint = hashed(f"{row.get(b'RFC822.SIZE')} {headers!r}")[:32] if is_named else ""
         return Listed(
             key=f"{self.prefix}{uid}",
             flags=self.flags(row),
-            in_sent_folder=self.folder.role == "sent" or b"\\sent" in lowered(row, b"X-GM-LABELS"),
+            in_sent_folder=self.is_sent(row),
             remote_id=str(gmail_id or fingerprint),
             remote_thread=str(row.get(b"X-GM-THRID") or ""),
             link=gmail_link(self.user, int(gmail_id)) if gmail_id else "",
             shelf=shelf,
         )
+
+
+def header_fields(row: Row) -> bytes | None:
+    return next((value for key, value in row.items() if key.startswith(b"BODY[HEADER.FIELDS")), None)
+
+
+def is_draft(row: Row) -> bool:
+    return b"\\draft" in {*lowered(row, b"FLAGS"), *lowered(row, b"X-GM-LABELS")}
 
 
 def day_before(moment: datetime) -> date:

@@ -6,11 +6,13 @@ from typing import Any
 from django.core.management import CommandParser
 
 from apps.core.commands import NexoCommand
+from apps.core.errors import UsageProblem
 from apps.core.text import counted, one_line
 from apps.harness.selection import chosen_name, model_named
 from apps.runs import inline, lifecycle
 from apps.runs.models import Event, Json, Status
 from apps.triage.agent.definition import SOURCE_AGENT
+from apps.triage.evaluation.replies import replay
 from apps.triage.workflows import REPORT, evaluate
 
 BUILTIN = "builtin"
@@ -18,7 +20,7 @@ MISSES_SHOWN = 30
 
 
 class Command(NexoCommand):
-    help = "Score a model, or the built-in classifier, on labelled mail."
+    help = "Score a model, or the built-in classifier, on labelled mail or against your own replies."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -27,9 +29,15 @@ class Command(NexoCommand):
         parser.add_argument(
             "--model", metavar="ALIAS", help=f"or {BUILTIN}; default: what a triage would use"
         )
+        parser.add_argument(
+            "--replies", action="store_true", help="replay your stored mail against what you answered"
+        )
         parser.add_argument("--format", choices=["text", "json"], default="text")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["replies"]:
+            self.replay(options)
+            return
         name = None if options["model"] == BUILTIN else chosen_name(SOURCE_AGENT.name, options["model"])
         payload = {
             "folder": options["folder"] and str(options["folder"].expanduser().absolute()),
@@ -47,6 +55,26 @@ class Command(NexoCommand):
             self.say_json(report)
         else:
             self.print_report(report)
+
+    def replay(self, options: Json) -> None:
+        if options["folder"] or options["model"] not in (None, BUILTIN):
+            raise UsageProblem(
+                "--replies tries the built-in classifier on stored mail; give no folder or model."
+            )
+        report = replay()
+        if options["format"] == "json":
+            self.say_json(report)
+            return
+        self.say(
+            f"{report['action_share']:.0%} of {counted(report['messages'], 'message')} sorted as action."
+        )
+        if report["answered"]:
+            self.say(
+                f"You answered {report['answered']}: {report['answered_in_action']} of those were sorted as "
+                f"action, and {report['answered_in_noise']} as noise."
+            )
+        else:
+            self.say("None of them has an answer in your stored sent mail.")
 
     def show(self, event: Event) -> None:
         if event.type == "eval.progress":

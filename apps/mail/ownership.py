@@ -1,0 +1,64 @@
+"""Works out which mail is the reader's own, and their address if they have given none."""
+
+from collections import defaultdict
+
+from django.db.models import Q
+
+from apps.core.addresses import canonical
+from apps.core.models import Preferences
+from apps.mail.models import Copy, Envelope, Message
+
+SAMPLE = 2000  # The newest messages are enough to tell.
+LEAST_SHARE = 0.25
+
+
+def mark_outgoing() -> None:
+    """Brings `outgoing` up to date. It can change whenever the reader adds or removes an address."""
+    infer_addresses()
+    preferences = Preferences.load()
+    filed = Copy.objects.filter(in_sent_folder=True).values_list("message", flat=True)
+    filed_envelopes = Envelope.objects.filter(in_sent_folder=True).values_list("pk", flat=True)
+    for rows, filed_as_sent in ((Message.objects.all(), filed), (Envelope.objects.all(), filed_envelopes)):
+        senders = rows.values_list("sender_email", flat=True).distinct()
+        own, sent_ids = list(filter(preferences.is_own, senders)), set(filed_as_sent)
+        candidates = rows.filter(Q(outgoing=True) | Q(sender_email__in=own) | Q(pk__in=filed_as_sent))
+        for mail in list(candidates.only("outgoing", "sender_email", "to", "headers")):
+            if mail.outgoing != mail.is_written_by(preferences, in_sent_folder=mail.pk in sent_ids):
+                rows.filter(pk=mail.pk).update(outgoing=not mail.outgoing)
+
+
+def infer_addresses() -> None:
+    preferences = Preferences.load()
+    inferred = "" if preferences.given_addresses else "\n".join(likely_addresses())
+    if inferred != preferences.inferred_addresses:
+        Preferences.objects.update(inferred_addresses=inferred)
+
+
+def likely_addresses() -> list[str]:
+    """Returns who signs the Sent folders, and whom the most different senders write to."""
+    newest = Message.objects.order_by("-received_at")
+    filed = Copy.objects.filter(in_sent_folder=True).values("message")
+    signers = list(newest.filter(pk__in=filed).values_list("sender_email", flat=True)[:SAMPLE])
+    likely = {
+        address
+        for address in set(signers)
+        if address and signers.count(address) >= LEAST_SHARE * len(signers)
+    }
+
+    senders_to: dict[str, set[str]] = defaultdict(set)
+    spelling: dict[str, str] = {}
+    for message in newest.exclude(pk__in=filed).only("sender_email", "to", "cc", "headers")[:SAMPLE]:
+        for address in {*message.to, *message.cc, *message.delivered_to}:
+            if address.replace("@", ".") != message.list_id and address not in message.headers.get(
+                "list-post", ""
+            ):
+                senders_to[canonical(address)].add(message.sender_email)
+                spelling[canonical(address)] = min(
+                    address, spelling.get(canonical(address), address), key=len
+                )
+    everyone = set().union(*senders_to.values())
+    first, second, *_ = [*sorted(senders_to, key=lambda address: -len(senders_to[address])), "", ""]
+    # A wrong guess would hide that address's mail as the reader's own, so a close one is not made.
+    if len(senders_to[first]) >= max(1.25 * len(senders_to[second]), LEAST_SHARE * len(everyone), 1):
+        likely |= set() if first in map(canonical, likely) else {spelling[first]}
+    return sorted(likely)

@@ -1,0 +1,36 @@
+"""Finds the day by which a sentence wants something done."""
+
+import re
+from datetime import date, timedelta
+
+from apps.text.dates import Day, Kind, find_mentions
+from apps.text.folding import lowered
+from apps.text.lexicon import either, words
+
+BEFORE = words("deadlines.before")
+AFTER = re.compile(rf",? (?:\w+ )?{either('deadlines.after')}\b")
+NOT_BEFORE = words("deadlines.not_before")
+# Between "by" and its day stand a time or a few small words, and never another clause.
+FILLER = re.compile(r"(?:[ ,:(]+(?:[^\W\d]{1,9}\.?|\d\d?(?:[:.h]\d\d)? ?(?:[ap]\.?m\.?)?)){0,5}[ ,:(]*")
+LONGEST, MOST_CUES = 600, 20
+FURTHEST = timedelta(days=370)
+
+
+def find_deadline(sentences: list[str], sent: date) -> date | None:
+    """Returns the first day, from `sent` on, that a word such as "by" or "due" introduces."""
+    for sentence in sentences:
+        text = lowered(sentence[:LONGEST])
+        cues = [cue for cue in BEFORE.finditer(text) if not NOT_BEFORE.match(text, cue.start())][:MOST_CUES]
+        for day in find_mentions(text, sent) if cues or AFTER.search(text) else []:
+            if any(introduces(cue, day, text) for cue in cues) or AFTER.match(text, day.end):
+                # "By Friday", written on a Friday, is more safely today than in a week.
+                due = sent if day.kind == Kind.WEEKDAY and sent in day.readings else day.readings[0]
+                if sent <= due <= sent + FURTHEST:
+                    return due
+    return None
+
+
+def introduces(cue: re.Match[str], day: Day, text: str) -> bool:
+    return cue.start() < day.end and (
+        day.start <= cue.end() or bool(FILLER.fullmatch(text, cue.end(), day.start))
+    )

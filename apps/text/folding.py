@@ -1,0 +1,41 @@
+"""Plainer forms of a text, for patterns and trained weights to match against."""
+
+import re
+import unicodedata
+from functools import cache
+
+PUNCTUATION = {"İ": "i", "’": "'", "–": "-", "—": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
+LETTERS = {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "€": "$", "₹": "$", "£": "$", "¿": "?"}
+NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+LINK = re.compile(r"<?https?://\S+")
+TOKEN = re.compile(r"([a-z]{1,6}|[?!%$])(?:(?<=[a-z])[a-z]+)?|\d+")
+
+
+def lowered(text: str) -> str:
+    """Returns the text in lowercase with plain punctuation, and every character where it was.
+
+    Python searches lowercase text much faster than it ignores case.
+    """
+    for variant, plain in () if text.isascii() else PUNCTUATION.items():
+        text = text.replace(variant, plain)
+    return text.lower()
+
+
+def fold(text: str) -> str:
+    """Returns the `lowered` text without accents, which banks drop, and with $ for the common currencies."""
+    return unaccented(lowered(text))
+
+
+def unaccented(text: str) -> str:
+    return text if text.isascii() else NOT_ASCII.sub(lambda found: base_letter(found[0]), text)
+
+
+@cache
+def base_letter(character: str) -> str:
+    base = LETTERS.get(character) or unicodedata.normalize("NFD", character)[0]
+    return base if base.isascii() else character
+
+
+def stems(text: str) -> list[str]:
+    """Returns each word's first six letters, which serves every language as a stemmer. A number is "0"."""
+    return [token or "0" for token in TOKEN.findall(fold(LINK.sub(" url ", text)).replace("ß", "ss"))]

@@ -1,0 +1,115 @@
+"""Decides a message's bucket. Each kind of writer has its own weights, as words count differently in each."""
+
+from apps.text.folding import lowered, stems
+from apps.text.lexicon import words
+from apps.text.linear import Features, Trained, bag, signals, softmax, steps
+from apps.text.passages import has_patch
+from apps.text.requests import YOU
+from apps.triage.builtin.facts import Facts
+from apps.triage.builtin.reading import Reading
+from apps.triage.builtin.writers import WRITERS, history_marks
+from apps.triage.facts import BUCKETS, Bucket
+
+FOR_INFORMATION = words("requests.for_information")
+BUCKET = {writer: Trained(__file__, f"bucket_{writer}") for writer in WRITERS}
+# Missing a request costs more than showing a message that needed nothing, and most of all where nobody else
+# got it.
+ACTION_FROM = {"alone": 0.3, "few": 0.4, "copied": 0.4, "many": 0.45, "list": 0.5, "unnamed": 0.5}
+NEVER_NOISE_FROM = 0.15
+CLEAR_REQUEST = 0.7
+DECISIVE = 2.0  # A rare signal with this value is shrunk less in training.
+# These log-odds are added for a sender or a subject tag that this reader usually answers.
+USUALLY_ANSWERED = {"action": 0.5, "noise": -1.5}
+
+
+def bucket_chances(
+    reading: Reading, facts: Facts, writers: dict[str, float], taught: dict[str, float]
+) -> dict[str, float]:
+    """Blends each writer's view by how likely that writer is. `taught` comes from corrections."""
+    features = bucket_features(reading, facts)
+    habit = USUALLY_ANSWERED if reading.relation.is_usually_answered or reading.relation.own_topic else {}
+    leaning: dict[str, float] = {bucket: taught.get(bucket, 0) + habit.get(bucket, 0) for bucket in BUCKETS}
+    scores = {writer: BUCKET[writer].model.scores(features) for writer in WRITERS}
+    return softmax(
+        {b: leaning[b] + sum(writers[writer] * scores[writer][b] for writer in WRITERS) for b in BUCKETS}
+    )
+
+
+def likeliest_bucket(chances: dict[str, float], reading: Reading, facts: Facts) -> Bucket:
+    if chances["action"] >= ACTION_FROM[reading.audience.reach] and (facts.owes or not reading.waives_action):
+        return "action"
+    is_in_doubt = chances["noise"] < 0.5 or chances["action"] >= NEVER_NOISE_FROM
+    return "fyi" if is_in_doubt or facts.owes or facts.meeting or may_be_a_request(reading) else "noise"
+
+
+def may_be_a_request(reading: Reading) -> bool:
+    """A stranger's real request and a salesman's are much alike, so only a plain pitch is hidden."""
+    is_direct = (
+        reading.looks_typed and reading.audience.reach in ("alone", "few") and reading.cues["pitch"] < 2
+    )
+    return is_direct and any(sentence.request >= CLEAR_REQUEST for sentence in reading.asking[:1])
+
+
+def bucket_features(reading: Reading, facts: Facts) -> Features:
+    message, audience, relation = reading.message, reading.audience, reading.relation
+    payment, meeting, sentences = facts.payment, facts.meeting, reading.sentences
+    best = reading.asking[0] if reading.asking else None
+    request = best.request if best else 0.0
+    requests = " ".join(reading.requests[:2])[:400]
+    # These mean one thing in a letter to the reader, and another in a copy or on a list.
+    by_reach = {
+        "always": True,
+        "request": 2.0 * request,
+        **steps("request", request, 0.5, 0.8),
+        **steps("requests", len(reading.requests), 1),
+        "question": any("?" in sentence.text for sentence in reading.asking),
+        "asks reader by name": best and best.addressee == "reader" and request > 0.5,
+        "asks another": any(s.addressee == "other" and s.request > 0.5 for s in sentences),
+        f"greets {sentences and sentences[0].addressee}": sentences and sentences[0].addressee,
+        "names reader": audience.names_reader(reading.text),
+        "in to": audience.in_to and audience.reach == "list",
+        "first in to": audience.is_first and audience.to_count > 1,
+        "reply": message.is_reply,
+        "meeting": meeting,
+        "own topic": relation.own_topic,
+        "other topic": relation.own_topic is False,
+        "opens own topic": relation.own_topic and not message.is_reply,
+        "posts to list": relation.list_posts,
+        **history_marks(reading),
+    }
+    decisive = {
+        "demand": reading.demand,
+        "ultimatum": reading.ultimatum,
+        "pickup": reading.awaits_pickup,
+        "parcel on its way": reading.cues["parcel"] and not reading.awaits_pickup,
+        "bounce": reading.cues["bounce"],
+        "sign-up": reading.cues["sign_up"],
+        "nothing to do": reading.says_nothing_to_do,
+        "owes": facts.owes,
+        "dated request": reading.deadline and not (reading.cues["advert"] or reading.cues["appeal"]),
+    }
+    marks = {
+        **by_reach,
+        **{f"{audience.reach}: {name}": value for name, value in by_reach.items()},
+        **steps("recipients", audience.count, 1, 3, 10, 25, 60),
+        **steps("to", audience.to_count, 3, 12),
+        **steps("length", len(reading.text), 0, 60, 200, 800, 2000),
+        **{f"{cue} {n}": count >= n for cue, count in reading.cues.items() for n in (1, 2)},
+        "colleague": audience.is_colleague,
+        "machine": message.has_machine_sender,
+        "webmail": message.is_from_webmail,
+        **steps("links", len(message.links) * (not reading.forwarded), 0, 5),
+        "bulk": reading.is_bulk,
+        "forward": reading.forwarded and not message.is_reply,
+        "patch": has_patch(message.text),
+        "sum of requests": min(sum(sentence.request**2 for sentence in reading.asking), 2.0),
+        "request ends it": best and request > 0.5 and best in sentences[-3:],
+        "for information": FOR_INFORMATION.search(lowered(f"{message.subject} {reading.text[:600]}")),
+        "looks typed": reading.looks_typed,
+        "request says you": YOU.search(lowered(requests)),
+        **{name: DECISIVE for name, holds in decisive.items() if holds},
+        f"payment {payment and payment.direction}": payment,
+        "rsvp": meeting and meeting.rsvp,
+    }
+    bags = bag(reading.stems), bag(stems(message.subject[:200]), "s:"), bag(stems(requests), "r:")
+    return Features(signals(marks), bags)
