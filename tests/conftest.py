@@ -35,6 +35,7 @@ ON_ONE_STACK = {
         "imap_faults",
         "ollama",
         "providers",
+        "release",
         "service",
     )
 }

@@ -4,5 +4,5 @@ import os
 
 import django
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "nexo_mail.settings"
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "nexo_mail.settings")
 django.setup()

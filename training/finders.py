@@ -11,6 +11,11 @@ from training.fitting import Example
 from training.samples import Sample
 
 REAL_WEIGHT = 2
+MAILING_SHARE = 0.3  # The judge seldom asks a finder about a mailing.
+
+
+def weight_of(sample: Sample) -> float:
+    return (REAL_WEIGHT if sample.is_real else 1) * (MAILING_SHARE if sample.writer == "mailing" else 1)
 
 
 def total_examples(sample: Sample) -> list[Example]:
@@ -19,7 +24,7 @@ def total_examples(sample: Sample) -> list[Example]:
     right = [bool(payment and candidate.amount.value == payment.amount) for candidate in found]
     if all(right) or not any(right):
         return []
-    weight = REAL_WEIGHT if sample.is_real else 1
+    weight = weight_of(sample)
     return [
         Example(candidate.features, "total" if is_right else "other", weight / right.count(is_right) ** 0.5)
         for candidate, is_right in zip(found, right, strict=True)
@@ -32,7 +37,7 @@ def payment_examples(sample: Sample) -> tuple[list[Example], list[Example]]:
     evidence = evidence_in(f"{message.subject}\n{message.text}", message, sample.reading.preferences.currency)
     if not evidence or (payment and payment.amount != evidence.total.amount.value):
         return [], []
-    weight = REAL_WEIGHT if sample.is_real else 1
+    weight = weight_of(sample)
     whose = [Example(evidence.features, "payment" if payment else "none", weight)]
     return whose, [
         Example(evidence.features, payment.direction.replace("paid", "charged"), weight)
@@ -51,7 +56,7 @@ def meeting_examples(sample: Sample) -> list[Example]:
     is_cancellation = not start and any(map(is_called_off, lines[:4]))
     if message.calendar or is_cancellation or (start and not any(right)):
         return []
-    weight = (REAL_WEIGHT if sample.is_real else 1) / (1 if start else max(len(slots) / 2, 1))
+    weight = weight_of(sample) / (1 if start else max(len(slots) / 2, 1))
     labels = ("meeting" if is_right else "none" for is_right in right)
     return [
         Example(features, label, weight)

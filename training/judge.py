@@ -14,7 +14,7 @@ from apps.triage.builtin.reading import Reading
 from apps.triage.builtin.writers import WRITER, WRITERS, history_marks, writer_chances, writer_features
 from training import finders, sentences
 from training.fitting import Example, Fitter
-from training.samples import Sample
+from training.samples import Sample, one_liners
 from training.vocabulary import common_words
 
 MODELS = [INTENTS, TOTAL, OWNERSHIP, DIRECTION, SLOTS, WRITER, *BUCKET.values(), CATEGORY]
@@ -52,6 +52,8 @@ class Training:
             self.add("payment", sample, whose)
             self.add("direction", sample, direction)
             self.add("meeting", sample, finders.meeting_examples(sample))
+        # These have no labels for facts, so they teach only the writer and the bucket.
+        samples = samples + one_liners(labelled_sentences, [s for s in samples if s.category == "personal"])
         for sample in samples:
             features = writer_features(sample.reading)
             self.add(

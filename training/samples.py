@@ -1,12 +1,13 @@
 """Loads the labelled mail: the invented mail here, and folders in the format of `nexo-mail eval`."""
 
 import json
+import random
 import re
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.message import EmailMessage
-from email.utils import parseaddr
+from email.utils import formataddr, parseaddr
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -15,6 +16,7 @@ from apps.core.models import Preferences
 from apps.mail.connectors.base import Fetched, Listed
 from apps.mail.reading.parse import parse
 from apps.mail.reading.reader import BodyReader
+from apps.mail.reading.subjects import without_prefixes
 from apps.mail.store import as_message
 from apps.people.history import Relation
 from apps.triage.builtin.reading import Reading
@@ -22,6 +24,7 @@ from apps.triage.evaluation.labelled import Label, from_folder
 
 HERE = Path(__file__).parent
 READER = "reader@example.org"
+ONE_LINER_STEP = 5
 MARKED = re.compile(r"\[\[(.*?)\]\]", re.S)
 GREETED = re.compile(r"(?:\w+ )?([A-Z][a-z]+)[,:!]")
 HEADERS = {
@@ -75,7 +78,7 @@ def likely_writer(sample: Sample) -> str:
     is_to_many = reading.audience.reach != "alone" and not reading.cues["advert"]
     if is_typed and (label.also_ok or (reading.is_from_own_name and (is_familiar or is_to_many))):
         return "person"
-    is_circular = not label.also_ok or reading.audience.reach == "unnamed"
+    is_circular = not label.also_ok or reading.audience.reach in ("alias", "unnamed")
     return "mailing" if is_circular and not label.payment else "notice"
 
 
@@ -113,7 +116,7 @@ def as_sample(row: dict[str, Any], origin: str, reader: BodyReader) -> Sample:
         }
     )
     reading = Reading(message, Preferences(addresses=me), ZoneInfo("UTC"), relation_of(signals, name))
-    details = row.get("writer", ""), row["category"], row["lang"], MARKED.findall(row["text"])
+    details = row.get("writer", ""), row.get("category", ""), row.get("lang", ""), MARKED.findall(row["text"])
     return Sample(reading, label, origin, False, *details)
 
 
@@ -141,6 +144,26 @@ def real(folder: Path) -> list[Sample]:
         )
         for message, label in mail.cases
     ]
+
+
+def one_liners(labelled: list[tuple[str, str]], people: list[Sample]) -> list[Sample]:
+    """Returns some of the sentences as whole messages. A few come to an alias, and a few from a list."""
+    chance, rows = random.Random(1), []
+    for sentence, label in labelled[::ONE_LINER_STEP]:
+        like = chance.choice(people).reading.message
+        row = {
+            "from": formataddr((like.sender, like.sender_email)),
+            "subject": chance.choice([without_prefixes(like.subject), ""]),
+            "text": sentence,
+            "to": chance.choices([READER, "alias@example.net"], [3, 1]),
+            "bucket": "action" if label == "request" else "fyi",
+            "signals": chance.choices([[], ["known"]], [2, 1])[0],
+        }
+        if label == "other" and chance.random() < 0.35:
+            row |= {"from": "news@list.example", "signals": ["bulk", "list"], "bucket": "noise"}
+        rows.append(row | {"writer": "mailing" if row["bucket"] == "noise" else "person"})
+    with closing(BodyReader()) as reader:
+        return [as_sample(row, "one-liners", reader) for row in rows]
 
 
 def invented_sentences() -> list[tuple[str, str]]:

@@ -6,9 +6,10 @@ from django.db.models import Q
 
 from apps.core.addresses import canonical
 from apps.core.models import Preferences
-from apps.mail.models import Copy, Envelope, Message
+from apps.mail.models import Copy, Envelope, Message, Source, messages_from
 
 SAMPLE = 2000  # The newest messages are enough to tell.
+LEAST_SENDERS = 2  # Sent mail in a folder of another name has one sender, who writes to others.
 LEAST_SHARE = 0.25
 
 
@@ -29,15 +30,16 @@ def mark_outgoing() -> None:
 
 def infer_addresses() -> None:
     preferences = Preferences.load()
-    inferred = "" if preferences.given_addresses else "\n".join(likely_addresses())
+    sources = [] if preferences.given_addresses else Source.objects.all()
+    inferred = "\n".join(sorted({address for source in sources for address in likely_addresses(source)}))
     if inferred != preferences.inferred_addresses:
         Preferences.objects.update(inferred_addresses=inferred)
 
 
-def likely_addresses() -> list[str]:
-    """Returns who signs the Sent folders, and whom the most different senders write to."""
-    newest = Message.objects.order_by("-received_at")
-    filed = Copy.objects.filter(in_sent_folder=True).values("message")
+def likely_addresses(source: Source) -> set[str]:
+    """Returns who signs its Sent folder, and whom the most different senders write to."""
+    newest = messages_from([source.pk]).order_by("-received_at")
+    filed = source.copies.filter(in_sent_folder=True).values("message")
     signers = list(newest.filter(pk__in=filed).values_list("sender_email", flat=True)[:SAMPLE])
     likely = {
         address
@@ -59,6 +61,7 @@ def likely_addresses() -> list[str]:
     everyone = set().union(*senders_to.values())
     first, second, *_ = [*sorted(senders_to, key=lambda address: -len(senders_to[address])), "", ""]
     # A wrong guess would hide that address's mail as the reader's own, so a close one is not made.
-    if len(senders_to[first]) >= max(1.25 * len(senders_to[second]), LEAST_SHARE * len(everyone), 1):
+    least = max(1.25 * len(senders_to[second]), LEAST_SHARE * len(everyone), LEAST_SENDERS)
+    if len(senders_to[first]) >= least:
         likely |= set() if first in map(canonical, likely) else {spelling[first]}
-    return sorted(likely)
+    return likely

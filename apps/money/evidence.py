@@ -11,7 +11,7 @@ from apps.money.totals import Candidate, candidates, the_total, unwrapped
 from apps.text.amounts import find_figures
 from apps.text.folding import LINK, fold, stems
 from apps.text.lexicon import folded_words
-from apps.text.linear import Features, bag, pairs, signals, steps
+from apps.text.linear import DECISIVE, Features, bag, pairs, signals, steps
 from apps.text.passages import split_forwarded
 from apps.text.sentences import READ_LENGTH
 
@@ -61,15 +61,16 @@ def evidence_in(text: str, message: Message, preferred_currency: str) -> Evidenc
         return None
     weights = weigh(cues, total, found, len(message.subject))
     moved = max(weights[sense] for sense in MOVES)
+    doubt = max(weights[sense] for sense in ("unreal", "advert", "appeal"))
     near = folded[max(total.start - NEAR, 0) : total.end + NEAR // 2]
     marks = {
         **{sense: 2 * weight for sense, weight in weights.items()},
         **{f"{sense} beside": weight >= BESIDE_AMOUNT for sense, weight in weights.items()},
         f"strongest {max(MOVES, key=weights.__getitem__)}": moved > 0,
         **steps("moved", moved, 0, NEARBY, NEAR_THE_ONLY_AMOUNT),
+        "moved, with nothing against": DECISIVE * (moved >= IN_SUBJECT and doubt < NEARBY),
+        "in doubt": DECISIVE * (doubt >= NEAR_THE_ONLY_AMOUNT),
         f"label {total.label}": True,
-        "share": total.is_share,
-        "rate": total.is_rate,
         "cents": total.amount.value.as_tuple().exponent != 0,
         "no sign": not total.amount.currencies,
         "yours": YOURS.search(near),

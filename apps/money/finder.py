@@ -18,7 +18,7 @@ from apps.text.linear import Trained
 
 OWNERSHIP = Trained(__file__, "payment")
 DIRECTION = Trained(__file__, "direction")
-SURE_FROM = 0.5
+SURE_FROM = 0.4
 CODE_NAME = folded_words("payments.code")
 CODE, IS = either("payments.code"), either("payments.is")
 DIGITS = r"(?<![\d.,$])\d{4,8}(?![.,]?\d)"

@@ -9,7 +9,7 @@ from apps.money.phrases import MOVES
 from apps.text.amounts import Amount
 from apps.text.folding import stems, unaccented
 from apps.text.lexicon import either, folded_words
-from apps.text.linear import Features, Trained, bag, signals
+from apps.text.linear import DECISIVE, Features, Trained, bag, signals
 from apps.text.phrases import Phrases
 
 TOTAL = Trained(__file__, "total")
@@ -35,7 +35,7 @@ FEE_FOLLOWS = after_figure("totals.fee")
 PER_HEAD = after_figure("totals.per_head")
 CREDIT_FOLLOWS = after_figure("totals.in_credit")
 IN_CREDIT = folded_words("totals.in_credit")
-INSTALMENTS = folded_words("totals.instalments")
+INSTALMENTS = folded_words("totals.instalments", "totals.part")
 RATE = folded_words("totals.rate")
 PER_UNIT = re.compile(r"[ $]{0,3}(?:/| per )(?:lb|kg|gal|l|h|hr|kwh|min|mi|km)\b")
 BALANCE = re.compile(rf"\b{either('totals.balance')}\b")
@@ -52,8 +52,6 @@ class Candidate:
     start: int  # The figure's row or sentence starts here.
     end: int
     label: str
-    is_share: bool  # It is one person's part of a cost that is split.
-    is_rate: bool
     is_credit: bool  # The account holds this much in the reader's favour.
     features: Features
 
@@ -107,7 +105,7 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
             "balance": BALANCE.search(before),
             "balance of a bill": BALANCE.search(before) and "due" in senses,
             "card": CARD_ROW.search(before[-30:]),
-            "share": is_share,
+            "share": DECISIVE * is_share,
             "each": is_each,
             "rate": is_rate,
             "negative": is_negative,
@@ -119,8 +117,9 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
             "last": index == len(figures) - 1,
             "far down": figure.start - figures[0].start > 2000,
             "sum": is_sum(figure.value, values[max(index - MOST_ROWS, 0) : index]),
-            "an instalment": in_instalments and any(divides(figure.value, value) for value in repeats),
-            "whole of instalments": in_instalments and any(divides(value, figure.value) for value in repeats),
+            "an instalment": DECISIVE * (in_instalments and any(divides(figure.value, v) for v in repeats)),
+            "whole of instalments": DECISIVE
+            * (in_instalments and any(divides(v, figure.value) for v in repeats)),
         }
         lead = stems(before[-60:])
         words = (
@@ -128,11 +127,7 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
             bag(lead[-2:], "l:"),
             bag(stems(folded[figure.end : own_end][:40])[:3], "a:"),
         )
-        found.append(
-            Candidate(
-                figure, start, end, label, is_share, is_rate, is_credit, Features(signals(marks), words)
-            )
-        )
+        found.append(Candidate(figure, start, end, label, is_credit, Features(signals(marks), words)))
     return found
 
 
@@ -183,6 +178,9 @@ def the_total(found: list[Candidate], text: str, preferred: str) -> Candidate | 
     real = [candidate for candidate in found if candidate.amount.value]
     if not real:
         return None
+    # Where one instalment is named as such, the whole price is not the payment.
+    parts = [candidate.amount.value for candidate in real if candidate.label == "part"]
+    real = [each for each in real if not any(divides(part, each.amount.value) for part in parts)]
     best = max(real, key=lambda candidate: TOTAL.chances(candidate.features)["total"])
     is_stated = best.is_labelled or "=moves" in best.features.signals
     if not is_stated and any(not zero.amount.value and zero.is_labelled for zero in found):

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from apps.core.addresses import canonical
+from apps.core.models import Preferences
 from apps.mail.models import MailHeaders
 
 MOST_RECIPIENTS = 50
@@ -26,9 +27,17 @@ def list_key(list_id: str) -> str:
     return f"<{list_id}>"
 
 
-def entries_of(mail: MailHeaders) -> list[Entry]:
+def group_key(mail: MailHeaders) -> str:
+    """Returns the key of the first address in To, taken as a list's. A list's id is usually spelt so."""
+    return list_key(next(iter(mail.to), "").replace("@", "."))
+
+
+def entries_of(mail: MailHeaders, reader: Preferences) -> list[Entry]:
+    """Returns the sender's entry first, or for sent mail the recipients'."""
     if not mail.outgoing:
-        keys = [canonical(mail.sender_email)]
+        # A firm's or a club's group address works as a list, though its mail has no list headers.
+        is_to_group = mail.to and not mail.list_id and not any(map(reader.is_own, [*mail.to, *mail.cc]))
+        keys = [canonical(mail.sender_email), *([group_key(mail)] if is_to_group else [])]
     elif mail.is_auto_reply:
         keys = [NOBODY]  # An automatic reply shows no interest of the reader's.
     else:

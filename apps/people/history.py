@@ -12,11 +12,12 @@ from functools import cache, cached_property, lru_cache
 from apps.core.addresses import canonical
 from apps.mail.models import WEBMAIL, MailHeaders
 from apps.mail.reading.subjects import REPLY_PREFIX, bare_subject, without_prefixes
-from apps.people.contacts import NOBODY, Entry, list_key
+from apps.people.contacts import NOBODY, Entry, group_key, list_key
 from apps.people.tags import answered_tags, tags_of
 
 LOOK_BACK = timedelta(days=180)
 LONGEST_SILENCE = timedelta(days=30)
+LEAST_HABIT = 3  # It takes this many messages to show what the reader usually does.
 MOST_MESSAGES = 40  # A sender's latest messages say enough.
 MOST_LIST_MESSAGES = 2000
 
@@ -28,6 +29,7 @@ class Relation:
     answered: int = 0
     alike: int = 0  # This counts the sender's messages whose subject opens as this one's does.
     list_posts: int = 0  # This counts the reader's messages to its list.
+    ignored_group: bool = False  # Much has come to its To address before, and the reader answered none.
     own_topic: bool | None = None  # It is None unless the reader answers some subject tags and not others.
     in_thread: bool = False
     replies_to_reader: bool = False
@@ -41,7 +43,7 @@ class Relation:
 
     @property
     def is_usually_answered(self) -> bool:
-        return self.answered >= 3 and 2 * self.answered >= self.received
+        return self.answered >= LEAST_HABIT and 2 * self.answered >= self.received
 
 
 def topic_of(subject: str) -> str:
@@ -104,6 +106,7 @@ class History:
             answered=sum((self.answer_time(entry) or now) < now for entry in earlier),
             alike=0 if mail.is_reply else sum(template_of(entry.subject) == template for entry in earlier),
             list_posts=len({entry.at for entry in posts}),
+            ignored_group=self.is_ignored(group_key(mail), now),
             own_topic=bool(own_tags & tags_of(mail.subject)) if own_tags else None,
             in_thread=any(own) or bool(topic and on_topic and (to_sender or mail.is_reply)),
             replies_to_reader=own[-1] if own else mail.is_reply and to_sender,
@@ -112,6 +115,12 @@ class History:
             ),
             has_namesake=not written and self.has_namesake(mail),
             imitates_domain=not written and self.imitates_domain(mail),
+        )
+
+    def is_ignored(self, key: str, now: datetime) -> bool:
+        earlier = [entry for entry in before(self.received[key], now) if entry.at >= now - LOOK_BACK]
+        return len(earlier) >= LEAST_HABIT and all(
+            (self.answer_time(entry) or now) >= now for entry in earlier
         )
 
     def find_answer(self, received: Entry) -> datetime | None:

@@ -10,7 +10,7 @@ from django.db.models import F, Min, Q
 from apps.core.addresses import canonical
 from apps.core.models import Preferences
 from apps.mail.models import Envelope, Message
-from apps.people.contacts import Entry, entries_of, list_key
+from apps.people.contacts import Entry, entries_of, group_key, list_key
 from apps.people.history import LOOK_BACK, History
 from apps.people.models import Contact, Correspondent
 
@@ -36,7 +36,8 @@ def record_contacts() -> None:
 def record(model: type[Message | Envelope], field: str, ids: list[int]) -> None:
     Preferences.lock()  # Two sources may finish their syncs at once.
     unrecorded = model.objects.filter(pk__in=ids, contacts=None).only(*HEADERS, "received_at", "outgoing")
-    entries = [(mail, entry) for mail in unrecorded for entry in entries_of(mail)]
+    reader = Preferences.load()
+    entries = [(mail, entry) for mail in unrecorded for entry in entries_of(mail, reader)]
     keys = {entry.key for _, entry in entries}
     Correspondent.objects.bulk_create([Correspondent(key=key) for key in keys], ignore_conflicts=True)
     correspondents = Correspondent.objects.in_bulk(keys, field_name="key")
@@ -54,7 +55,7 @@ def history_for(messages: Iterable[Message]) -> History:
     """Returns all that the reader has sent, and what else bears on these messages. Headers are enough."""
     keys, earliest = set(), None
     for message in messages:
-        keys |= {canonical(message.sender_email), list_key(message.list_id)}
+        keys |= {canonical(message.sender_email), list_key(message.list_id), group_key(message)}
         earliest = min(earliest or message.received_at, message.received_at)
     if not earliest:
         return History([])

@@ -8,8 +8,10 @@ from apps.schedule.journeys import find_journeys, is_leg
 from apps.schedule.meeting import Meeting
 from apps.schedule.prose_meetings import from_prose
 
+SURE_FROM = 0.4
 
-def find_meeting(message: Message, zone: ZoneInfo, sure_from: float = 0.45) -> Meeting | None:
+
+def find_meeting(message: Message, zone: ZoneInfo, sure_from: float = SURE_FROM) -> Meeting | None:
     if meeting := from_calendar(message, zone):
         return meeting
     meeting = from_prose(message, zone, sure_from)

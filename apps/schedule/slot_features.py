@@ -7,7 +7,7 @@ from apps.schedule.lines import Line, is_called_off
 from apps.schedule.slots import LIMIT, MOVED, Slot
 from apps.text.folding import stems
 from apps.text.lexicon import either, follows, lead_in, words
-from apps.text.linear import Features, bag, signals, steps
+from apps.text.linear import DECISIVE, Features, bag, signals, steps
 from apps.text.requests import YOU, is_request
 
 OPENING = 2500
@@ -29,6 +29,7 @@ IN_CLAUSE = {
     "unable": UNABLE,
     "gathering": GATHERING,
 }
+AGAINST = ("something else", "looking back", "unable")
 IN_LINE = {
     "gathering": GATHERING,
     "assembly": ASSEMBLY,
@@ -64,10 +65,12 @@ def features_of(slots: list[Slot], lines: list[Line], message: Message) -> list[
     if not slots:
         return []
     opening = "\n".join(line.text for line in lines)[:OPENING]
+    is_own = OWN_APPOINTMENT.search(opening) or ASSEMBLY.search(opening)
     shared = {
         **found(IN_SUBJECT, "subject", lines[0].text),
         **found(IN_OPENING, "opening", opening),
         "bulk": message.is_bulk,
+        "bulk, with no appointment": DECISIVE * (message.is_bulk and not is_own),
         "machine": message.has_machine_sender,
         "reply": message.is_reply,
         **steps("recipients", len(message.to) + len(message.cc), 0, 1, 8, 40),
@@ -87,9 +90,17 @@ def marks_of(slot: Slot, slots: list[Slot], lines: list[Line]) -> dict[str, obje
     clause = CLAUSE_START.split(before)[-1] + CLAUSE_END.split(after)[0]
     around = " ".join(other.text for other in lines[max(1, slot.index - 2) : slot.index + 3])
     others = [other for other in slots if other.start != slot.start]
+    in_clause, in_line = found(IN_CLAUSE, "clause", clause), found(IN_LINE, "line", line.text)
+    limited = [time.clock, *([time.day] if time.day and time.day in line.days else [])]
+    is_limit = any(follows(LIMIT, line.text, each.start) for each in limited)
+    is_ruled_out = is_limit or any(in_clause[f"{name} in clause"] for name in AGAINST)
+    is_named = any(in_line[f"{name} in line"] for name in ("gathering", "agreeing", "appointment", "soon"))
     return {
-        **found(IN_CLAUSE, "clause", clause),
-        **found(IN_LINE, "line", line.text),
+        **in_clause,
+        **in_line,
+        "named, with nothing against": DECISIVE * (is_named and not is_ruled_out),
+        "limit": DECISIVE * is_limit,
+        "ruled out": DECISIVE * is_ruled_out,
         **found({"gathering": GATHERING, "agreeing": AGREEING}, "around", around),
         "labelled": WHEN.match(line.text),
         "request": is_request(line.written),
@@ -101,8 +112,6 @@ def marks_of(slot: Slot, slots: list[Slot], lines: list[Line]) -> dict[str, obje
         ),
         "no day": not time.day,
         "own day": time.day in line.days,
-        "by a time": follows(LIMIT, line.text, time.clock.start),
-        "by a day": time.day and time.day in line.days and follows(LIMIT, line.text, time.day.start),
         "range": time.until,
         "open-ended": not time.until and follows(OPEN_ENDED, line.text, time.clock.start),
         "odd minute": slot.start.minute % 5,

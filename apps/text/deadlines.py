@@ -10,8 +10,9 @@ from apps.text.lexicon import either, words
 BEFORE = words("deadlines.before")
 AFTER = re.compile(rf",? (?:\w+ )?{either('deadlines.after')}\b")
 NOT_BEFORE = words("deadlines.not_before")
-# Between "by" and its day stand a time or a few small words, and never another clause.
-FILLER = re.compile(r"(?:[ ,:(]+(?:[^\W\d]{1,9}\.?|\d\d?(?:[:.h]\d\d)? ?(?:[ap]\.?m\.?)?)){0,5}[ ,:(]*")
+# Between "by" and its day stand a time or a few small words, and never a name or another clause.
+TIME = r"\d\d?(?:[:.h]\d\d)? ?(?:[apAP]\.?[mM]\.?|Uhr)?,?"
+FILLER = re.compile(rf"(?:[ :(]+(?:(?![A-Z][a-z])[^\W\d]{{1,10}}\.?|{TIME})){{0,5}}[ ,:(]*")
 LONGEST, MOST_CUES = 600, 20
 FURTHEST = timedelta(days=370)
 
@@ -22,7 +23,7 @@ def find_deadline(sentences: list[str], sent: date) -> date | None:
         text = lowered(sentence[:LONGEST])
         cues = [cue for cue in BEFORE.finditer(text) if not NOT_BEFORE.match(text, cue.start())][:MOST_CUES]
         for day in find_mentions(text, sent) if cues or AFTER.search(text) else []:
-            if any(introduces(cue, day, text) for cue in cues) or AFTER.match(text, day.end):
+            if any(introduces(cue, day, sentence) for cue in cues) or AFTER.match(text, day.end):
                 # "By Friday", written on a Friday, is more safely today than in a week.
                 due = sent if day.kind == Kind.WEEKDAY and sent in day.readings else day.readings[0]
                 if sent <= due <= sent + FURTHEST:

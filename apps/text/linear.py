@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
+DECISIVE = 2.0  # A rare but telling signal gets this value, so that training shrinks its weight less.
 SCALE = 100  # Weights are stored as whole hundredths.
 
 

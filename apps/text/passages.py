@@ -12,6 +12,7 @@ DIVIDER = re.compile(
 )
 HEADER_LINE = re.compile(rf"(?m)^\*?{either('quotes.from', 'quotes.to')} ?:")
 SUBJECT_LINE = re.compile(rf"(?m)^\*?{either('quotes.subject')} ?:.*")
+SENDER_AND_DATE = re.compile(rf"(?m)^{either('quotes.from')} ?: .*@.*\n{either('quotes.date')} ?:")
 LONGEST_HEADERS = 2500
 # Some programs put the earlier sender and the time above the headers, without a label.
 STAMP = re.compile(
@@ -37,11 +38,11 @@ def split_forwarded(text: str) -> tuple[str, str]:
     lower = lowered(text)
     divider = DIVIDER.search(lower)
     end = divider.start() if divider else len(text)
-    subject = SUBJECT_LINE.search(lower, 0, end)
-    if subject and (
-        first := HEADER_LINE.search(lower, max(subject.start() - LONGEST_HEADERS, 0), subject.end() + 200)
+    last = SUBJECT_LINE.search(lower, 0, end) or SENDER_AND_DATE.search(lower, 0, end)
+    if last and (
+        first := HEADER_LINE.search(lower, max(last.start() - LONGEST_HEADERS, 0), last.end() + 200)
     ):
-        end = min(first.start(), subject.start())
+        end = min(first.start(), last.start())
         if stamp := STAMP.search(lower, max(end - 220, 0), end):
             # The line above a stamp is the earlier sender's name, unless the text opens with it.
             end = stamp.start() or lower.rfind("\n", 0, lower.find(":", 0, end)) + 1

@@ -17,6 +17,7 @@ from apps.triage import rules
 from apps.triage.builtin.classifier import VERSION, first_verdict
 from apps.triage.builtin.own_words import own_words_of
 from apps.triage.examples import leaning, load_examples
+from apps.triage.facts import BUCKETS
 from apps.triage.models import OwnWords, Verdict
 from apps.triage.second_core import second_core
 from apps.triage.verdicts import received_in
@@ -145,8 +146,10 @@ def replace_verdicts(verdicts: list[Verdict], window: Window, kept_open: Collect
             for name in NOTICED:
                 setattr(old, name, getattr(verdict, name))
             old.message, verdict = verdict.message, old
-        elif was_action and not is_action and verdict.pk in kept_open:
-            verdict.judged_bucket, verdict.judged_reason = "action", "You kept it open."
+        elif verdict.pk in kept_open and BUCKETS.index(verdict.judged_bucket) > BUCKETS.index(
+            old.judged_bucket
+        ):
+            verdict.judged_bucket, verdict.judged_reason = old.judged_bucket, "You kept it open."
         elif is_action and not was_action and verdict.message.received_at < window.since:
             # The reader has long seen the last of it, so it does not come back as a request.
             verdict.judged_bucket, verdict.judged_reason = old.judged_bucket, old.judged_reason

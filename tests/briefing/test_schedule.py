@@ -10,8 +10,8 @@ from apps.core.clock import Window
 from apps.schedule.finder import find_meeting
 from apps.schedule.journeys import find_journeys
 from apps.triage.models import Verdict
+from tests.schedule.test_meetings import OWN_ZONE, calendar, message
 from tests.support.mail import BULK, NOW, ZONE, days_ago
-from tests.triage.test_meetings import OWN_ZONE, calendar, message
 
 WINDOW = Window(days_ago(30), NOW, ZONE)  # Thursday 12 March
 WEEKLY = "UID:w DTSTART;TZID=Europe/Berlin:20260105T160000 RRULE:FREQ=WEEKLY"  # Mondays

@@ -14,7 +14,7 @@ from apps.mail.sources import file_source
 from apps.runs import inline
 from apps.runs.models import Event, Run
 from tests.support.events import sources_at_work
-from tests.support.mail import Inbox, by_subject
+from tests.support.mail import ME, Inbox, by_subject
 from tests.support.scripted_model import Failure, all_fyi
 from tests.support.waiting import wait_for
 
@@ -108,7 +108,7 @@ def test_events_count_what_the_database_holds_and_quote_no_mail(triage, inbox, m
 
 
 def test_a_background_run_publishes_when_its_time_is_up_and_another_goes_on(database, inbox, model):
-    Preferences.objects.update_or_create(pk=1, defaults={"slots": 1})
+    Preferences.objects.update_or_create(pk=1, defaults={"slots": 1, "addresses": ME})
     inbox.fill(20, at=timezone.now() - timedelta(hours=1))
     file_source(str(inbox.path)).save()
 

@@ -13,6 +13,7 @@ from apps.harness.mcp import NotAllowed
 from apps.mail.connectors.apple import account_sync, server
 from apps.mail.connectors.base import SourceError
 from apps.mail.models import Message, Source
+from apps.people.records import history_for
 from tests.support.mail import ME, NOW, by_subject, days_ago, mail, open_actions
 
 GMAIL = {"account": "Google", "mailbox": "[Gmail]/All Mail"}
@@ -170,3 +171,15 @@ def test_check_says_what_this_machine_lacks(apple_mail, read, cli, monkeypatch):
     assert "no mail on this machine" in cli("check").out
     monkeypatch.setenv("PATH", str(apple_mail.root))
     assert "pipx install apple-mail-mcp" in cli("check").out
+
+
+def test_older_mail_is_history_and_a_reply_is_known_by_its_subject(apple_mail, read):
+    apple_mail.add(mail("Old", "Could you sign?", at=days_ago(60)))
+    reply = mail("Re: Old", "Where?", sender=ME, to="ana@firm.example", at=days_ago(59))
+    apple_mail.add(reply, mailbox="Sent Messages")
+    apple_mail.add(mail("New"))
+    apple_mail.index()
+    digest = read()
+    message = Message.objects.get()
+    assert (message.subject, digest["waiting"]) == ("New", [])
+    assert history_for([message]).relation(message).answered == 1

@@ -104,11 +104,13 @@ class Account:
         self.maildir = self.home / "Maildir"
         self.url = f"imaps://{user}@localhost:{server.tls_port}"
 
-    def deliver(self, *messages, folder=None):
+    def deliver(self, *messages, folder=None, arrived=None):
         box = mailbox.Maildir(self.maildir)
         box = box.add_folder(folder) if folder else box
         for raw in messages:
-            box.add(raw)
+            key = box.add(raw)
+            if arrived:  # Dovecot takes a file's time for its INTERNALDATE.
+                os.utime(next(self.maildir.rglob(key)), (arrived.timestamp(),) * 2)
         for path in (self.home, self.rawlog, *self.home.rglob("*")):
             os.chown(path, self.server.owner.pw_uid, self.server.owner.pw_gid)
 

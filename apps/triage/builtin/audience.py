@@ -13,7 +13,7 @@ from apps.people.history import Relation
 from apps.text.folding import fold, unaccented
 from apps.text.lexicon import either, folded_words
 
-Reach = Literal["alone", "few", "many", "copied", "list", "unnamed"]
+Reach = Literal["alone", "few", "many", "copied", "list", "alias", "unnamed"]
 Addressee = Literal["reader", "other", "everyone", ""]
 
 FEW = 6
@@ -95,26 +95,29 @@ def names_in(texts: Iterable[str]) -> frozenset[str]:
 
 
 def audience_of(message: Message, preferences: Preferences, relation: Relation) -> Audience:
-    in_to, in_cc = (any(map(preferences.is_own, addresses)) for addresses in (message.to, message.cc))
+
+    def is_reader(address: str) -> bool:
+        # Mail to an alias that the reader has not named is delivered under that name.
+        return preferences.is_own(address) or (address in message.delivered_to and not message.list_id)
+
+    in_to, in_cc = (any(map(is_reader, addresses)) for addresses in (message.to, message.cc))
     recipients = [*message.to, *message.cc]
     displayed = getaddresses([message.headers.get("to", ""), message.headers.get("cc", "")], **LENIENT)
     people = [*displayed, *((address, address) for address in recipients[:MOST_NAMES])]
     own = [
         *relation.reader_names,
         *preferences.own_addresses,
-        *(name for name, at in people if preferences.is_own(at)),
+        *(name for name, at in people if is_reader(at)),
     ]
-    others = [
-        name
-        for name, address in people
-        if not preferences.is_own(address) and address != message.sender_email
-    ]
+    others = [name for name, address in people if not is_reader(address) and address != message.sender_email]
     own_domains = {address.rpartition("@")[2] for address in preferences.own_addresses}
     return Audience(
-        reach=reach_of(message, in_to=in_to, in_cc=in_cc, has_addresses=bool(preferences.own_addresses)),
+        reach=reach_of(
+            message, relation, in_to=in_to, in_cc=in_cc, has_addresses=bool(preferences.own_addresses)
+        ),
         in_to=in_to,
         in_cc=in_cc and not in_to,
-        is_first=in_to and preferences.is_own(message.to[0]),
+        is_first=in_to and is_reader(message.to[0]),
         to_count=len(message.to),
         count=len(recipients),
         is_colleague=message.sender_domain in own_domains and not WEBMAIL.fullmatch(message.sender_domain),
@@ -123,7 +126,7 @@ def audience_of(message: Message, preferences: Preferences, relation: Relation) 
     )
 
 
-def reach_of(message: Message, *, in_to: bool, in_cc: bool, has_addresses: bool) -> Reach:
+def reach_of(message: Message, relation: Relation, *, in_to: bool, in_cc: bool, has_addresses: bool) -> Reach:
     if message.is_discussion:
         return "list"
     # Apple Mail gives no recipients, and its silence must not make a letter look like a circular.
@@ -131,4 +134,7 @@ def reach_of(message: Message, *, in_to: bool, in_cc: bool, has_addresses: bool)
         return "alone"
     if in_to or (message.to and not has_addresses):
         return "alone" if len(message.to) == 1 else "few" if len(message.to) <= FEW else "many"
-    return "copied" if in_cc else "unnamed"
+    if in_cc:
+        return "copied"
+    # One other address may be the reader's too, unless it has shown itself to be a group's.
+    return "alias" if len(message.to) == 1 and not (message.cc or relation.ignored_group) else "unnamed"

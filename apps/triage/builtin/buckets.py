@@ -1,12 +1,13 @@
 """Decides a message's bucket. Each kind of writer has its own weights, as words count differently in each."""
 
+from apps.mail.models import Shelf
 from apps.text.folding import lowered, stems
 from apps.text.lexicon import words
-from apps.text.linear import Features, Trained, bag, signals, softmax, steps
+from apps.text.linear import DECISIVE, Features, Trained, bag, signals, softmax, steps
 from apps.text.passages import has_patch
 from apps.text.requests import YOU
 from apps.triage.builtin.facts import Facts
-from apps.triage.builtin.reading import Reading
+from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.writers import WRITERS, history_marks
 from apps.triage.facts import BUCKETS, Bucket
 
@@ -14,12 +15,21 @@ FOR_INFORMATION = words("requests.for_information")
 BUCKET = {writer: Trained(__file__, f"bucket_{writer}") for writer in WRITERS}
 # Missing a request costs more than showing a message that needed nothing, and most of all where nobody else
 # got it.
-ACTION_FROM = {"alone": 0.3, "few": 0.4, "copied": 0.4, "many": 0.45, "list": 0.5, "unnamed": 0.5}
+ACTION_FROM = {
+    "alone": 0.3,
+    "few": 0.4,
+    "copied": 0.4,
+    "many": 0.45,
+    "list": 0.5,
+    "alias": 0.45,
+    "unnamed": 0.5,
+}
 NEVER_NOISE_FROM = 0.15
 CLEAR_REQUEST = 0.7
-DECISIVE = 2.0  # A rare signal with this value is shrunk less in training.
 # These log-odds are added for a sender or a subject tag that this reader usually answers.
 USUALLY_ANSWERED = {"action": 0.5, "noise": -1.5}
+# In HEY the reader has chosen the box for this sender.
+FILED_AS_NOISE: dict[str, float] = {Shelf.FEED: 2, Shelf.PAPER_TRAIL: 2}
 
 
 def bucket_chances(
@@ -29,6 +39,7 @@ def bucket_chances(
     features = bucket_features(reading, facts)
     habit = USUALLY_ANSWERED if reading.relation.is_usually_answered or reading.relation.own_topic else {}
     leaning: dict[str, float] = {bucket: taught.get(bucket, 0) + habit.get(bucket, 0) for bucket in BUCKETS}
+    leaning["noise"] += FILED_AS_NOISE.get(reading.message.shelf, 0)
     scores = {writer: BUCKET[writer].model.scores(features) for writer in WRITERS}
     return softmax(
         {b: leaning[b] + sum(writers[writer] * scores[writer][b] for writer in WRITERS) for b in BUCKETS}
@@ -86,6 +97,9 @@ def bucket_features(reading: Reading, facts: Facts) -> Features:
         "sign-up": reading.cues["sign_up"],
         "nothing to do": reading.says_nothing_to_do,
         "owes": facts.owes,
+        "speaks only to others": sentences
+        and not reading.requests
+        and any(s.addressee == "other" for s in sentences),
         "dated request": reading.deadline and not (reading.cues["advert"] or reading.cues["appeal"]),
     }
     marks = {
@@ -111,5 +125,7 @@ def bucket_features(reading: Reading, facts: Facts) -> Features:
         f"payment {payment and payment.direction}": payment,
         "rsvp": meeting and meeting.rsvp,
     }
-    bags = bag(reading.stems), bag(stems(message.subject[:200]), "s:"), bag(stems(requests), "r:")
+    # What is said to somebody else by name must not count as if it were said to the reader.
+    words_for_reader = stems(" ".join(s.text for s in sentences if s.addressee != "other")[:OPENING])
+    bags = bag(words_for_reader), bag(stems(message.subject[:200]), "s:"), bag(stems(requests), "r:")
     return Features(signals(marks), bags)

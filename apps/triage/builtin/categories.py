@@ -12,6 +12,6 @@ BY_WRITER = {
 }
 
 
-def category_of(reading: Reading, writer: str) -> str:
+def category_of(reading: Reading, writer: str, *, has_meeting: bool) -> str:
     chances = CATEGORY.chances(writer_features(reading))
-    return max(BY_WRITER[writer], key=chances.__getitem__)
+    return max([*BY_WRITER[writer], *["meeting"] * has_meeting], key=chances.__getitem__)

@@ -1,6 +1,7 @@
 """The first verdict: who wrote, to whom, and only then what they say. It is offline, and always the same."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from typing import cast
 from zoneinfo import ZoneInfo
@@ -46,6 +47,9 @@ def first_verdict(
     writer = likeliest(writers)
     facts = facts_of(reading, writers)
     chances = bucket_chances(reading, facts, writers, taught or {})
+    is_stranger = not (reading.relation.is_known or reading.audience.is_colleague or message.calendar)
+    if is_stranger and writer != "notice" and likeliest(chances) == "noise":
+        facts = replace(facts, meeting=None)  # A time that cold mail proposes is no appointment.
     if taught and (moved := cast(Bucket, likeliest(chances))) in taught:
         bucket, reason = moved, "Like mail that you moved here."
     else:
@@ -72,7 +76,7 @@ def first_verdict(
     verdict.adopt(
         Judgment(
             bucket=bucket,
-            category=settled or category_of(reading, writer),
+            category=settled or category_of(reading, writer, has_meeting=bool(facts.meeting)),
             summary=one_line(summary_of(reading, facts, bucket), SUMMARY_LENGTH),
             reason=reason or reason_for(reading, facts, writer, bucket),
             importance=importance_of(reading, bucket, 1 if reason else chances["action"], deadline),

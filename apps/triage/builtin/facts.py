@@ -9,8 +9,8 @@ from apps.schedule.meeting import Meeting
 from apps.triage.builtin.reading import Reading
 
 # A finder must be this sure. In a mailing, amounts are prices and times are events that anybody may attend.
-PAYMENT_FROM = {"person": 0.5, "notice": 0.35, "mailing": 1.0}
-MEETING_FROM = {"person": 0.45, "notice": 0.45, "mailing": 1.0}
+PAYMENT_FROM = {"person": 0.45, "notice": 0.35, "mailing": 1.0}
+MEETING_FROM = {"person": 0.4, "notice": 0.4, "mailing": 1.0}
 # Among colleagues and on lists, money is the firm's. But a circular to the staff may call a meeting.
 PAYMENT_AT_WORK_FROM = 0.85
 STAFF_MEETING_FROM = 0.75

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
-from apps.mail.models import Message
+from apps.mail.models import Message, Shelf
 from apps.people.history import Relation
+from apps.text.dates import find_days
 from apps.text.deadlines import find_deadline
 from apps.text.folding import LINK, fold, lowered, stems
 from apps.text.lexicon import either, words
@@ -26,10 +27,10 @@ LOSS = words("requests.loss")
 NO_ACTION = re.compile(rf"(?:\w+ ){{0,2}}{either('requests.no_action')}[\w ]{{0,25}}[.!]?$")
 PICKUP = words("requests.pickup")
 MOST_SENTENCES = 40
-BULK_SENTENCES = 15  # A real request in bulk mail comes early.
+BULK_SENTENCES = 20  # A real request in bulk mail comes early.
 OPENING, ENDING = 1500, 700
 MOST_TYPED_LINKS = 3
-REQUEST_FROM = 0.5
+REQUEST_FROM, LEAST_REQUEST = 0.5, 0.3
 
 
 class Sentence(NamedTuple):
@@ -94,7 +95,8 @@ class Reading:
             any(self.cues[kind] for kind in ("subscription", "automatic", "appeal")),
         )
         has_links = len(message.links) > MOST_TYPED_LINKS and not self.forwarded
-        return not (self.is_bulk or message.has_machine_sender or has_footer or has_links)
+        is_filed = message.shelf in (Shelf.SOCIAL, Shelf.UPDATES, Shelf.PAPER_TRAIL)
+        return not (self.is_bulk or message.has_machine_sender or has_footer or has_links or is_filed)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -125,25 +127,24 @@ class Reading:
         )
 
     @cached_property
-    def ultimatum(self) -> str | None:
-        """Returns the sentence that names a last day, if the reader then loses something."""
-        written = (
-            [sentence.text for sentence in self.sentences]
-            if LOSS.search(lowered(self.text[:OPENING]))
-            else []
-        )
+    def ultimatum(self) -> tuple[str, date] | None:
+        """Returns a last day and the sentence that names it, if the reader then loses something."""
+        written = [s.text for s in self.sentences] if LOSS.search(lowered(self.text[:OPENING])) else []
         for position, sentence in enumerate(written):
             if LOSS.search(lowered(sentence)):
                 for near in (sentence, *written[max(position - 1, 0) : position + 2]):
-                    if find_deadline([near], self.day_sent):
-                        return near
+                    if day := find_deadline([near], self.day_sent):
+                        return near, day
+                # "It will be sent back on 3 May" needs no "by".
+                if days := [day for day in find_days(sentence, self.day_sent)[:1] if day > self.day_sent]:
+                    return sentence, days[0]
         return None
 
     @property
     def request_passages(self) -> list[str]:
         """Returns the sentences that may hold the day by which the reader must act."""
         written = [sentence.text for sentence in self.sentences]
-        asked = [*filter(None, [self.demand, self.ultimatum]), *self.requests]
+        asked = [*filter(None, [self.demand]), *(s.text for s in self.asking if s.request > LEAST_REQUEST)]
         if self.awaits_pickup:
             return [*asked, *written]
         # "Could you sign it? It is due on Friday" names its day next door, but a promise's day is none.
@@ -158,7 +159,7 @@ class Reading:
     @cached_property
     def deadline(self) -> date | None:
         """Returns the day that a request names. Any other date in the message is none."""
-        return find_deadline(self.request_passages, self.day_sent)
+        return self.ultimatum[1] if self.ultimatum else find_deadline(self.request_passages, self.day_sent)
 
     @cached_property
     def awaits_pickup(self) -> bool:

@@ -7,7 +7,7 @@ from apps.text.lexicon import either, words
 from apps.text.passages import before_footer, forwarded_body, prose, split_forwarded
 from apps.text.sentences import sentences
 from apps.triage.builtin.facts import Facts
-from apps.triage.builtin.reading import PICKUP, Reading
+from apps.triage.builtin.reading import LEAST_REQUEST, PICKUP, Reading
 
 BUTTON = words("letters.button", "letters.footer")
 PLEASANTRY = words("letters.pleasantry")
@@ -16,7 +16,6 @@ OPENING_GREETING = re.compile(rf"(?:{either('letters.greeting')}\b[^,:!.\n]{{0,2
 CODE = re.compile(r"[{}|\\]|\w_\w.*(?:=|;$)|</?[a-z!-]+[ >]|\w=[\"\w#]|[-=*_~/#]{4}|^\W*\w+(?:/[\w.-]+){2}")
 HEADER = re.compile(rf"{either('quotes.from', 'quotes.to', 'quotes.date', 'quotes.subject')} ?:|cc:")
 CONDITION = words("meetings.condition")
-LEAST_REQUEST = 0.3
 ENOUGH_WORDS = 6
 MOST_CANDIDATES = 8
 
@@ -51,7 +50,7 @@ def clearest_request(reading: Reading, written: list[str]) -> str:
     if reading.awaits_pickup and pickups:
         return next((sentence for sentence in pickups[1:] if sentence.endswith(".")), pickups[0])
     asked = [
-        reading.ultimatum,
+        reading.ultimatum and reading.ultimatum[0],
         reading.demand,
         *(() if is_new_topic else (sentence.text for sentence in ranked)),
     ]

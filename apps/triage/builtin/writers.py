@@ -78,5 +78,6 @@ def history_marks(reading: Reading) -> dict[str, object]:
         "in thread": relation.in_thread,
         "replies to reader": relation.replies_to_reader,
         **steps("never answered", relation.received * is_ignored, 2, 9),
+        "ignored group": relation.ignored_group and not reading.message.list_id,
         "template": is_ignored and relation.alike >= 2,
     }

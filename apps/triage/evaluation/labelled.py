@@ -105,7 +105,7 @@ def from_folder(folder: Path, stored: Preferences) -> LabelledMail:
         raise Problem(f"{folder / 'labels.jsonl'} holds no label.")
     for message in messages:
         message.outgoing = message.is_written_by(preferences, in_sent_folder=False)
-    history = History(entry for message in messages for entry in entries_of(message))
+    history = History(entry for message in messages for entry in entries_of(message, preferences))
     return LabelledMail(
         cases, preferences, zone_named(about.timezone) if about.timezone else stored.zone, history
     )

@@ -27,7 +27,7 @@ def replay() -> Json:
         verdict = first_verdict(message, preferences, preferences.zone, history.relation(message))
         bucket = "noise" if verdict.suspicious else verdict.judged_bucket
         buckets[bucket] += 1
-        answered[bucket] += bool(history.answer_time(entries_of(message)[0]))
+        answered[bucket] += bool(history.answer_time(entries_of(message, preferences)[0]))
     if not buckets:
         raise Problem("No received mail is stored yet; run `nexo-mail triage` first.")
     return {

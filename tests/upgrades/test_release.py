@@ -1,0 +1,54 @@
+"""Against data that commit cc2c480 wrote; write_release_data.py says what it holds."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.installation import Installation
+from tests.support.mail import NOW, by_subject, open_actions
+
+BACKUP = Path(__file__).with_name("release-cc2c480.zip")
+
+
+@pytest.fixture(params=["data folder", "backup"])
+def released(request, tmp_path, inbox):
+    (home := tmp_path / "home").mkdir()
+    with Installation(home) as installed, zipfile.ZipFile(BACKUP) as backup:
+        if request.param == "backup":
+            installed.run("restore", BACKUP)
+        else:
+            (home / "nexo-mail.sqlite3").write_bytes(backup.read("database"))
+            (home / "secret-key").write_text(json.loads(backup.read("manifest.json"))["secret_key"])
+        inbox.add("New")
+        installed.python(f"Source.objects.update(target={str(inbox.path)!r})")
+        yield installed
+
+
+def test_it_is_sorted_again_once_and_keeps_all_that_the_reader_did(released):
+    before = (
+        "print(*sorted(Verdict.objects.filter(bucket='action').values_list('message__subject', flat=True)))"
+    )
+    assert "Old appeal" in released.python(before)
+
+    digest = released.json("triage", "--now", NOW.isoformat())
+    found = by_subject(digest)
+    assert open_actions(digest) == ["By a model", "Old request"]
+    assert "Old appeal" not in found
+    (dollars,) = digest["money"]
+    assert (dollars["due"], dollars["spent"]) == ("0.00", "22.00")
+    assert (found["Deal"]["payment"], found["Excluded receipt"]["payment"]) == (None, None)
+    assert (found["Corrected"]["bucket"], found["Corrected"]["decided_by"]) == ("noise", "correction")
+    assert (found["Muted"]["bucket"], found["Muted"]["decided_by"]) == ("noise", "rule")
+    assert (found["Snoozed appeal"]["bucket"], found["Snoozed appeal"]["closed"]) == ("action", "snoozed")
+    assert found["Done request"]["closed"] == "done"
+    assert (found["By a model"]["summary"], found["By a model"]["decided_by"]) == ("Move the boat.", "model")
+    assert [item["subject"] for item in digest["waiting"]] == ["My question"]
+    assert (
+        released.python("print(Verdict.objects.get(message__subject='Old receipt').payment['amount'])")
+        == "14.00"
+    )
+
+    assert {**released.json("triage", "--now", NOW.isoformat()), "run": None} == {**digest, "run": None}
+    assert released.python("print(Event.objects.filter(type='verdicts.renewed').count())") == "1"
