@@ -98,7 +98,7 @@ def weight_of(sample: Sample) -> float:
 
 def bucket_examples(sample: Sample) -> list[Example]:
     reading, label = sample.unread(), sample.label
-    writers = writer_chances(reading)
+    writers = writer_chances(reading, writer_features(reading))
     features = bucket_features(reading, facts_of(reading, writers))
     shares: dict[str, float] = {bucket: ALSO_OK_SHARE / len(label.also_ok) for bucket in label.also_ok}
     shares[label.bucket or ("action" if label.action else "fyi")] = 1 - sum(shares.values())

@@ -5,6 +5,7 @@ import pytest
 from django.utils import timezone
 from markdown_it import MarkdownIt
 
+from apps.core.models import Preferences
 from apps.operations.demo.mailbox import READER, write_inboxes
 from apps.runs.models import Artifact
 from tests.support.mail import BULK, ME, NOW, by_subject, days_ago, invitation
@@ -19,6 +20,7 @@ def reply(inbox, message_id, text="Yes.", to="ana@firm.example", **parts):
 
 def test_the_sample_mailbox_gives_a_digest_that_agrees_with_itself(triage, tmp_path):
     write_inboxes(tmp_path / "sample", NOW)
+    Preferences.add_addresses(READER.values())
     digest = triage(*(tmp_path / "sample" / name for name in READER))
     assert set(digest) == {
         *("version", "generated_at", "run", "window", "headline", "notices", "sources", "counts", "messages"),

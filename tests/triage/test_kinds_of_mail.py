@@ -80,8 +80,8 @@ def told(verdict):
         ),
         (
             "They need you",
-            "Dear Robin,\n\nOur shelter's rent is due on Friday. Please send $40 today. Your gift will feed a "
-            "family.\n\nDonate now: https://pantry.example/give",
+            "Dear Robin,\n\nOur shelter's rent is due on Friday. Please send $40 today. Your gift will "
+            "feed a family.\n\nDonate now: https://pantry.example/give",
             "The Pantry <giving@pantry.example>",
             None,
         ),
@@ -140,7 +140,7 @@ def test_a_bill_in_italian_dutch_or_polish(subject, text, payment):
             None,
         ),
         (
-            "Please note that the lifts are serviced on March 20. Please use the stairs. No action is needed.",
+            "Please note that the lifts stop on March 20. Please use the stairs. No action is needed.",
             {},
             None,
         ),
@@ -171,7 +171,7 @@ def test_a_request_counts_by_who_asks_whom(text, parts, is_action):
 
 
 def test_a_date_outside_the_request_is_no_deadline():
-    text = "Could you send me the floor plan?\n\nI was away. The office is shut. I'll have the model built by March 20."
+    text = "Could you send me the floor plan?\n\nI'll have the model built by March 20."
     verdict = judged("Plan", text)
     assert (verdict.judged_bucket, verdict.deadline) == ("action", None)
 

@@ -1,8 +1,8 @@
 """Decides a message's bucket. Each kind of writer has its own weights, as words count differently in each."""
 
 from apps.mail.models import Shelf
-from apps.text.folding import lowered, stems
-from apps.text.lexicon import words
+from apps.text.folding import fold, lowered, stems
+from apps.text.lexicon import folded_words, words
 from apps.text.linear import DECISIVE, Features, Trained, bag, signals, softmax, steps
 from apps.text.passages import has_patch
 from apps.text.requests import YOU
@@ -11,6 +11,7 @@ from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.writers import WRITERS, history_marks
 from apps.triage.facts import BUCKETS, Bucket
 
+DELIVERY = folded_words("ledger.delivery")
 FOR_INFORMATION = words("requests.for_information")
 BUCKET = {writer: Trained(__file__, f"bucket_{writer}") for writer in WRITERS}
 # Missing a request costs more than showing a message that needed nothing, and most of all where nobody else
@@ -26,6 +27,7 @@ ACTION_FROM = {
 }
 NEVER_NOISE_FROM = 0.15
 CLEAR_REQUEST = 0.7
+BRIEF = 400
 # These log-odds are added for a sender or a subject tag that this reader usually answers.
 USUALLY_ANSWERED = {"action": 0.5, "noise": -1.5}
 # In HEY the reader has chosen the box for this sender.
@@ -55,10 +57,10 @@ def likeliest_bucket(chances: dict[str, float], reading: Reading, facts: Facts) 
 
 def may_be_a_request(reading: Reading) -> bool:
     """A stranger's real request and a salesman's are much alike, so only a plain pitch is hidden."""
-    is_direct = (
-        reading.looks_typed and reading.audience.reach in ("alone", "few") and reading.cues["pitch"] < 2
-    )
-    return is_direct and any(sentence.request >= CLEAR_REQUEST for sentence in reading.asking[:1])
+    reach, is_brief = reading.audience.reach, len(reading.text) < BRIEF
+    is_direct = reach in ("alone", "few") or (reach == "alias" and is_brief)
+    asks = any(sentence.request >= CLEAR_REQUEST for sentence in reading.asking[:1])
+    return is_direct and asks and reading.looks_typed and reading.cues["pitch"] < 2
 
 
 def bucket_features(reading: Reading, facts: Facts) -> Features:
@@ -93,6 +95,7 @@ def bucket_features(reading: Reading, facts: Facts) -> Features:
         "ultimatum": reading.ultimatum,
         "pickup": reading.awaits_pickup,
         "parcel on its way": reading.cues["parcel"] and not reading.awaits_pickup,
+        "delivery": DELIVERY.search(fold(message.subject)) and not reading.awaits_pickup,
         "bounce": reading.cues["bounce"],
         "sign-up": reading.cues["sign_up"],
         "nothing to do": reading.says_nothing_to_do,

@@ -1,8 +1,6 @@
 """Decides a message's category, among those that its writer can have."""
 
-from apps.text.linear import Trained
-from apps.triage.builtin.reading import Reading
-from apps.triage.builtin.writers import writer_features
+from apps.text.linear import Features, Trained
 
 CATEGORY = Trained(__file__, "category")
 BY_WRITER = {
@@ -12,6 +10,6 @@ BY_WRITER = {
 }
 
 
-def category_of(reading: Reading, writer: str, *, has_meeting: bool) -> str:
-    chances = CATEGORY.chances(writer_features(reading))
+def category_of(features: Features, writer: str, *, has_meeting: bool) -> str:
+    chances = CATEGORY.chances(features)
     return max([*BY_WRITER[writer], *["meeting"] * has_meeting], key=chances.__getitem__)

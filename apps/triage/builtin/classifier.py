@@ -21,7 +21,7 @@ from apps.triage.builtin.impersonation import addresses_an_ai, why_suspicious
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.reasons import reason_for
 from apps.triage.builtin.summaries import summary_of
-from apps.triage.builtin.writers import writer_chances
+from apps.triage.builtin.writers import writer_chances, writer_features
 from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
 from apps.triage.models import Verdict
 
@@ -43,7 +43,8 @@ def first_verdict(
 ) -> Verdict:
     """`taught` holds the log-odds that the reader's corrections of like mail add to a bucket."""
     reading = Reading(message, preferences, zone, relation or Relation())
-    writers = writer_chances(reading)
+    features = writer_features(reading)
+    writers = writer_chances(reading, features)
     writer = likeliest(writers)
     facts = facts_of(reading, writers)
     chances = bucket_chances(reading, facts, writers, taught or {})
@@ -76,7 +77,7 @@ def first_verdict(
     verdict.adopt(
         Judgment(
             bucket=bucket,
-            category=settled or category_of(reading, writer, has_meeting=bool(facts.meeting)),
+            category=settled or category_of(features, writer, has_meeting=bool(facts.meeting)),
             summary=one_line(summary_of(reading, facts, bucket), SUMMARY_LENGTH),
             reason=reason or reason_for(reading, facts, writer, bucket),
             importance=importance_of(reading, bucket, 1 if reason else chances["action"], deadline),

@@ -14,6 +14,7 @@ MEETING_FROM = {"person": 0.4, "notice": 0.4, "mailing": 1.0}
 # Among colleagues and on lists, money is the firm's. But a circular to the staff may call a meeting.
 PAYMENT_AT_WORK_FROM = 0.85
 STAFF_MEETING_FROM = 0.75
+APPEAL_FROM = 0.2
 HOPELESS_FROM = 0.97
 
 
@@ -41,7 +42,8 @@ def facts_of(reading: Reading, writers: dict[str, float]) -> Facts:
         meeting_from < HOPELESS_FROM or message.calendar,
     )
     currency = reading.preferences.currency
-    return Facts(
-        find_payment(message, reading.day_sent, currency, sure_from=payment_from) if may_pay else None,
-        find_meeting(message, reading.zone, sure_from=meeting_from) if may_meet else None,
-    )
+    payment = find_payment(message, reading.day_sent, currency, sure_from=payment_from) if may_pay else None
+    # An appeal may thank for a gift, but nothing that it asks for is owed.
+    if payment and payment.direction == "due" and reading.cues["appeal"] and writers["mailing"] > APPEAL_FROM:
+        payment = None
+    return Facts(payment, find_meeting(message, reading.zone, sure_from=meeting_from) if may_meet else None)

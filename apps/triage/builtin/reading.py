@@ -80,14 +80,14 @@ class Reading:
         senses = Counter(sense for sense, _ in CUES.find(fold(LINK.sub("", ends))))
         return senses - Counter(subscription=senses["subscription"] * self.relation.replies_to_reader)
 
-    @property
+    @cached_property
     def is_from_own_name(self) -> bool:
         """Tells whether the address spells the sender's name, as a person's does."""
         name = stems(self.message.sender.partition("@")[0])
         mailbox = self.message.sender_email.partition("@")[0]
         return 1 < len(name) < 5 and any(len(word) > 2 and word[:4] in mailbox for word in name)
 
-    @property
+    @cached_property
     def looks_typed(self) -> bool:
         """Tells whether it has none of the marks that software or a publisher leaves."""
         message, has_footer = (

@@ -32,12 +32,12 @@ FILED: dict[str, dict[str, float]] = {
 }
 
 
-def writer_chances(reading: Reading) -> dict[str, float]:
+def writer_chances(reading: Reading, features: Features) -> dict[str, float]:
     leaning = dict(FILED.get(reading.message.shelf, {}))
     # Whatever its headers say, the other side of the reader's own conversation is no mailing.
     if reading.relation.replies_to_reader or reading.relation.is_usually_answered:
         leaning["mailing"] = -4
-    return WRITER.chances(writer_features(reading), leaning)
+    return WRITER.chances(features, leaning)
 
 
 def writer_features(reading: Reading) -> Features:
