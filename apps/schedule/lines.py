@@ -15,6 +15,7 @@ from apps.text.sentences import sentences
 from apps.text.times import Clock, find_clocks
 
 LONGEST_LINE, MOST_LINES = 600, 80
+OPENING = 5000  # A meeting or a journey is named early.
 # These full stops would otherwise end a sentence in the middle of a time, or run two together.
 DOTTED_HALF = re.compile(r"(?<=[\d ])([apAP])\. ?([mM])\.")
 ENDS_ON_HOUR = re.compile(rf"( {either('times.at')} \d\d?\.) (?=[A-Z¿])")
@@ -78,7 +79,7 @@ def lines_of(message: Message, zone: ZoneInfo) -> list[Line]:
 
 
 def split(text: str) -> list[str]:
-    text = ENDS_ON_HOUR.sub(r"\1\n", DOTTED_HALF.sub(r"\1\2", prose(text)))
+    text = ENDS_ON_HOUR.sub(r"\1\n", DOTTED_HALF.sub(r"\1\2", prose(text[:OPENING])))
     return [sentence[:LONGEST_LINE] for sentence in sentences(text)]
 
 

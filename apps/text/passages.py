@@ -21,7 +21,7 @@ STAMP = re.compile(
 )
 # In a language that has no file, an attribution still ends in a colon after an address or a time.
 ATTRIBUTION = re.compile(
-    rf"(?m)^(?:>.*|.{{0,200}}\b{either('quotes.wrote')} ?:|.{{0,200}}(?:\d:\d\d.{{0,80}}@|@\S+>).{{0,30}}:)$"
+    rf"(?m)^(?:.{{0,200}}\b{either('quotes.wrote')} ?:|.{{0,200}}(?:\d:\d\d.{{0,80}}@|@\S+>).{{0,30}}:)$"
 )
 PATCH = re.compile(
     r"(?m)^(?:diff --git |---$(?=(?s:.*?)\n \S+ +\| |(?s:.*)\ndiff --git )|--- a/|@@ -\d|index: )"
@@ -62,9 +62,14 @@ def prose(text: str) -> str:
     if patch := PATCH.search(lower):
         text, lower = text[: patch.start()], lower[: patch.start()]
     lines = zip(text.split("\n"), lower.split("\n"), strict=True)
-    return "\n".join(
-        "" if ATTRIBUTION.match(low) or TRAILER.match(low) else line for line, low in lines
-    ).strip()
+    return "\n".join("" if is_apparatus(low) else line for line, low in lines).strip()
+
+
+def is_apparatus(line: str) -> bool:
+    # The cheap tests come first, since few lines pass them.
+    if line.endswith(":"):
+        return bool(ATTRIBUTION.match(line))
+    return line.startswith(">") or (": " in line and bool(TRAILER.match(line)))
 
 
 def has_patch(text: str) -> bool:

@@ -15,7 +15,7 @@ MEETING_FROM = {"person": 0.4, "notice": 0.4, "mailing": 1.0}
 PAYMENT_AT_WORK_FROM = 0.85
 STAFF_MEETING_FROM = 0.75
 APPEAL_FROM = 0.2
-HOPELESS_FROM = 0.97
+HOPELESS_FROM = 0.9
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ NO_ACTION = re.compile(rf"(?:\w+ ){{0,2}}{either('requests.no_action')}[\w ]{{0,
 PICKUP = words("requests.pickup")
 MOST_SENTENCES = 40
 BULK_SENTENCES = 20  # A real request in bulk mail comes early.
+LONG_SENTENCE = 150
 OPENING, ENDING = 1500, 700
 MOST_TYPED_LINKS = 3
 REQUEST_FROM, LEAST_REQUEST = 0.5, 0.3
@@ -100,7 +101,8 @@ class Reading:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        written = sentences(self.text)[: BULK_SENTENCES if self.is_bulk else MOST_SENTENCES]
+        most = BULK_SENTENCES if self.is_bulk else MOST_SENTENCES
+        written = sentences(self.text[: most * LONG_SENTENCE])[:most]
         if not written and not self.forwarded and not self.message.is_reply:
             written = [self.message.subject]
         addressees = self.audience.addressees(written)

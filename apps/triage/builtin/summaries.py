@@ -1,6 +1,7 @@
 """Picks the sentence of a message that asks or tells."""
 
 import re
+from itertools import islice
 
 from apps.text.folding import LINK, lowered, stems
 from apps.text.lexicon import either, words
@@ -17,7 +18,7 @@ CODE = re.compile(r"[{}|\\]|\w_\w.*(?:=|;$)|</?[a-z!-]+[ >]|\w=[\"\w#]|[-=*_~/#]
 HEADER = re.compile(rf"{either('quotes.from', 'quotes.to', 'quotes.date', 'quotes.subject')} ?:|cc:")
 CONDITION = words("meetings.condition")
 ENOUGH_WORDS = 6
-MOST_CANDIDATES = 8
+MOST_CANDIDATES = 6
 
 
 def summary_of(reading: Reading, facts: Facts, bucket: str) -> str:
@@ -69,7 +70,7 @@ def clearest_request(reading: Reading, written: list[str]) -> str:
 def telling(written: list[str], subject: str) -> str:
     """Returns a sentence that comes early, is on the subject without being it, and is concrete."""
     topic = {word for word in stems(subject) if len(word) > 3}
-    candidates = list(filter(is_informative, written))[:MOST_CANDIDATES]
+    candidates = list(islice(filter(is_informative, written), MOST_CANDIDATES))
 
     def worth(sentence: str) -> float:
         tokens = set(stems(sentence))
