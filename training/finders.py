@@ -5,7 +5,7 @@ from datetime import datetime
 from apps.money.evidence import evidence_in, figures_in
 from apps.schedule.lines import is_called_off, lines_of
 from apps.schedule.meeting import moment_or_day
-from apps.schedule.slot_features import features_of
+from apps.schedule.slot_features import features_of, may_hold_meeting
 from apps.schedule.slots import slots_of
 from training.fitting import Example
 from training.samples import Sample
@@ -54,7 +54,7 @@ def meeting_examples(sample: Sample) -> list[Example]:
     right = [start == (slot.start.replace(tzinfo=None) if is_naive else slot.start) for slot in slots]
     # The labels give no meeting for a cancellation, which the schedule needs so as to take the entry out.
     is_cancellation = not start and any(map(is_called_off, lines[:4]))
-    if message.calendar or is_cancellation or (start and not any(right)):
+    if message.calendar or is_cancellation or not may_hold_meeting(message) or (start and not any(right)):
         return []
     weight = weight_of(sample) / (1 if start else max(len(slots) / 2, 1))
     labels = ("meeting" if is_right else "none" for is_right in right)

@@ -25,6 +25,7 @@ from apps.triage.evaluation.labelled import Label, from_folder
 HERE = Path(__file__).parent
 READER = "reader@example.org"
 ONE_LINER_STEP = 5
+DESKS = ("info", "hello", "office", "team", "contact", "mail", "admin")
 MARKED = re.compile(r"\[\[(.*?)\]\]", re.S)
 GREETED = re.compile(r"(?:\w+ )?([A-Z][a-z]+)[,:!]")
 HEADERS = {
@@ -151,8 +152,10 @@ def one_liners(labelled: list[tuple[str, str]], people: list[Sample]) -> list[Sa
     chance, rows = random.Random(1), []
     for sentence, label in labelled[::ONE_LINER_STEP]:
         like = chance.choice(people).reading.message
+        desk = f"{chance.choice(DESKS)}@firm.example"
         row = {
-            "from": formataddr((like.sender, like.sender_email)),
+            # A small firm writes its letters from such an address.
+            "from": chance.choices([formataddr((like.sender, like.sender_email)), desk], [4, 1])[0],
             "subject": chance.choice([without_prefixes(like.subject), ""]),
             "text": sentence,
             "to": chance.choices([READER, "alias@example.net"], [3, 1]),

@@ -29,8 +29,8 @@ def undone_actions() -> QuerySet[Verdict, Any]:
 
 
 def kept_open() -> set[int]:
-    """Returns the ids of the received messages that the reader has snoozed or reopened."""
-    marks = Mark.objects.filter(loop=Mark.Loop.RECEIVED).exclude(state=Mark.State.DONE)
+    """Returns the ids of the messages that the reader has snoozed or reopened."""
+    marks = Mark.objects.exclude(state=Mark.State.DONE)
     return set(marks.values_list("message", flat=True))
 
 

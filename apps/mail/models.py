@@ -217,11 +217,7 @@ class Message(MailHeaders):
     @property
     def is_away_notice(self) -> bool:
         """Tells an out-of-office reply by its words too, since not every server marks one."""
-        if (
-            self.is_auto_reply
-            or len(self.text) > LONGEST_AWAY_NOTICE
-            or not (self.is_reply or self.references)
-        ):
+        if self.is_auto_reply or len(self.text) > LONGEST_AWAY_NOTICE:
             return self.is_auto_reply
         text = lowered(self.text)
         return "?" not in text and bool(AWAY.search(text, 0, 200) and AWAY_ADVICE.search(text))

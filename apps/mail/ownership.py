@@ -10,7 +10,7 @@ from apps.mail.models import Copy, Envelope, Message, Source, messages_from
 
 SAMPLE = 2000  # The newest messages are enough to tell.
 LEAST_SENDERS = 2  # Sent mail in a folder of another name has one sender, who writes to others.
-LEAST_SHARE = 0.25
+LEAST_SHARE = 0.2
 
 
 def mark_outgoing() -> None:
@@ -48,20 +48,23 @@ def likely_addresses(source: Source) -> set[str]:
     }
 
     senders_to: dict[str, set[str]] = defaultdict(set)
+    senders_only_to: dict[str, set[str]] = defaultdict(set)
     spelling: dict[str, str] = {}
     for message in newest.exclude(pk__in=filed).only("sender_email", "to", "cc", "headers")[:SAMPLE]:
-        for address in {*message.to, *message.cc, *message.delivered_to}:
-            if address.replace("@", ".") != message.list_id and address not in message.headers.get(
-                "list-post", ""
-            ):
-                senders_to[canonical(address)].add(message.sender_email)
-                spelling[canonical(address)] = min(
-                    address, spelling.get(canonical(address), address), key=len
-                )
-    everyone = set().union(*senders_to.values())
-    first, second, *_ = [*sorted(senders_to, key=lambda address: -len(senders_to[address])), "", ""]
+        named = {*message.to, *message.cc}
+        for address in (each for each in {*named, *message.delivered_to} if not is_list(each, message)):
+            key = canonical(address)
+            spelling[key] = min(address, spelling.get(key, address), key=lambda each: (len(each), each))
+            senders_to[key].add(message.sender_email)
+            senders_only_to[key].update([message.sender_email] if named == {address} else [])
+    least = max(LEAST_SHARE * len(set().union(*senders_to.values())), LEAST_SENDERS)
+    first, second, *_ = [*sorted(senders_to, key=lambda key: -len(senders_to[key])), "", ""]
     # A wrong guess would hide that address's mail as the reader's own, so a close one is not made.
-    least = max(1.25 * len(senders_to[second]), LEAST_SHARE * len(everyone), LEAST_SENDERS)
-    if len(senders_to[first]) >= least:
-        likely |= set() if first in map(canonical, likely) else {spelling[first]}
-    return likely
+    found = {first} if len(senders_to[first]) >= max(1.25 * len(senders_to[second]), least) else set()
+    # Mail that names nobody else is the reader's, also where a shared address gets more.
+    found |= {key for key, senders in senders_only_to.items() if len(senders) >= least}
+    return likely | {spelling[key] for key in found - set(map(canonical, likely))}
+
+
+def is_list(address: str, message: Message) -> bool:
+    return address.replace("@", ".") == message.list_id or address in message.headers.get("list-post", "")

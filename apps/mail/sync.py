@@ -10,6 +10,7 @@ from apps.core.clock import Window
 from apps.mail import store, threads
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import (
+    HISTORY,
     Fetched,
     Followed,
     Headed,
@@ -27,7 +28,6 @@ from apps.mail.sources import note_sign_in, remember_own_addresses
 
 BATCH_MESSAGES = 100
 BATCH_BYTES = 20_000_000
-HISTORY = timedelta(days=90)
 REFUSAL_PAUSE = timedelta(days=1)
 
 

@@ -17,6 +17,8 @@ from apps.text.sentences import READ_LENGTH
 
 QUOTE_MARK = re.compile(r"(?m)^>+ ?")
 YOURS = folded_words("payments.yours")
+NOT_YET = folded_words("payments.not_yet")
+CLAUSE_BREAK = re.compile(r"[.,;!?] |\n")
 MAX_FIGURES = 120
 NEAR = 250
 # A phrase counts by where it stands.
@@ -50,8 +52,18 @@ def figures_in(text: str) -> Figures:
     if len(figures) > MAX_FIGURES:  # A long table has its total at one end.
         figures = figures[: MAX_FIGURES // 2] + figures[-MAX_FIGURES // 2 :]
     folded = unwrapped(fold(text))
-    cues = list(PHRASES.find(folded[: figures[-1].end + 3 * NEAR]))
+    cues = [negated(folded, *cue) for cue in PHRASES.find(folded[: figures[-1].end + 3 * NEAR])]
     return Figures(text, folded, cues, candidates(folded, figures, cues))
+
+
+def negated(folded: str, sense: str, position: int) -> tuple[str, int]:
+    """A payment that has not yet been received is due."""
+    if sense in ("paid", "received"):
+        before = CLAUSE_BREAK.split(folded[max(position - 30, 0) : position])[-1]
+        after = CLAUSE_BREAK.split(folded[position : position + 80])[0]
+        if NOT_YET.search(before + after):
+            return "due", position
+    return sense, position
 
 
 def evidence_in(text: str, message: Message, preferred_currency: str) -> Evidence | None:

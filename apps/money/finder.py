@@ -19,9 +19,12 @@ from apps.text.linear import Trained
 OWNERSHIP = Trained(__file__, "payment")
 DIRECTION = Trained(__file__, "direction")
 SURE_FROM = 0.4
+NOTHING_OWED = folded_words("payments.nothing_owed")
+AUTOPAY = folded_words("terms.autopay", "payments.coming")
+CONDITION = folded_words("meetings.condition")
 CODE_NAME = folded_words("payments.code")
 CODE, IS = either("payments.code"), either("payments.is")
-DIGITS = r"(?<![\d.,$])\d{4,8}(?![.,]?\d)"
+DIGITS = r"(?<![\d.,$])(?:\d{4,8}|\d{3} \d{3})(?![., ]?\d)"
 # The code stands before its name, after it in the same sentence, or on a line of its own below.
 ONE_TIME_CODE = re.compile(
     unaccented(
@@ -51,6 +54,8 @@ def find_payment(
             assumed = (sender_currency or home_currency) if always_financial else sender_currency
             if payment := as_payment(evidence, message, assumed, sender_currency, home_currency):
                 break
+    if payment and payment.direction == "due" and says_nothing_is_owed(message):
+        payment = None
     # A shop sends the order's markup with a refund too.
     if marked_up and not (payment and payment.direction == "refund"):
         payment = marked_up
@@ -83,6 +88,16 @@ def holds_one_time_code(message: Message) -> bool:
     opening = fold(message.content[:1500])
     name = CODE_NAME.search(opening)
     return bool(name and (name.start() < len(message.subject) or ONE_TIME_CODE.search(opening)))
+
+
+def says_nothing_is_owed(message: Message) -> bool:
+    """A bill may be met from credit. An autopay stands, and so does "If you have paid, ignore this"."""
+    opening = fold(message.text[:1500])
+    if not NOTHING_OWED.search(opening) or AUTOPAY.search(opening):
+        return False
+    return any(
+        NOTHING_OWED.search(each) and not CONDITION.search(each) for each in re.split(r"[.!] |\n", opening)
+    )
 
 
 def direction_of(evidence: Evidence) -> Direction | None:

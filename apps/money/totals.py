@@ -21,6 +21,7 @@ WRAP = re.compile(r"(?m)^(.{55,80}[^.!?:\n\d$])\n(?=[a-z$\d])(?![^\n]{0,25}:\s)"
 LETTERS = re.compile(r"[a-z]{4}|[a-z]{3} ?:|tax|vat|iva|tva|tip|fee|due")
 LABELS = Phrases(*(f"totals.{label}" for label in ("inclusive", "part", "other", "final", "total", "amount")))
 LABEL_DISTANCE = 32  # In prose, a word further from the figure is about something else.
+WHOLE_FROM = Decimal("1.9")  # A figure this many times an instalment is the whole price.
 MOST_ROWS = 12  # A total is the sum of at most this many rows above it.
 
 
@@ -56,6 +57,10 @@ class Candidate:
     features: Features
 
     @property
+    def is_demanded(self) -> bool:
+        return self.label == "final" and "=due before" in self.features.signals
+
+    @property
     def is_labelled(self) -> bool:
         return self.label in ("part", "final", "total")
 
@@ -89,7 +94,8 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
         is_each = bool(PER_HEAD.match(folded, figure.end))
         is_share = is_each and bool(senses & {"due", "hint"}) and not UNIT_PRICE.search(before)
         is_rate = not is_share and bool(RATE.search(folded, figure.end, figure.end + 16))
-        is_negative = bool(MINUS.search(before))
+        # Accountants write a negative figure in brackets.
+        is_negative = bool(MINUS.search(before) or (is_row and folded.startswith(")", figure.end)))
         says_credit = CREDIT_FOLLOWS.match(folded, figure.end) or IN_CREDIT.search(before)
         is_credit = not senses & {"refund", "received"} and bool(
             says_credit or (is_negative and "due" in leading)
@@ -179,8 +185,8 @@ def the_total(found: list[Candidate], text: str, preferred: str) -> Candidate | 
     if not real:
         return None
     # Where one instalment is named as such, the whole price is not the payment.
-    parts = [candidate.amount.value for candidate in real if candidate.label == "part"]
-    real = [each for each in real if not any(divides(part, each.amount.value) for part in parts)]
+    if parts := [candidate.amount.value for candidate in real if candidate.label == "part"]:
+        real = [each for each in real if each.amount.value < WHOLE_FROM * max(parts) or each.is_demanded]
     best = max(real, key=lambda candidate: TOTAL.chances(candidate.features)["total"])
     is_stated = best.is_labelled or "=moves" in best.features.signals
     if not is_stated and any(not zero.amount.value and zero.is_labelled for zero in found):

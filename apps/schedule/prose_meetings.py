@@ -10,7 +10,15 @@ from apps.mail.reading.subjects import without_prefixes
 from apps.schedule.calendar_parts import video_link
 from apps.schedule.lines import Line, ending, is_called_off, lines_of
 from apps.schedule.meeting import Meeting
-from apps.schedule.slot_features import AGREEING, GATHERING, NEW_TIME, SOMETHING_ELSE, UNABLE, features_of
+from apps.schedule.slot_features import (
+    AGREEING,
+    GATHERING,
+    NEW_TIME,
+    SOMETHING_ELSE,
+    UNABLE,
+    features_of,
+    may_hold_meeting,
+)
 from apps.schedule.slots import LIMIT, Slot, slots_of
 from apps.text.dates import THROUGH
 from apps.text.folding import lowered
@@ -28,7 +36,7 @@ ASKS_ANSWER = words("meetings.asks_answer")
 
 
 def from_prose(message: Message, zone: ZoneInfo, sure_from: float) -> Meeting | None:
-    if message.is_away_notice or DECLINED.match(lowered(message.subject)):
+    if message.is_away_notice or DECLINED.match(lowered(message.subject)) or not may_hold_meeting(message):
         return None
     lines = lines_of(message, zone)
     slots = slots_of(lines, message, zone)

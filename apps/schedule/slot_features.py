@@ -5,7 +5,7 @@ import re
 from apps.mail.models import Message
 from apps.schedule.lines import Line, is_called_off
 from apps.schedule.slots import LIMIT, MOVED, Slot
-from apps.text.folding import stems
+from apps.text.folding import lowered, stems
 from apps.text.lexicon import either, follows, lead_in, words
 from apps.text.linear import DECISIVE, Features, bag, signals, steps
 from apps.text.requests import YOU, is_request
@@ -46,14 +46,12 @@ IN_SUBJECT = {
     "assembly": ASSEMBLY,
     "appointment": OWN_APPOINTMENT,
     "something else": SOMETHING_ELSE,
-    "promotion": PROMOTION,
     "record": words("meetings.record"),
     "reservation": words("meetings.reservation"),
 }
 IN_OPENING = {
     "appointment": OWN_APPOINTMENT,
     "agreeing": AGREEING,
-    "promotion": PROMOTION,
     "lodging": words("meetings.lodging"),
     "dial-in": words("meetings.dial_in"),
     "asks answer": words("meetings.asks_answer"),
@@ -61,16 +59,23 @@ IN_OPENING = {
 }
 
 
+def may_hold_meeting(message: Message) -> bool:
+    """A promotion holds none. Bulk mail must name the reader's appointment, or call its readers together."""
+    subject, opening = lowered(message.subject), lowered(message.text[:OPENING])
+    if PROMOTION.search(f"{subject}\n{opening}") and not OWN_APPOINTMENT.search(subject):
+        return False
+    is_called = GATHERING.search(subject) or ASSEMBLY.search(opening)
+    return not message.is_bulk or bool(is_called or OWN_APPOINTMENT.search(f"{subject}\n{opening}"))
+
+
 def features_of(slots: list[Slot], lines: list[Line], message: Message) -> list[Features]:
     if not slots:
         return []
     opening = "\n".join(line.text for line in lines)[:OPENING]
-    is_own = OWN_APPOINTMENT.search(opening) or ASSEMBLY.search(opening)
     shared = {
         **found(IN_SUBJECT, "subject", lines[0].text),
         **found(IN_OPENING, "opening", opening),
         "bulk": message.is_bulk,
-        "bulk, with no appointment": DECISIVE * (message.is_bulk and not is_own),
         "machine": message.has_machine_sender,
         "reply": message.is_reply,
         **steps("recipients", len(message.to) + len(message.cc), 0, 1, 8, 40),

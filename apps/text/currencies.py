@@ -28,6 +28,8 @@ USUAL_SIGNS = {
         "RM": "MYR",
         "TL": "TRY",
         "KD": "KWD",
+        "JD": "JOD",
+        "RO": "OMR",
         "BD": "BHD",
         "DT": "TND",
         "Gs": "PYG",

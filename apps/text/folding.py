@@ -4,7 +4,17 @@ import re
 import unicodedata
 from functools import cache
 
-PUNCTUATION = {"İ": "i", "’": "'", "–": "-", "—": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
+PUNCTUATION = {
+    "İ": "i",
+    "？": "?",
+    "؟": "?",
+    "’": "'",
+    "–": "-",
+    "—": "-",
+    "\u00a0": " ",
+    "\u202f": " ",
+    "\u2009": " ",
+}
 LETTERS = {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "€": "$", "₹": "$", "£": "$", "¿": "?"}
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 LINK = re.compile(r"<?https?://\S+")

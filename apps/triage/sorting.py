@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
@@ -69,7 +70,7 @@ def built_in_verdicts(message_ids: list[int], zone: ZoneInfo, wanted: Q) -> Iter
 
 def give_first_verdicts(window: Window, source_ids: list[int]) -> int:
     record_contacts()
-    note_own_words(window, source_ids)
+    note_own_words(messages_from(source_ids).filter(own_words=None), window.zone)
     unjudged = list(received_in(window, source_ids).filter(verdict=None).values_list("pk", flat=True))
     if not unjudged:
         return 0
@@ -87,13 +88,9 @@ def judge(message_ids: list[int], zone: ZoneInfo) -> None:
         Verdict.objects.bulk_create(verdicts, ignore_conflicts=True)
 
 
-def note_own_words(window: Window, source_ids: list[int]) -> None:
-    """An earlier judge's note is made again if it is in the window, or says that something is open."""
+def note_own_words(sent: QuerySet[Message], zone: ZoneInfo) -> None:
     version = version_for(Preferences.load())
-    is_shown = Q(message__received_at__gte=window.since) | ~Q(request="", promise="")
-    stale = OwnWords.objects.filter(is_shown).exclude(version=version).values("pk")
-    sent = messages_from(source_ids).filter(Q(own_words=None) | Q(pk__in=stale), outgoing=True)
-    notes = [own_words_of(message, window.zone) for message in sent.iterator(CHUNK)]
+    notes = [own_words_of(message, zone) for message in sent.filter(outgoing=True).iterator(CHUNK)]
     for note in notes:
         note.version = version
     fields = ["request", "promise", "due", "version"]
@@ -102,11 +99,23 @@ def note_own_words(window: Window, source_ids: list[int]) -> None:
     )
 
 
+def note_own_words_again(window: Window, kept_open: Collection[int]) -> None:
+    """Renews an earlier judge's notes that are in the window, or say that something is open."""
+    is_shown = Q(message__received_at__gte=window.since) | ~Q(request="", promise="")
+    stale = OwnWords.objects.exclude(version=version_for(Preferences.load())).filter(is_shown)
+    ids = [pk for pk in stale.values_list("pk", flat=True) if pk not in kept_open]
+    for chunk in chunks(ids):
+        note_own_words(chunk, window.zone)
+
+
 def sort_again(window: Window, kept_open: Collection[int]) -> int:
     """Renews the verdicts that another judge gave, or that lacked older mail which has been synced since.
 
     `kept_open` names the messages that the reader snoozed or reopened. Returns how many had another judge.
     """
+    # This run's window may be shorter than the page's.
+    window = replace(window, since=min(window.since, Preferences.load().window(window.until).since))
+    note_own_words_again(window, kept_open)
     received = Verdict.objects.filter(message__outgoing=False)
     recent = Message.objects.filter(received_at__gte=window.since).values("pk")
     has_facts = Q(judged_payment__isnull=False) | Q(meeting__isnull=False) | ~Q(journeys=[])

@@ -58,3 +58,13 @@ def test_a_new_address_sorts_the_window_again_and_a_correction_stays(triage, inb
     cli("mark", before["Second"]["id"], "noise")
     Preferences.add_addresses(["robin@work.example"])
     assert {s: m["bucket"] for s, m in by_subject(triage()).items()} == {"First": "action", "Second": "noise"}
+
+
+def test_a_shared_address_that_gets_most_of_the_mail_hides_none(cli, inbox):
+    for number in range(8):
+        inbox.add(
+            f"Note {number}", sender=f"p{number}@firm.example", to=ME if number < 2 else "team@firm.example"
+        )
+    inbox.add("Hours", "Could you send your hours?", sender="team@firm.example")
+    digest = cli("triage", inbox.path, "--now", NOW.isoformat(), "--format", "json").json
+    assert open_actions(digest) == ["Hours"]

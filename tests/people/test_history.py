@@ -4,11 +4,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from apps.briefing.marks import mark
 from apps.mail.models import Envelope, Message
 from apps.people.models import Correspondent
 from apps.people.records import history_for
 from apps.people.tags import answered_tags, tags_of
-from apps.triage.models import Verdict
+from apps.triage.models import OwnWords, Verdict
 from tests.support.hey import ANA, ROBIN, entry
 from tests.support.mail import ME, NOW, Inbox, by_subject, days_ago, mail, open_actions
 
@@ -153,3 +154,21 @@ def test_replies_are_replayed_without_labels(triage, inbox, cli):
     }
     assert "You answered 1: 1 of those" in cli("eval", "--replies").out
     assert cli("eval", "--replies", inbox.path).status == 2
+
+
+def test_old_mail_that_is_dropped_into_a_folder_becomes_history_even_in_a_short_run(triage, inbox, cli):
+    post(inbox, "[PATCH] audio: drop a lock", 5)
+    assert open_actions(triage()) == []
+    maintain(inbox, "audio", "video")
+    cli("triage", "--now", NOW.isoformat(), "--since", days_ago(1).date())
+    assert open_actions(triage()) == ["[PATCH] audio: drop a lock"]
+
+
+def test_a_new_judge_leaves_a_snoozed_promise_alone(triage, inbox):
+    for subject in ("Snoozed", "Untouched"):
+        inbox.add(subject, "The weather was fine.", sender=ME, to="ana@firm.example")
+    triage()
+    OwnWords.objects.update(promise="An earlier judge's promise.", version="")
+    mark([Message.objects.get(subject="Snoozed").pk], "promised", "snoozed", NOW + timedelta(days=1))
+    triage()
+    assert [promise["subject"] for promise in triage(now=NOW + timedelta(days=2))["promised"]] == ["Snoozed"]

@@ -13,7 +13,6 @@ from apps.schedule.journeys import find_journeys
 from apps.text.dates import find_days
 from apps.text.deadlines import find_deadline
 from tests.support.mail import BULK, ME, ZONE, mail
-from tests.triage.test_builtin import judged
 
 SENT = datetime(2026, 3, 10, 8, tzinfo=ZONE)  # a Tuesday
 OWN_ZONE = """BEGIN:VTIMEZONE
@@ -137,7 +136,7 @@ def test_what_is_no_meeting(text):
 def test_bulk_mail_holds_only_the_readers_own_appointment():
     reminder = said("Your dental appointment is on March 17 at 8:40 AM.\nWhere: 4 Mill Lane", headers=BULK)
     assert (reminder.start, reminder.location) == ("2026-03-17T08:40:00-05:00", "4 Mill Lane")
-    assert judged("Hello", "Fancy a quick call on Friday at 10?", headers=BULK).meeting is None
+    assert said("Fancy a quick call on Friday at 10?", headers=BULK) is None
 
 
 @pytest.mark.parametrize(

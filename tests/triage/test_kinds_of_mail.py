@@ -243,3 +243,22 @@ def test_a_known_person_who_asks_the_reader_alone_ranks_above_a_stranger_who_ask
     inbox.add("Direct", "Robin, could you send me the figures?", at=days_ago(2))
     inbox.add("Group", "Could you send me the figures?", sender="Cy Doe <cy@else.example>", to=TEAM)
     assert [card["title"] for card in triage()["action"]] == ["Direct", "Group"]
+
+
+@pytest.mark.parametrize(
+    ("text", "payment"),
+    [
+        ("Helaas hebben wij de betaling van € 75,00 nog niet ontvangen.", "75.00 EUR due"),
+        ("Il pagamento di 75,00 € non è ancora stato ricevuto.", "75.00 EUR due"),
+        ("The monthly payment of $41.17 on your $460.00 loan is due on March 20.", "41.17 USD due"),
+        ("Amount due: $30.00. It was covered by your credit, so there is nothing to pay.", None),
+        ("Amount due: $30.00. If you have paid already, there is nothing to pay.", "30.00 USD due"),
+    ],
+)
+def test_what_is_still_owed(text, payment):
+    assert told(judged("Account", text, sender=SHOP)) == payment
+
+
+def test_a_request_may_stand_in_the_subject():
+    verdict = judged("Could you lock up on Friday?", "Thanks\n\nSent from my iPhone")
+    assert (verdict.judged_bucket, verdict.summary) == ("action", "Could you lock up on Friday?")

@@ -1,11 +1,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import ClassVar, NamedTuple, Protocol
 
 from apps.core.errors import Problem, UsageProblem
 from apps.mail.models import Source
+
+HISTORY = timedelta(days=90)  # Headers are read this far back from the window.
 
 
 class SourceError(Problem):

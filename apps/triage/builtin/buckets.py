@@ -60,7 +60,7 @@ def may_be_a_request(reading: Reading) -> bool:
     reach, is_brief = reading.audience.reach, len(reading.text) < BRIEF
     is_direct = reach in ("alone", "few") or (reach == "alias" and is_brief)
     asks = any(sentence.request >= CLEAR_REQUEST for sentence in reading.asking[:1])
-    return is_direct and asks and reading.looks_typed and reading.cues["pitch"] < 2
+    return is_direct and asks and reading.looks_typed and not reading.is_plain_pitch
 
 
 def bucket_features(reading: Reading, facts: Facts) -> Features:
@@ -75,7 +75,7 @@ def bucket_features(reading: Reading, facts: Facts) -> Features:
         "request": 2.0 * request,
         **steps("request", request, 0.5, 0.8),
         **steps("requests", len(reading.requests), 1),
-        "question": any("?" in sentence.text for sentence in reading.asking),
+        "question": any("?" in lowered(sentence.text) for sentence in reading.asking),
         "asks reader by name": best and best.addressee == "reader" and request > 0.5,
         "asks another": any(s.addressee == "other" and s.request > 0.5 for s in sentences),
         f"greets {sentences and sentences[0].addressee}": sentences and sentences[0].addressee,
@@ -93,6 +93,7 @@ def bucket_features(reading: Reading, facts: Facts) -> Features:
     decisive = {
         "demand": reading.demand,
         "ultimatum": reading.ultimatum,
+        "plain pitch": reading.is_plain_pitch,
         "pickup": reading.awaits_pickup,
         "parcel on its way": reading.cues["parcel"] and not reading.awaits_pickup,
         "delivery": DELIVERY.search(fold(message.subject)) and not reading.awaits_pickup,

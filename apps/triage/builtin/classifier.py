@@ -31,7 +31,7 @@ SURELY_ACTION_FROM = 0.75
 SURELY_MAILING_FROM = 0.8
 OFFER = words("requests.offer")
 URGENT = words("requests.urgent")
-DIRECTNESS = {"alone": 8, "few": 4}
+DIRECTNESS = {"alone": 6, "few": 3}
 
 
 def first_verdict(
@@ -54,7 +54,7 @@ def first_verdict(
     if taught and (moved := cast(Bucket, likeliest(chances))) in taught:
         bucket, reason = moved, "Like mail that you moved here."
     else:
-        bucket, reason = certain(reading, facts) or (likeliest_bucket(chances, reading, facts), "")
+        bucket, reason = certain(reading, facts, writer) or (likeliest_bucket(chances, reading, facts), "")
     journeys = (
         find_journeys(message, zone) if writers["mailing"] < SURELY_MAILING_FROM or message.markup else []
     )
@@ -90,7 +90,7 @@ def first_verdict(
     return verdict
 
 
-def certain(reading: Reading, facts: Facts) -> tuple[Bucket, str] | None:
+def certain(reading: Reading, facts: Facts, writer: str) -> tuple[Bucket, str] | None:
     """Returns the bucket and the reason of a message that needs no weighing."""
     message = reading.message
     if message.is_away_notice:
@@ -102,6 +102,8 @@ def certain(reading: Reading, facts: Facts) -> tuple[Bucket, str] | None:
             return "action", "An invitation that wants an answer."
         if not reading.requests or facts.meeting.cancelled:
             return "fyi", "About a meeting."
+    if writer == "notice" and reading.awaits_pickup and reading.deadline:
+        return "action", "Something waits for you to collect it."
     if message.shelf == Shelf.SET_ASIDE and not reading.requests:
         return "fyi", "You set it aside in HEY."
     if message.left_out and message.shelf != Shelf.FEED and not (reading.requests or facts.owes):
@@ -122,11 +124,13 @@ def importance_of(reading: Reading, bucket: Bucket, chance: float, deadline: dat
     if bucket != "action":
         return USUAL_IMPORTANCE[bucket] + who
     is_named = any(sentence.addressee == "reader" for sentence in reading.asking[:1])
-    directness = DIRECTNESS.get(audience.reach, 0) + 3 * is_named
+    directness = DIRECTNESS.get(audience.reach, 0) + 2 * is_named
+    importance = round(40 + 22 * chance) + who + directness + 3 * bool(deadline)
     is_urgent = reading.demand or URGENT.search(
         lowered(" ".join([reading.message.subject, *reading.requests]))
     )
-    return min(round(30 + 40 * chance) + who + directness + 8 * bool(is_urgent) + 5 * bool(deadline), 100)
+    # Only what is urgent reaches 80, where notifications begin.
+    return importance + 16 * bool(is_urgent)
 
 
 def mentions(text: str, topic: str) -> bool:

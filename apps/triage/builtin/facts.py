@@ -6,6 +6,8 @@ from apps.money.finder import find_payment
 from apps.money.payment import Payment
 from apps.schedule.finder import find_meeting
 from apps.schedule.meeting import Meeting
+from apps.text.folding import lowered
+from apps.text.requests import YOU
 from apps.triage.builtin.reading import Reading
 
 # A finder must be this sure. In a mailing, amounts are prices and times are events that anybody may attend.
@@ -33,7 +35,8 @@ def facts_of(reading: Reading, writers: dict[str, float]) -> Facts:
     payment_from, meeting_from = (
         sum(writers[writer] * bar for writer, bar in bars.items()) for bars in (PAYMENT_FROM, MEETING_FROM)
     )
-    if audience.is_colleague or audience.reach in ("list", "copied"):
+    is_at_work = audience.is_colleague or audience.reach in ("list", "copied")
+    if is_at_work:
         payment_from = max(payment_from, PAYMENT_AT_WORK_FROM)
     if audience.is_colleague:
         meeting_from = min(meeting_from, STAFF_MEETING_FROM)
@@ -43,6 +46,8 @@ def facts_of(reading: Reading, writers: dict[str, float]) -> Facts:
     )
     currency = reading.preferences.currency
     payment = find_payment(message, reading.day_sent, currency, sure_from=payment_from) if may_pay else None
+    if payment and is_at_work and writers["person"] > 0.5 and not YOU.search(lowered(payment.evidence)):
+        payment = None
     # An appeal may thank for a gift, but nothing that it asks for is owed.
     if payment and payment.direction == "due" and reading.cues["appeal"] and writers["mailing"] > APPEAL_FROM:
         payment = None

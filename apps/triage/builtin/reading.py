@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
 from apps.mail.models import Message, Shelf
+from apps.mail.reading.subjects import PREFIXES
 from apps.people.history import Relation
 from apps.text.dates import find_days
 from apps.text.deadlines import find_deadline
@@ -17,7 +18,7 @@ from apps.text.folding import LINK, fold, lowered, stems
 from apps.text.lexicon import either, words
 from apps.text.passages import before_footer, prose, split_forwarded
 from apps.text.phrases import Phrases
-from apps.text.requests import NOTHING_TO_DO, intent_of, is_demand
+from apps.text.requests import ASKS, NOTHING_TO_DO, intent_of, is_demand
 from apps.text.sentences import sentences
 from apps.triage.builtin.audience import Addressee, Audience, audience_of
 
@@ -25,10 +26,11 @@ KINDS = "bounce sign_up subscription automatic pitch parcel own_affairs affectio
 CUES = Phrases(*(f"kinds.{kind}" for kind in KINDS.split()), "payments.appeal", "payments.advert")
 LOSS = words("requests.loss")
 NO_ACTION = re.compile(rf"(?:\w+ ){{0,2}}{either('requests.no_action')}[\w ]{{0,25}}[.!]?$")
+BARGAIN = words("requests.bargain")
 PICKUP = words("requests.pickup")
 MOST_SENTENCES = 40
 BULK_SENTENCES = 20  # A real request in bulk mail comes early.
-LONG_SENTENCE = 150
+LONG_SENTENCE, BRIEF = 150, 120
 OPENING, ENDING = 1500, 700
 MOST_TYPED_LINKS = 3
 REQUEST_FROM, LEAST_REQUEST = 0.5, 0.3
@@ -99,12 +101,19 @@ class Reading:
         is_filed = message.shelf in (Shelf.SOCIAL, Shelf.UPDATES, Shelf.PAPER_TRAIL)
         return not (self.is_bulk or message.has_machine_sender or has_footer or has_links or is_filed)
 
+    @property
+    def is_plain_pitch(self) -> bool:
+        return self.cues["pitch"] >= 2 and not (self.relation.is_known or self.audience.is_colleague)
+
     @cached_property
     def sentences(self) -> list[Sentence]:
         most = BULK_SENTENCES if self.is_bulk else MOST_SENTENCES
         written = sentences(self.text[: most * LONG_SENTENCE])[:most]
-        if not written and not self.forwarded and not self.message.is_reply:
-            written = [self.message.subject]
+        # People also put the whole request in the subject, above a word of thanks.
+        subject = lowered(self.message.subject)
+        asks = len(self.text) < BRIEF and self.looks_typed and (ASKS.search(subject) or subject.endswith("?"))
+        if (asks or not written) and not (self.forwarded or PREFIXES.match(subject) or self.message.is_reply):
+            written.append(self.message.subject)
         addressees = self.audience.addressees(written)
         return [
             Sentence(text, intent_of(text)["request"], to)
@@ -130,10 +139,10 @@ class Reading:
 
     @cached_property
     def ultimatum(self) -> tuple[str, date] | None:
-        """Returns a last day and the sentence that names it, if the reader then loses something."""
+        """Returns a last day and the sentence that names it, if the reader then loses more than a bargain."""
         written = [s.text for s in self.sentences] if LOSS.search(lowered(self.text[:OPENING])) else []
         for position, sentence in enumerate(written):
-            if LOSS.search(lowered(sentence)):
+            if LOSS.search(lowered(sentence)) and not BARGAIN.search(lowered(sentence)):
                 for near in (sentence, *written[max(position - 1, 0) : position + 2]):
                     if day := find_deadline([near], self.day_sent):
                         return near, day

@@ -10,7 +10,7 @@ from apps.text.sentences import sentences
 from apps.triage.builtin.facts import Facts
 from apps.triage.builtin.reading import LEAST_REQUEST, PICKUP, Reading
 
-BUTTON = words("letters.button", "letters.footer")
+BUTTON = words("letters.button", "letters.footer", "letters.device")
 PLEASANTRY = words("letters.pleasantry")
 GREETING = re.compile(rf"{either('letters.greeting')}\b(?:[ ,]+[\w.'-]+){{0,3}} ?[,:!.-]*$")
 OPENING_GREETING = re.compile(rf"(?:{either('letters.greeting')}\b[^,:!.\n]{{0,25}}(?:[,:]| -+) )", re.I)

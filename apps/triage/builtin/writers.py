@@ -7,7 +7,7 @@ from apps.mail.models import Shelf
 from apps.mail.reading.subjects import FORWARD_PREFIX
 from apps.text.folding import stems
 from apps.text.lexicon import either
-from apps.text.linear import Features, Trained, bag, signals, steps
+from apps.text.linear import DECISIVE, Features, Trained, bag, signals, steps
 from apps.triage.builtin.reading import Reading
 
 Writer = Literal["person", "notice", "mailing"]
@@ -51,6 +51,7 @@ def writer_features(reading: Reading) -> Features:
         **{sender: pattern.search(mailbox) for sender, pattern in SENDERS.items()},
         "own name": reading.is_from_own_name,
         "firm's name": not reading.is_from_own_name and any(word in message.sender_domain for word in name),
+        "plain pitch": DECISIVE * reading.is_plain_pitch,
         "looks typed": reading.looks_typed,
         "webmail": message.is_from_webmail,
         "colleague": audience.is_colleague,

@@ -1,11 +1,13 @@
 import hashlib
 import os
+import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from apps.core.errors import UsageProblem
 from apps.mail.connectors.base import (
+    HISTORY,
     Connector,
     Fetched,
     Headed,
@@ -51,6 +53,7 @@ class FileConnector(Connector):
         return self.source.target
 
     def fetch(self, since: datetime, known: Known) -> Items:
+        started = time.time() - 2  # Some file systems keep times in steps of two seconds.
         files, faults = list_files(self.root)
         yield from faults
         signature = hashlib.sha256(repr([stamp(path) for path in files]).encode()).hexdigest()
@@ -62,6 +65,8 @@ class FileConnector(Connector):
             if formats.in_maildir(path) and maildir_key(path) in known.keys:
                 yield Listed(maildir_key(path), maildir_flags(path))
                 continue
+            # Unlike a server's, a folder's past can change: an export may be dropped in at any time.
+            is_unread = known.history_from or changed_at(path) >= self.cursor.get("read_at", 0)
             for item in read_file(path, self.root):
                 if isinstance(item, Unreadable):
                     faults.append(item)
@@ -70,10 +75,12 @@ class FileConnector(Connector):
                     continue
                 elif (arrival := Headers(item.raw).arrival() or since) >= since:
                     yield item
-                elif known.history_from and arrival >= known.history_from:
+                elif arrival >= since - HISTORY and is_unread:
                     yield Headed(header_block(item.raw), item.copy.in_sent_folder)
         # After a fault the next run reads them again, and says so again.
-        self.cursor = {} if faults else {"signature": signature, "since": since.timestamp()}
+        self.cursor = (
+            {} if faults else {"signature": signature, "since": since.timestamp(), "read_at": started}
+        )
 
 
 def list_files(root: Path) -> tuple[list[Path], list[Unreadable]]:
@@ -125,6 +132,14 @@ def maildir_flags(path: Path) -> list[str]:
 def maildir_key(path: Path) -> str:
     """The same after a message moves from new to cur, or gains a flag."""
     return hashlib.sha256(os.fsencode(path.parent.parent / path.name.partition(":")[0])).hexdigest()
+
+
+def changed_at(path: Path) -> float:
+    """Returns when it was last written or moved, which for a copy is later than its own date says."""
+    try:
+        return path.stat().st_ctime
+    except OSError:
+        return 0
 
 
 def stamp(path: Path) -> tuple[str, int, int] | None:
