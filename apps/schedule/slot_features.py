@@ -96,8 +96,8 @@ def marks_of(slot: Slot, slots: list[Slot], lines: list[Line]) -> dict[str, obje
     around = " ".join(other.text for other in lines[max(1, slot.index - 2) : slot.index + 3])
     others = [other for other in slots if other.start != slot.start]
     in_clause, in_line = found(IN_CLAUSE, "clause", clause), found(IN_LINE, "line", line.text)
-    limited = [time.clock, *([time.day] if time.day and time.day in line.days else [])]
-    is_limit = any(follows(LIMIT, line.text, each.start) for each in limited)
+    starts = [time.clock.start, *([time.day.start] if time.day and time.day in line.days else [])]
+    is_limit = any(follows(LIMIT, line.text, start) for start in starts)
     is_ruled_out = is_limit or any(in_clause[f"{name} in clause"] for name in AGAINST)
     is_named = any(in_line[f"{name} in line"] for name in ("gathering", "agreeing", "appointment", "soon"))
     return {

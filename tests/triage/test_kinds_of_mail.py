@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from apps.triage.builtin import classifier
 from tests.support.mail import BULK, ME, by_subject, days_ago, open_actions
 from tests.triage.test_builtin import SHOP, judged
 
@@ -174,6 +175,22 @@ def test_a_date_outside_the_request_is_no_deadline():
     text = "Could you send me the floor plan?\n\nI'll have the model built by March 20."
     verdict = judged("Plan", text)
     assert (verdict.judged_bucket, verdict.deadline) == ("action", None)
+
+
+def test_an_invitation_has_no_deadline_after_its_event():
+    verdict = judged(
+        "Leaving do",
+        "My last day is Friday 27 March. Can you join us for drinks on Thursday 26 March at 6pm?",
+    )
+    assert (verdict.judged_bucket, verdict.meeting["start"][:10]) == ("action", "2026-03-26")
+    assert verdict.deadline is None
+
+
+@pytest.mark.parametrize(("note", "bucket"), [("", "fyi"), ("This one is yours.\n\n", "action")])
+def test_a_forward_with_no_word_of_its_own_asks_nothing(monkeypatch, note, bucket):
+    monkeypatch.setattr(classifier, "bucket_chances", lambda *_: {"action": 0.6, "fyi": 0.3, "noise": 0.1})
+    forwarded = "---------- Forwarded message ----------\nFrom: hall@town.example\n\nPlease reply today!"
+    assert judged("Fwd: Tickets", note + forwarded).judged_bucket == bucket
 
 
 def test_a_market_report_holds_no_meeting():

@@ -17,16 +17,16 @@ BUCKET = {writer: Trained(__file__, f"bucket_{writer}") for writer in WRITERS}
 # Missing a request costs more than showing a message that needed nothing, and most of all where nobody else
 # got it.
 ACTION_FROM = {
-    "alone": 0.3,
+    "alone": 0.35,
     "few": 0.4,
     "copied": 0.4,
     "many": 0.45,
     "list": 0.5,
     "alias": 0.45,
-    "unnamed": 0.5,
+    "unnamed": 0.65,
 }
 NEVER_NOISE_FROM = 0.15
-CLEAR_REQUEST = 0.7
+FAINT_REQUEST, CLEAR_REQUEST = 0.3, 0.7
 BRIEF = 400
 # These log-odds are added for a sender or a subject tag that this reader usually answers.
 USUALLY_ANSWERED = {"action": 0.5, "noise": -1.5}
@@ -49,9 +49,11 @@ def bucket_chances(
 
 
 def likeliest_bucket(chances: dict[str, float], reading: Reading, facts: Facts) -> Bucket:
-    if chances["action"] >= ACTION_FROM[reading.audience.reach] and (facts.owes or not reading.waives_action):
+    asks_nothing = reading.waives_action or reading.is_bare_forward
+    if chances["action"] >= ACTION_FROM[reading.audience.reach] and (facts.owes or not asks_nothing):
         return "action"
-    is_in_doubt = chances["noise"] < 0.5 or chances["action"] >= NEVER_NOISE_FROM
+    might_ask = not reading.is_bulk or any(each.request >= FAINT_REQUEST for each in reading.sentences)
+    is_in_doubt = chances["noise"] < 0.5 or (might_ask and chances["action"] >= NEVER_NOISE_FROM)
     return "fyi" if is_in_doubt or facts.owes or facts.meeting or may_be_a_request(reading) else "noise"
 
 

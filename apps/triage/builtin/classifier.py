@@ -114,7 +114,11 @@ def certain(reading: Reading, facts: Facts, writer: str) -> tuple[Bucket, str] |
 def deadline_of(reading: Reading, facts: Facts, bucket: Bucket) -> date | None:
     if facts.payment and facts.payment.due_date:
         return facts.payment.due_date
-    return reading.deadline if bucket == "action" else None
+    deadline = reading.deadline if bucket == "action" else None
+    # An invitation cannot be answered after its event, so a later day is about something else.
+    if deadline and facts.meeting and facts.meeting.rsvp and deadline.isoformat() > facts.meeting.start[:10]:
+        return None
+    return deadline
 
 
 def importance_of(reading: Reading, bucket: Bucket, chance: float, deadline: date | None) -> int:

@@ -71,6 +71,10 @@ class Reading:
     def forwarded(self) -> str:
         return self.passages[1]
 
+    @property
+    def is_bare_forward(self) -> bool:
+        return bool(self.forwarded) and not self.sentences
+
     @cached_property
     def stems(self) -> list[str]:
         return stems(self.text[:OPENING])
