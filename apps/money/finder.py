@@ -48,7 +48,7 @@ def find_payment(
     payment, marked_up = None, from_markup(message)
     for text in dict.fromkeys([f"{message.subject}\n{message.text}", message.content]):
         evidence = evidence_in(text, message, sender_currency or home_currency)
-        if not evidence or evidence.total.is_credit or holds_one_time_code(message):
+        if not evidence or evidence.total.is_standing or holds_one_time_code(message):
             continue
         if always_financial or OWNERSHIP.chances(evidence.features)["payment"] >= sure_from:
             assumed = (sender_currency or home_currency) if always_financial else sender_currency

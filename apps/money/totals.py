@@ -40,6 +40,7 @@ INSTALMENTS = folded_words("totals.instalments", "totals.part")
 RATE = folded_words("totals.rate")
 PER_UNIT = re.compile(r"[ $]{0,3}(?:/| per )(?:lb|kg|gal|l|h|hr|kwh|min|mi|km)\b")
 BALANCE = re.compile(rf"\b{either('totals.balance')}\b")
+LIMIT = re.compile(rf"\b{either('totals.limit')}(?: [a-z]+){{0,4}}[ :$]*\Z")
 UNIT_PRICE = re.compile(rf"(?:\b{either('totals.unit_price')}|@) \W{{0,2}}\Z")
 MINUS = re.compile(r"(?:[-−](?:[a-z]{0,3} ?\$)?|\$ ?[-−])\Z")
 CARD_ROW = re.compile(
@@ -53,7 +54,7 @@ class Candidate:
     start: int  # The figure's row or sentence starts here.
     end: int
     label: str
-    is_credit: bool  # The account holds this much in the reader's favour.
+    is_standing: bool  # It is a credit in the reader's favour or a limit, so no money has moved.
     features: Features
 
     @property
@@ -133,7 +134,8 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
             bag(lead[-2:], "l:"),
             bag(stems(folded[figure.end : own_end][:40])[:3], "a:"),
         )
-        found.append(Candidate(figure, start, end, label, is_credit, Features(signals(marks), words)))
+        is_standing = is_credit or bool(LIMIT.search(before))
+        found.append(Candidate(figure, start, end, label, is_standing, Features(signals(marks), words)))
     return found
 
 

@@ -131,11 +131,9 @@ class History:
         for reply in later[bisect_left(later, received.at, key=lambda entry: entry.at) :]:
             if reply.at > received.at + LONGEST_SILENCE:
                 break
-            if (
-                reply.key in (received.key, NOBODY)
-                and not reply.in_reply_to
-                and REPLY_PREFIX.match(reply.subject)
-            ):
+            # Apple Mail's listings give neither the recipient nor the "Re:".
+            is_reply = REPLY_PREFIX.match(reply.subject) or (reply.key == NOBODY and reply.subject)
+            if reply.key in (received.key, NOBODY) and is_reply and not reply.in_reply_to:
                 return reply.at
         return None
 

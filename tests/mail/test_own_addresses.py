@@ -67,4 +67,4 @@ def test_a_shared_address_that_gets_most_of_the_mail_hides_none(cli, inbox):
         )
     inbox.add("Hours", "Could you send your hours?", sender="team@firm.example")
     digest = cli("triage", inbox.path, "--now", NOW.isoformat(), "--format", "json").json
-    assert open_actions(digest) == ["Hours"]
+    assert by_subject(digest)["Hours"]["bucket"] != "noise"

@@ -27,6 +27,9 @@ def told(verdict):
         ("Your gas bill", "Balance due: £31.07 CR\nDue date: 2 April 2026", SHOP, None),
         ("Your statement", "Amount due: -$18.20\nPayment due date: April 2", SHOP, None),
         ("Your statement", "Your account is £54.10 in credit.", SHOP, None),
+        ("Card activated", "Your card is active. Your daily spending limit is $500.00.", BANK, None),
+        ("Plafond", "Votre plafond de paiement est de 500,00 €", BANK, None),
+        ("Alert", "You spent $20.00 at Pier Cafe. Your daily limit is $500.00.", BANK, "20.00 USD charged"),
         (
             "Approve it",
             "Your verification code for the purchase of $310.00 at Oak Audio is 771204.",
@@ -274,6 +277,12 @@ def test_a_known_person_who_asks_the_reader_alone_ranks_above_a_stranger_who_ask
 )
 def test_what_is_still_owed(text, payment):
     assert told(judged("Account", text, sender=SHOP)) == payment
+
+
+@pytest.mark.parametrize("day", ["Saturday, March 21", "Monday, April 27", "Tuesday, September 22"])
+def test_a_bill_to_pay_by_hand_is_an_action_though_it_asks_nothing(day):
+    verdict = judged("Your water bill is ready", f"Amount due $63.40\nPayment is due by {day}.", sender=SHOP)
+    assert verdict.judged_bucket == "action"
 
 
 def test_a_request_may_stand_in_the_subject():

@@ -31,7 +31,7 @@ BRIEF = 400
 # These log-odds are added for a sender or a subject tag that this reader usually answers.
 USUALLY_ANSWERED = {"action": 0.5, "noise": -1.5}
 # In HEY the reader has chosen the box for this sender.
-FILED_AS_NOISE: dict[str, float] = {Shelf.FEED: 2, Shelf.PAPER_TRAIL: 2}
+FILED_AS_NOISE: dict[str, float] = {Shelf.FEED: 3, Shelf.PAPER_TRAIL: 3}
 
 
 def bucket_chances(
@@ -49,6 +49,8 @@ def bucket_chances(
 
 
 def likeliest_bucket(chances: dict[str, float], reading: Reading, facts: Facts) -> Bucket:
+    if facts.owes and not reading.says_nothing_to_do:
+        return "action"
     asks_nothing = reading.waives_action or reading.is_bare_forward
     if chances["action"] >= ACTION_FROM[reading.audience.reach] and (facts.owes or not asks_nothing):
         return "action"
