@@ -82,7 +82,7 @@ def large_window(lab: Lab) -> Iterator[Row]:
 
 
 def large_store(lab: Lab) -> Iterator[Row]:
-    """Most random prose reads as a request, and a digest lists every open one, however old."""
+    """A digest lists every open request, however old."""
     small_account = lab.account(lab.recent_mail)
     small = lab.installation(small_account)
     large_account, stored, _ = lab.fifty_thousand
