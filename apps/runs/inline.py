@@ -56,6 +56,8 @@ def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> R
             inline_work_waits.wait(POLL_SECONDS)
             inline_work_waits.clear()
     except BaseException as error:
+        if isinstance(error, KeyboardInterrupt) and not connection.in_atomic_block:
+            connection.close()  # Ctrl-C in the middle of a query leaves PostgreSQL's connection busy.
         if reason := lack_of_room(error):
             lifecycle.move(run, ACTIVE, Status.FAILED, reason)
         else:
