@@ -15,7 +15,17 @@ from apps.people.history import LOOK_BACK, History
 from apps.people.models import Contact, Correspondent
 
 CHUNK = 500
-HEADERS = ("message_id", "references", "sender", "sender_email", "to", "cc", "subject", "headers")
+HEADERS = (
+    "message_id",
+    "references",
+    "sender",
+    "sender_email",
+    "to",
+    "cc",
+    "subject",
+    "headers",
+    "received_at",
+)
 
 
 def record_contacts() -> None:
@@ -35,7 +45,7 @@ def record_contacts() -> None:
 @transaction.atomic
 def record(model: type[Message | Envelope], field: str, ids: list[int]) -> None:
     Preferences.lock()  # Two sources may finish their syncs at once.
-    unrecorded = model.objects.filter(pk__in=ids, contacts=None).only(*HEADERS, "received_at", "outgoing")
+    unrecorded = model.objects.filter(pk__in=ids, contacts=None).only(*HEADERS, "outgoing")
     reader = Preferences.load()
     entries = [(mail, entry) for mail in unrecorded for entry in entries_of(mail, reader)]
     keys = {entry.key for _, entry in entries}

@@ -52,18 +52,19 @@ def chunks(message_ids: list[int]) -> Iterator[QuerySet[Message]]:
 
 
 def headers_of(message_ids: list[int]) -> Iterator[Message]:
-    return (message for chunk in chunks(message_ids) for message in chunk.only(*HEADERS, "received_at"))
+    return (message for chunk in chunks(message_ids) for message in chunk.only(*HEADERS))
 
 
 def built_in_verdicts(message_ids: list[int], zone: ZoneInfo, wanted: Q) -> Iterator[list[Verdict]]:
     """Yields unsaved verdicts, a chunk at a time, for those of the messages that are still `wanted`."""
     preferences, examples, history = Preferences.load(), load_examples(), history_for(headers_of(message_ids))
+    version = version_for(preferences)
     for chunk in chunks(message_ids):
         verdicts = []
         for message in chunk.filter(wanted):
             relation = history.relation(message)
             verdict = first_verdict(message, preferences, zone, relation, leaning(examples, message))
-            verdict.version, verdict.relation = version_for(preferences), fingerprint(relation)
+            verdict.version, verdict.relation = version, fingerprint(relation)
             verdicts.append(verdict)
         yield verdicts
 

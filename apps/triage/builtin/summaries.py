@@ -37,6 +37,10 @@ def summary_of(reading: Reading, facts: Facts, bucket: str) -> str:
 
 def clearest_request(reading: Reading, written: list[str]) -> str:
     """A request of a few words, such as "Interested?", comes with the sentence that it is about."""
+    if reading.awaits_pickup:
+        pickups = [each for each in [reading.message.subject, *written] if PICKUP.search(lowered(each))]
+        if pickups:
+            return next((sentence for sentence in pickups[1:] if sentence.endswith(".")), pickups[0])
     is_new_topic = reading.relation.own_topic and not reading.message.is_reply
     # "If you cannot come, call me" is seldom the point of a message.
     likely = (
@@ -45,11 +49,6 @@ def clearest_request(reading: Reading, written: list[str]) -> str:
     ranked = sorted(
         likely, key=lambda sentence: 0.3 * bool(CONDITION.match(lowered(sentence.text))) - sentence.request
     )
-    pickups = [
-        sentence for sentence in [reading.message.subject, *written] if PICKUP.search(lowered(sentence))
-    ]
-    if reading.awaits_pickup and pickups:
-        return next((sentence for sentence in pickups[1:] if sentence.endswith(".")), pickups[0])
     asked = [
         reading.ultimatum and reading.ultimatum[0],
         reading.demand,

@@ -16,11 +16,9 @@ CHUNK = 100
 def replay() -> Json:
     """Judges each message from older mail only, without the reader's rules and corrections."""
     record_contacts()
-    preferences, received = (
-        Preferences.load(),
-        Message.objects.filter(outgoing=False).order_by("received_at", "pk"),
-    )
-    history = history_for(received.only(*HEADERS, "received_at").iterator(CHUNK))
+    preferences = Preferences.load()
+    received = Message.objects.filter(outgoing=False).order_by("received_at", "pk")
+    history = history_for(received.only(*HEADERS).iterator(CHUNK))
     buckets: Counter[str] = Counter()
     answered: Counter[str] = Counter()
     for message in received.iterator(CHUNK):
