@@ -2,11 +2,13 @@
 x-nexo-mail: &nexo-mail
   build: .
   restart: unless-stopped
+  env_file: .env
   environment:
     DATABASE_URL: postgres://nexo:${POSTGRES_PASSWORD:?set it in .env}@postgres/nexo
     REDIS_URL: redis://redis/0
     NEXO_MAIL_SECRET_KEY: ${NEXO_MAIL_SECRET_KEY:?set it in .env}
     NEXO_MAIL_TIME_ZONE: ${NEXO_MAIL_TIME_ZONE:-}
+  extra_hosts: ["host.docker.internal:host-gateway"]
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_started}
@@ -19,7 +21,6 @@ services:
   worker:
     <<: *nexo-mail
     command: [worker]
-    extra_hosts: ["host.docker.internal:host-gateway"]
   beat:
     <<: *nexo-mail
     command: [beat]

@@ -18,6 +18,7 @@ MEASUREMENTS = {
         syncing.nothing_new,
         syncing.large_window,
         syncing.large_store,
+        syncing.no_mail_missed,
         judging.model_calls,
         judging.tokens,
         judging.slots,

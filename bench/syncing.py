@@ -2,15 +2,19 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import cache
 from statistics import median
+from xml.etree import ElementTree
 
 from bench.lab import ALL_STORED, WINDOW, Lab, Row, timed
 from tests.support.dovecot import PASSWORD, Account
 from tests.support.installation import PROGRAM, Installation
 
+HISTORIES = 60
 MBSYNC = """\
 IMAPStore server
 Host localhost
@@ -100,3 +104,25 @@ def large_store(lab: Lab) -> Iterator[Row]:
     for state, large in (("closed", tidied), ("left open", stored)):
         measure = f"20 new on 50,000 stored, older actions {state}, against on 1,000"
         yield Row(measure, median(seconds[large]), "s", 1.5, median(seconds[small]))
+
+
+def no_mail_missed(lab: Lab) -> Iterator[Row]:
+    """Runs the tests' random histories of a mailbox, many more of them and longer."""
+    report = lab.folder / "histories.xml"
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            "tests/mail/test_random_histories.py",
+            "-n2",
+            f"--junitxml={report}",
+        ],
+        env=os.environ | {"CI": "true", "TEST_HISTORIES": str(HISTORIES), "TEST_HISTORY_STEPS": "120"},
+        stdout=sys.stderr,
+        check=False,
+    )
+    passed = sum(len(case) == 0 for case in ElementTree.parse(report).iter("testcase"))
+    yield Row(
+        f"Of {HISTORIES} random histories, those that lose or close a request", HISTORIES - passed, "", 0
+    )

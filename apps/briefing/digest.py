@@ -6,6 +6,7 @@ from apps.briefing.cards import deal
 from apps.briefing.facts import Entry, Facts
 from apps.briefing.money import sum_payments
 from apps.briefing.narration.parts import headline_part
+from apps.briefing.outline import day
 from apps.briefing.schedule import meeting_json
 from apps.briefing.sections import as_arranged
 from apps.core.clock import Window
@@ -31,7 +32,7 @@ def build_digest(facts: Facts, sources: list[Json], narration: Json | None, noti
         "run": None,
         "window": {"since": window.iso(window.since), "until": window.iso(window.until)},
         "headline": headline(facts, sources, narration, cards["action"]),
-        "notices": [*notices, *address_notices(preferences)],
+        "notices": [*sync_notices(facts, sources), *notices, *address_notices(preferences)],
         "sources": [
             {
                 "name": s["name"],
@@ -87,11 +88,8 @@ def deadlines(facts: Facts, actions: list[Json]) -> list[Json]:
 def headline(facts: Facts, sources: list[Json], narration: Json | None, actions: list[Json]) -> str:
     """Code says whether anything needs the reader, so that no model can give a false all-clear."""
     needs = "1 thing needs you" if len(actions) == 1 else f"{len(actions)} things need you"
-    if unread := [source["name"] for source in sources if source["status"] != "done"]:
-        names = ", ".join(unread)
-        if actions:
-            return f"At least {needs}; {names} could not be read in full."
-        return f"This briefing is incomplete: {names} could not be read in full."
+    if faults := source_faults(sources):
+        return f"At least {needs}; {faults}." if actions else f"This briefing is incomplete: {faults}."
     is_current = (
         narration and narration["headline"] and narration["facts"] == headline_part(facts).fingerprint
     )
@@ -109,6 +107,24 @@ def headline(facts: Facts, sources: list[Json], narration: Json | None, actions:
     return written or "Nothing needs you right now."
 
 
+def source_faults(sources: list[Json]) -> str:
+    unread = [source for source in sources if source["status"] != "done"]
+    failed = ", ".join(source["name"] for source in unread if "fault" not in source)
+    others = [f"{source['name']} {source['fault']}" for source in unread if "fault" in source]
+    return "; ".join([f"{failed} could not be read in full", *others] if failed else others)
+
+
+def sync_notices(facts: Facts, sources: list[Json]) -> list[str]:
+    notices = [f"{source['name']}: {text}" for source in sources for text in source.get("notices", [])]
+    window, messages = facts.window, (entry.message for entry in facts.entries)
+    if late := [m.received_at for m in messages if m.received_at < window.since and m.is_covered_by(window)]:
+        notices.append(
+            f"This includes {counted(len(late), 'earlier message')} that had not been read before, "
+            f"back to {day(window.iso(min(late)))}."
+        )
+    return notices
+
+
 def address_notices(preferences: Preferences) -> list[str]:
     if preferences.given_addresses or not preferences.own_addresses:
         return []
@@ -122,7 +138,7 @@ def address_notices(preferences: Preferences) -> list[str]:
 def model_notices(
     facts: Facts, *, has_model: bool, judging_fault: str | None = None, narration_fault: str | None = None
 ) -> list[str]:
-    in_window = (entry.verdict for entry in facts.entries if entry.message.received_at >= facts.window.since)
+    in_window = (entry.verdict for entry in facts.entries if entry.message.is_covered_by(facts.window))
     first = [verdict for verdict in in_window if not verdict.model and not verdict.muted]
     if not has_model:
         return ["No model is set up, so the built-in classifier sorted this mail."] if first else []

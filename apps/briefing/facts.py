@@ -14,7 +14,7 @@ from apps.briefing.schedule import build_schedule, is_past
 from apps.briefing.threads import Threads
 from apps.briefing.whereabouts import Whereabouts, not_put_away, whereabouts
 from apps.core.clock import Window
-from apps.mail.models import Copy, Message
+from apps.mail.models import Copy, Message, covered_by
 from apps.runs.models import Json
 from apps.triage.models import Verdict
 
@@ -81,7 +81,7 @@ def gather(window: Window, source_ids: list[int], most_older: int | None = None)
         message__outgoing=False,
         message__received_at__lte=window.until,
     )
-    recent = Message.objects.filter(received_at__gte=window.since).values("pk")
+    recent = Message.objects.filter(covered_by(window)).values("pk")
     lasting = Verdict.objects.filter(Q(payment__isnull=False) | Q(meeting__isnull=False) | ~Q(journeys=[]))
     held_open = Mark.objects.filter(state__in=[Mark.State.OPEN, Mark.State.SNOOZED]).values("message")
     candidates = received.filter(pk__in=recent.union(lasting.values("pk"), held_open))
@@ -105,7 +105,7 @@ def gather(window: Window, source_ids: list[int], most_older: int | None = None)
     entries = [
         entry
         for entry in as_entries(verdicts)
-        if entry.message.received_at >= window.since
+        if entry.message.is_covered_by(window)
         or entry.is_open("action")
         or entry.closed == "snoozed"
         or entry.id in still_matter

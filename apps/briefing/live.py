@@ -4,11 +4,11 @@ from django.utils import timezone
 
 from apps.briefing.digest import build_digest, model_notices
 from apps.briefing.facts import gather
+from apps.briefing.freshness import listed, staleness
 from apps.briefing.narration.narrate import latest_narration
 from apps.briefing.outcomes import with_outcomes
 from apps.briefing.outline import day
 from apps.briefing.plan import TRIAGE
-from apps.briefing.starting import listed
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.selection import chosen_name
@@ -25,10 +25,13 @@ def last_ended_triage() -> Run | None:
 
 
 def live_digest(most_older: int | None = MOST_OLDER) -> Json:
-    sources = with_outcomes(listed(Source.objects.filter(enabled=True)), Checkpoint.objects.all())
+    rows = Source.objects.in_bulk()
+    sources = with_outcomes(listed(rows.values()), Checkpoint.objects.all())
     window = Preferences.load().window(timezone.now())
     for source in (source for source in sources if source["status"] == "done"):
-        if unsorted := received_in(window, [source["id"]]).filter(verdict=None).count():
+        if stale := staleness(rows[source["id"]].synced_at, window):
+            source.update(stale)
+        elif unsorted := received_in(window, [source["id"]]).filter(verdict=None).count():
             source.update(
                 status="partial", reason=f"The next triage sorts {counted(unsorted, 'more message')}."
             )

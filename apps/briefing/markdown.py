@@ -12,9 +12,12 @@ def escaped(text: str) -> str:
 
 
 def as_markdown(digest: Json) -> str:
-    lines = [f"# {escaped(digest['headline'])}", "", f"{when(digest['generated_at'])}. {tally(digest)}", ""]
-    for warning in [*warnings(digest), *digest["notices"]]:
-        lines += [f"> {escaped(warning)}", ""]
+    lines = [
+        *(f"> {escaped(warning)}\n" for warning in warnings(digest)),
+        f"# {escaped(digest['headline'])}\n",
+        f"{when(digest['generated_at'])}. {tally(digest)}\n",
+        *(f"> {escaped(notice)}\n" for notice in digest["notices"]),
+    ]
     for part in outline(digest):
         lines += [f"## {escaped(part.title)}", ""]
         for item in part.items:

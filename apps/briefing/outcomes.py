@@ -1,4 +1,4 @@
-"""How each source fared, kept as a checkpoint of the run: {status, reason}."""
+"""How each source fared, kept as a checkpoint of the run: {status, reason, notices}."""
 
 from django.db.models import QuerySet
 
@@ -12,8 +12,11 @@ def outcome_name(listed: Json) -> str:
 
 
 def with_outcomes(sources: list[Json], checkpoints: QuerySet[Checkpoint]) -> list[Json]:
-    """Each listed source with its latest outcome among these checkpoints."""
+    """Each listed source with its latest outcome among these checkpoints, unless it has one already."""
     latest = checkpoints.order_by("-pk").values_list("value", flat=True)
     return [
-        {**listed, **(latest.filter(name=outcome_name(listed)).first() or NEVER_READ)} for listed in sources
+        source
+        if "status" in source
+        else {**source, **(latest.filter(name=outcome_name(source)).first() or NEVER_READ)}
+        for source in sources
     ]

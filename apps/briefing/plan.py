@@ -14,7 +14,7 @@ class Plan:
 
     window: Window
     replay: bool  # the clock was set by hand
-    sources: list[Json]  # {id, name}; a path that could not be added has no id, and a `reason`
+    sources: list[Json]  # {id, name}; one that will not be read has a `reason`, and a bad path no id
     models: dict[str, str | None]  # by agent
     model_minutes: int | None  # None lets the model finish
     trigger: str

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 
 from apps.briefing.facts import gather
 from apps.core.clock import Window
@@ -44,6 +44,8 @@ def forget_mail(cutoff: datetime, window: Window) -> int:
         | Q(correction__isnull=False)
         | Q(payment_fix__isnull=False)
         | Q(marks__state="snoozed")
+        # The next sync would fetch these again, and take them for new.
+        | Q(copies__source__enabled=True, copies__source__resume_from__lte=F("received_at"))
     )
     old = Message.objects.filter(received_at__lt=cutoff).exclude(thread__in=kept.values("thread"))
     if not (threads := dict(old.values_list("pk", "thread"))):

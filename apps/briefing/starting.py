@@ -1,8 +1,8 @@
-from collections.abc import Iterable
 from datetime import date, datetime
 
 from django.utils import timezone
 
+from apps.briefing.freshness import listed
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
 from apps.briefing.plan import TRIAGE, Plan
 from apps.core.errors import UsageProblem
@@ -12,10 +12,6 @@ from apps.mail.models import Source
 from apps.runs import lifecycle
 from apps.runs.models import ACTIVE, Json, Run
 from apps.triage.agent.definition import SOURCE_AGENT
-
-
-def listed(sources: Iterable[Source]) -> list[Json]:
-    return [{"id": source.pk, "name": source.name} for source in sources]
 
 
 def choose_models(requested: str | None) -> tuple[dict[str, str | None], str]:
@@ -45,7 +41,7 @@ def start_triage(
 
 def start_in_background(trigger: str, since: date | None = None) -> Run | None:
     """The new run, or the one that is active already. None without a source."""
-    sources = listed(Source.objects.filter(enabled=True))
+    sources = listed(Source.objects.all())
     try:
         return start_triage(sources, trigger, since=since) if sources else None
     except lifecycle.AlreadyActive:

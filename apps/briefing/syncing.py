@@ -26,6 +26,7 @@ from apps.runs.registry import step
 from apps.triage.agent.backlog import backlog
 from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.sorting import give_first_verdicts
+from apps.triage.verdicts import include_unjudged
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,15 @@ def walk_sources(run: RunContext, plan: Plan) -> None:
         if source.is_elsewhere or not run.run.inline
     }
     for listed in plan.sources:
-        run.spawn(outcome_name(listed), sync_source, worker=workers.get(listed["id"], ""), listed=listed)
+        if "status" in listed:
+            skip(run, listed["name"], listed["reason"])
+        else:
+            run.spawn(outcome_name(listed), sync_source, worker=workers.get(listed["id"], ""), listed=listed)
+
+
+def skip(run: RunContext, name: str, reason: str | None) -> Json:
+    run.emit("source.skipped", f"{name}: skipped. {reason}", source=name, reason=reason)
+    return {"status": "skipped", "reason": reason}
 
 
 def why_unavailable(run: RunContext, source: Source) -> str | None:
@@ -76,8 +85,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     source = Source.objects.filter(pk=listed["id"]).first()
     obstacle = why_unavailable(run, source) if source else listed.get("reason") or REMOVED
     if obstacle or not source:
-        run.emit("source.skipped", f"{name}: skipped. {obstacle}", source=name, reason=obstacle)
-        return {"status": "skipped", "reason": obstacle}
+        return skip(run, name, obstacle)
 
     cut_short = count()  # the briefing has every reason; the log keeps the first few
 
@@ -101,6 +109,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         unattended=plan.trigger in ("schedule", "backlog"),
         still_open=Q(message__in=undone_actions()),
         on_stored=report,
+        ensure_active=run.ensure_active,
     )
     failure = None
     try:
@@ -111,8 +120,12 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         failure = explain(error)
     for reason in sync.unreadable[:MOST_MESSAGE_EVENTS]:
         run.emit("message.unreadable", f"{name}: {reason}", source=name, reason=reason)
+    for warning in sync.warnings:
+        run.emit("source.doubted", f"{name}: {warning}", source=name, reason=warning)
     mark_outgoing()
+    include_unjudged(plan.window, source.pk, sync.since)
     first = give_first_verdicts(plan.window, [source.pk])
+    sync.note_judged()
     counts = {"fetched": sync.fetched, "first_verdicts": first}
     if plan.models[SOURCE_AGENT.name]:
         counts["to_judge"] = backlog(plan.window, [source.pk]).count()
@@ -122,13 +135,16 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     run.emit(
         "source.synced", f"{name}: synced, {counted(first, 'new first verdict')}.", source=name, **counts
     )
-    if sync.unreadable:
-        others = f" {len(sync.unreadable) - 1} more could not be read." if sync.unreadable[1:] else ""
-        return {
-            "status": "partial" if source.copies.exists() else "failed",
-            "reason": sync.unreadable[0] + others,
-        }
-    return {"status": "done", "reason": None}
+    return {**outcome_of(sync), "notices": sync.notices}
+
+
+def outcome_of(sync: Sync) -> Json:
+    reasons = [*sync.warnings, *sync.unreadable[:1]]
+    if others := len(sync.unreadable[1:]):
+        reasons.append(f"{others} more could not be read.")
+    if not reasons:
+        return {"status": "done", "reason": None}
+    return {"status": "partial" if sync.source.copies.exists() else "failed", "reason": " ".join(reasons)}
 
 
 def perform_patiently(run: RunContext, sync: Sync) -> None:
@@ -146,7 +162,6 @@ def perform_patiently(run: RunContext, sync: Sync) -> None:
                 run.emit("source.waiting", text, source=name, reason=str(error))
         time.sleep(NETWORK_RETRY_SECONDS)
         run.ensure_active()
-        sync.unreadable.clear()  # the next attempt meets them again
 
 
 def explain(error: Exception) -> str:

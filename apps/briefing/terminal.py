@@ -81,10 +81,10 @@ def print_briefing(digest: Json) -> None:
         for line in textwrap.wrap(text, min(console.width, MAX_WIDTH) - indent):
             console.print(Text(" " * indent + line, style), soft_wrap=True)
 
-    paragraph(digest["headline"], "bold")
-    paragraph(tally(digest), "dim")
     for warning in warnings(digest):
         paragraph(f"! {warning}", "bold red")
+    paragraph(digest["headline"], "bold")
+    paragraph(tally(digest), "dim")
     for notice in digest["notices"]:
         paragraph(notice, "yellow")
     for part in outline(digest):

@@ -26,8 +26,8 @@ FIELDS_OF = {
     "apple-mail": [],
     "files": [],
     "outlook": ["client_id", "tenant"],
-    "proton": ["password", "ca_file"],
-    "imap": ["server", "password", "ca_file"],
+    "proton": ["password", "ca_file", "accept_any_certificate"],
+    "imap": ["server", "password", "ca_file", "accept_any_certificate"],
 }
 
 
@@ -55,6 +55,10 @@ class InboxForm(forms.Form):
         label="Certificate file",
         required=False,
         help_text="Only for a server with a certificate of its own making.",
+    )
+    accept_any_certificate = forms.BooleanField(
+        required=False,
+        help_text="Only for a server on this machine, if you do not have its certificate file.",
     )
     client_id = forms.CharField(label="Application (client) id")
     tenant = forms.CharField(

@@ -36,10 +36,19 @@ class SourceForm(SecretForm):
     ca_file = forms.CharField(
         label="CA file", required=False, help_text="For a self-signed certificate, such as Proton Bridge's."
     )
+    accept_any_certificate = forms.BooleanField(
+        required=False, help_text="Only from a server on this machine, and only without a CA file."
+    )
     client_id = forms.CharField(
         required=False, help_text="Of your own app. After saving, sign in with `nexo-mail source login NAME`."
     )
     tenant = forms.CharField(required=False, help_text="Empty means common.")
+    sign_in = forms.ChoiceField(
+        label="Sign in",
+        required=False,
+        choices=[("", "With a code"), ("browser", "In a browser on this machine")],
+        help_text="Many organisations block codes.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -69,9 +78,10 @@ class SourceAdmin(admin.ModelAdmin[Source]):
     form = SourceForm
     list_display = ["name", "target", "enabled"]
     fieldsets = [
-        (None, {"fields": ["name", "target", "new_secret", "secret_variable", "ca_file", "enabled"]}),
+        (None, {"fields": ["name", "target", "new_secret", "secret_variable", "enabled"]}),
+        ("Certificate", {"fields": ["ca_file", "accept_any_certificate"]}),
         ("What to read", {"fields": ["folders", "accounts", "skipped_accounts"]}),
-        ("Microsoft sign-in", {"fields": ["client_id", "tenant"], "classes": ["collapse"]}),
+        ("Microsoft sign-in", {"fields": ["client_id", "tenant", "sign_in"], "classes": ["collapse"]}),
         ("Several machines", {"fields": ["worker"], "classes": ["collapse"]}),
     ]
 

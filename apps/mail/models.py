@@ -1,11 +1,13 @@
 import re
 import shlex
-from datetime import date, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from apps.core.addresses import ADDRESS, bracketed
+from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.secrets import SecretHolder
 from apps.mail.reading.subjects import AUTO_REPLY_PREFIX, REPLY_PREFIX
@@ -19,6 +21,7 @@ WEBMAIL = re.compile(
 MACHINE_SENDER = re.compile(rf"{either('senders.no_reply')}|^{either('senders.service')}\w*[@+.-]")
 AWAY, AWAY_ADVICE = words("quotes.away"), words("quotes.away_advice")
 LONGEST_AWAY_NOTICE = 700
+LISTED_AFTER_A_BREAK = timedelta(days=7)
 
 
 class Source(SecretHolder):
@@ -43,7 +46,11 @@ class Source(SecretHolder):
     )
     cursor = models.JSONField(default=dict, editable=False)  # the connector's note of how far it got
     refusal = models.TextField(blank=True, editable=False)  # why its last sign-in was refused
-    refused_at = models.DateTimeField(null=True, editable=False)
+    refusals = models.PositiveIntegerField(default=0, editable=False)  # They are counted in a row.
+    refused_at = models.DateTimeField(null=True, editable=False)  # The schedule pauses from then.
+    resume_from = models.DateTimeField(null=True, editable=False)  # All mail before it has been dealt with.
+    synced_at = models.DateTimeField(null=True, editable=False)
+    missing_keys = models.JSONField(default=list, editable=False)  # These copies vanished in a doubtful way.
     synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
     history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.
     failing_since = models.DateTimeField(null=True, editable=False)
@@ -58,6 +65,14 @@ class Source(SecretHolder):
     @property
     def name_as_typed(self) -> str:
         return shlex.quote(self.name)
+
+    @property
+    def unread_from(self) -> datetime | None:
+        """Returns where the next sync must start at the latest, or None if none has been tried."""
+        if self.resume_from and self.resume_from <= timezone.now():
+            return self.resume_from
+        # An older release kept no note, and one made by a wrong clock is worthless.
+        return self.synced_since and max(self.synced_since, self.pruned_before or self.synced_since)
 
     @property
     def is_elsewhere(self) -> bool:
@@ -189,6 +204,9 @@ class Message(MailHeaders):
     )
     shelf = models.CharField(max_length=16, choices=Shelf, blank=True, default="")
     left_out = models.TextField(help_text="What could not be read, as a sentence.")
+    caught_up_at = models.DateTimeField(
+        null=True, db_index=True, help_text="When it was first judged, if the window had passed it by then."
+    )
 
     class Meta:
         # Rows are wide, so reading them all to find the reader's own is slow.
@@ -221,6 +239,11 @@ class Message(MailHeaders):
             return self.is_auto_reply
         text = lowered(self.text)
         return "?" not in text and bool(AWAY.search(text, 0, 200) and AWAY_ADVICE.search(text))
+
+    def is_covered_by(self, window: Window) -> bool:
+        """Tells for one message what `covered_by` asks of the database."""
+        is_caught_up = self.caught_up_at and self.caught_up_at >= window.until - LISTED_AFTER_A_BREAK
+        return self.received_at >= window.since or bool(is_caught_up)
 
     def day_sent(self, zone: tzinfo) -> date:
         return self.sent_at.astimezone(zone).date()
@@ -257,6 +280,12 @@ class SearchWords(models.Model):
 
     def __str__(self) -> str:
         return f"Words of message {self.pk}"
+
+
+def covered_by(window: Window) -> models.Q:
+    """Matches the window's messages, and for a while the older ones that were first read after a break."""
+    caught_up = models.Q(caught_up_at__gte=window.until - LISTED_AFTER_A_BREAK)
+    return models.Q(received_at__gte=window.since) | caught_up
 
 
 def messages_from(source_ids: list[int]) -> models.QuerySet[Message]:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from apps.core.models import Preferences
 from apps.core.text import printable
 from apps.mail.connectors import CONNECTORS, connector_for
-from apps.mail.connectors.base import Connector
+from apps.mail.connectors.base import Connector, SignInRefused
 from apps.mail.connectors.files import FileConnector
 from apps.mail.models import Message, Source
 from apps.mail.store import mail_forgotten
@@ -35,15 +35,23 @@ def remember_own_addresses(connector: Connector) -> None:
         Preferences.add_addresses(connector.own_addresses)
 
 
-def note_sign_in(source: Source, refusal: str = "") -> None:
-    if refusal or source.refusal:
-        refused_at = timezone.now() if refusal else None
-        Source.objects.filter(pk=source.pk).update(refusal=refusal, refused_at=refused_at)
+def note_sign_in(source: Source) -> None:
+    if source.refusal:
+        Source.objects.filter(pk=source.pk).update(refusal="", refusals=0, refused_at=None)
+
+
+def note_refusal(source: Source, refusal: SignInRefused) -> None:
+    refusals = source.refusals + 1
+    refused_at = timezone.now() if refusals >= refusal.certain_after else None
+    Source.objects.filter(pk=source.pk).update(refusal=str(refusal), refusals=refusals, refused_at=refused_at)
 
 
 def change_settings(source: Source, changes: dict[str, Any]) -> None:
     """Take values as people type them. An empty one removes the setting."""
     for name, typed in changes.items():
+        if isinstance(typed, bool):
+            source.options[name] = typed
+            continue
         values = [value.strip() for value in ([typed] if isinstance(typed, str) else typed) if value.strip()]
         source.options[name] = values and (values[0] if isinstance(typed, str) else values)
     source.options = {name: value for name, value in source.options.items() if value}
@@ -51,7 +59,8 @@ def change_settings(source: Source, changes: dict[str, Any]) -> None:
 
 def start_afresh(source: Source) -> None:
     """For a source that the reader has changed: what it covered, or refused, no longer holds."""
-    source.cursor, source.refusal, source.refused_at, source.history_since = {}, "", None, None
+    source.cursor, source.history_since = {}, None
+    source.refusal, source.refusals, source.refused_at = "", 0, None
 
 
 @transaction.atomic

@@ -117,8 +117,8 @@ def briefing_text(digest: Json, counts_only: bool) -> str:
             f"Open actions: {len(digest['action'])}. Coming up: {len(digest['schedule'])}.",
             tally(digest),
         ]
-        return "\n".join([*lines, f"Not read in full: {counted(unread, 'source')}."] if unread else lines)
-    lines = [digest["headline"], *warnings(digest)]
+        return "\n".join([f"Not read in full: {counted(unread, 'source')}.", *lines] if unread else lines)
+    lines = [*warnings(digest), digest["headline"]]
     for part in (part for part in outline(digest) if part.key in BRIEFED):
         lines += [
             "",

@@ -8,8 +8,9 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from apps.core.errors import Problem, UsageProblem
-from apps.runs.delivery import deliver_after_commit
+from apps.runs.delivery import deliver, deliver_after_commit
 from apps.runs.events import emit
+from apps.runs.leases import RELEASED
 from apps.runs.models import ACTIVE, RESUMABLE, Job, Json, Run, Status
 from apps.runs.registry import WORKFLOWS
 
@@ -58,10 +59,14 @@ def move(run: Run, expected: Sequence[Status], status: Status, reason: str = "",
     return bool(moved)
 
 
+@transaction.atomic
 def cancel(run: Run) -> None:
     if not move(run, [*ACTIVE, *RESUMABLE], Status.CANCELLED):
         run.refresh_from_db()
         raise Problem(f"{run} has already ended ({run.status}); there is nothing to cancel.")
+    # Its jobs can write no more to the run, and the next one must not wait for a server that hangs.
+    run.jobs.exclude(slot=None).update(**RELEASED)
+    transaction.on_commit(deliver)
 
 
 def interrupt(run: Run, reason: str) -> None:

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.mail.identity import hashed
-from apps.mail.models import Message, messages_from
+from apps.mail.models import Message, covered_by, messages_from
 from apps.people.history import Relation
 from apps.people.records import HEADERS, accept_history, history_changed_since, history_for, record_contacts
 from apps.triage import rules
@@ -118,7 +118,7 @@ def sort_again(window: Window, kept_open: Collection[int]) -> int:
     window = replace(window, since=min(window.since, Preferences.load().window(window.until).since))
     note_own_words_again(window, kept_open)
     received = Verdict.objects.filter(message__outgoing=False)
-    recent = Message.objects.filter(received_at__gte=window.since).values("pk")
+    recent = Message.objects.filter(covered_by(window)).values("pk")
     has_facts = Q(judged_payment__isnull=False) | Q(meeting__isnull=False) | ~Q(journeys=[])
     is_shown = Q(pk__in=recent) | Q(bucket="action") | Q(judged_bucket="action") | has_facts
     outdated = list(
@@ -137,9 +137,8 @@ def with_other_history(window: Window) -> list[int]:
     """Sources sync side by side, and their order must not change a verdict."""
     if not (since := history_changed_since()):
         return []
-    later = Verdict.objects.filter(
-        message__outgoing=False, message__received_at__gte=max(since, window.since)
-    )
+    covered = Message.objects.filter(covered_by(window), outgoing=False, received_at__gte=since)
+    later = Verdict.objects.filter(message__in=covered)
     seen = dict(later.values_list("pk", "relation"))
     history = history_for(headers_of(list(seen)))
     return [m.pk for m in headers_of(list(seen)) if fingerprint(history.relation(m)) != seen[m.pk]]
@@ -160,7 +159,7 @@ def replace_verdicts(verdicts: list[Verdict], window: Window, kept_open: Collect
             old.judged_bucket
         ):
             verdict.judged_bucket, verdict.judged_reason = old.judged_bucket, "You kept it open."
-        elif is_action and not was_action and verdict.message.received_at < window.since:
+        elif is_action and not was_action and not verdict.message.is_covered_by(window):
             # The reader has long seen the last of it, so it does not come back as a request.
             verdict.judged_bucket, verdict.judged_reason = old.judged_bucket, old.judged_reason
         verdict.attempts, verdict.attempted_model = old.attempts, old.attempted_model

@@ -1,13 +1,14 @@
 """Keeps stored verdicts in line with their messages, and with the reader's corrections and rules."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from apps.core.clock import Window
-from apps.mail.models import Message, messages_from
+from apps.mail.models import Message, covered_by, messages_from
 from apps.triage import rules
 from apps.triage.models import OwnWords, SenderRule, Verdict
 
@@ -15,7 +16,13 @@ CHUNK = 100
 
 
 def received_in(window: Window, source_ids: list[int]) -> QuerySet[Message]:
-    return messages_from(source_ids).filter(outgoing=False, received_at__range=(window.since, window.until))
+    return messages_from(source_ids).filter(covered_by(window), outgoing=False, received_at__lte=window.until)
+
+
+def include_unjudged(window: Window, source_id: int, since: datetime) -> None:
+    """Has the window cover the mail that it passed while the source was not being read."""
+    passed = Q(received_at__gte=since, received_at__lt=window.since) | Q(caught_up_at__lt=window.until)
+    messages_from([source_id]).filter(passed, outgoing=False, verdict=None).update(caught_up_at=window.until)
 
 
 def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:

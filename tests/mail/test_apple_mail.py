@@ -1,5 +1,6 @@
 """Against the real apple-mail-mcp, serving a synthetic Mail tree."""
 
+import fcntl
 import io
 import os
 import signal
@@ -9,8 +10,9 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
+from apps.core.models import Preferences
 from apps.harness.mcp import NotAllowed
-from apps.mail.connectors.apple import account_sync, server
+from apps.mail.connectors.apple import index, server
 from apps.mail.connectors.base import SourceError
 from apps.mail.models import Message, Source
 from apps.people.records import history_for
@@ -147,7 +149,6 @@ def test_a_server_that_dies_is_named(apple_mail):
 
 
 def test_without_an_index_or_leave_to_script_mail_it_says_what_to_do(apple_mail, read, cli, monkeypatch):
-    monkeypatch.setattr(account_sync, "INDEX_WAITS", ())
     apple_mail.add(mail())
     assert "run `apple-mail-mcp index`" in cli("check").out
     assert "run `apple-mail-mcp index`" in read()["sources"][0]["reason"]
@@ -183,3 +184,49 @@ def test_older_mail_is_history_and_a_reply_is_known_by_its_subject(apple_mail, r
     message = Message.objects.get()
     assert (message.subject, digest["waiting"]) == ("New", [])
     assert history_for([message]).relation(message).answered == 1
+
+
+def test_a_draft_in_gmails_all_mail_answers_nothing(apple_mail, read):
+    apple_mail.add(mail("Lease", "Could you sign?", at=days_ago(2)), **GMAIL, label="INBOX")
+    draft = mail("Re: Lease", "Yes, I\n\nOn 10 March 2026, Ana Ruiz wrote:\n> Could you sign?", sender=ME)
+    apple_mail.add(draft, **GMAIL, label="[Gmail]/Entwürfe")
+    apple_mail.index()
+    Preferences.add_addresses([ME])
+    assert (open_actions(read()), Message.objects.count()) == (["Lease"], 1)
+
+
+def test_an_index_that_is_updated_late_is_waited_for(apple_mail, read, monkeypatch):
+    monkeypatch.setenv("APPLE_MAIL_LOCK_RETRY_SECONDS", "1")
+    apple_mail.add(mail("Indexed"))
+    apple_mail.index()
+    apple_mail.add(mail("Since", "Could you sign?"))
+    with (apple_mail.home / ".apple-mail-mcp/index.db.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # The server starts its update only once this is let go.
+        monkeypatch.setattr(index, "note_progress", lock.close)
+        digest = read()
+    assert (open_actions(digest), digest["sources"][0]["status"]) == (["Since"], "done")
+    assert "index" not in str(digest["notices"])
+
+
+def test_an_index_that_another_program_holds_is_waited_for_only_so_long(apple_mail, read, monkeypatch):
+    monkeypatch.setattr(index, "MAX_WAIT_SECONDS", 0.5)
+    apple_mail.add(mail("Lease", "Could you sign?"))
+    apple_mail.index()
+    with (apple_mail.home / ".apple-mail-mcp/index.db.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        digest = read()
+    assert (open_actions(digest), digest["notices"][0]) == (["Lease"], f"Apple Mail: {index.STALE}")
+
+
+def test_an_emptied_or_rebuilt_mailbox_closes_no_old_request(apple_mail, read, digest):
+    raw = mail("Lease", "Could you sign?", at=days_ago(100))
+    row = apple_mail.add(raw)
+    apple_mail.index()
+    digest("--now", days_ago(99).isoformat())
+    read()
+    apple_mail.change(row, deleted=1)
+    emptied = read()
+    assert (open_actions(emptied), emptied["sources"][0]["status"]) == (["Lease"], "partial")
+    apple_mail.add(raw)
+    rebuilt = read()
+    assert (open_actions(rebuilt), rebuilt["sources"][0]["status"]) == (["Lease"], "done")

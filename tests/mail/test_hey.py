@@ -252,3 +252,35 @@ def test_a_rate_limit_stops_the_run_and_the_next_goes_on_from_there(hey, read):
     assert (source["status"], source["messages"], len(hey.take_calls("thread read"))) == ("partial", 1, 2)
     hey.save(failures={})
     assert (read()["counts"]["total"], len(hey.take_calls("thread read"))) == (3, 2)
+
+
+def test_a_reply_sent_as_another_address_is_the_readers(hey, read):
+    alias = {"id": 6, "name": "Robin", "email_address": "robin@studio.example"}
+    reply = entry("Signed.", creator=alias, at=NOW - timedelta(hours=1), recipients={"to": [ANA]})
+    hey.add("Lease", entry("Could you sign it?"), reply)
+    hey.save(senders=None)
+    older_release = read()
+    assert (older_release["sources"][0]["status"], open_actions(older_release)) == ("done", ["Lease"])
+    hey.save(senders=["Robin@Studio.example"])
+    assert [message["closed"] for message in read()["messages"]] == ["answered"]
+
+
+@pytest.mark.parametrize("answer", [3, {"pending_count": 3}])
+def test_mail_in_the_screener_is_counted(hey, read, answer):
+    assert "Screener" not in str(read()["notices"])
+    hey.save(screener=answer)
+    assert read()["notices"][0].startswith("HEY: The Screener holds mail from 3 new senders")
+
+
+def test_a_screener_that_cannot_be_counted_is_said_and_costs_no_mail(hey, read):
+    hey.add("Lease", "Could you sign it?")
+    hey.save(failures={"screener list": [7, "server error", 1]})
+    digest = read()
+    assert ("could not be counted" in digest["notices"][0], open_actions(digest)) == (True, ["Lease"])
+
+
+def test_mail_from_a_break_is_read(hey, cli, digest):
+    cli("source", "add", "hey")
+    digest("--now", days_ago(100).isoformat())
+    hey.add("Lease", entry("Could you sign it?", at=days_ago(95)))
+    assert open_actions(digest("--now", NOW.isoformat())) == ["Lease"]

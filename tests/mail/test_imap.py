@@ -11,7 +11,7 @@ from apps.mail.connectors.base import CommandRefused
 from apps.mail.connectors.imap import folder_sync
 from apps.mail.connectors.imap.account import Account
 from apps.mail.connectors.imap.gate import ReadOnlyClient
-from apps.mail.connectors.imap.session import signed_in
+from apps.mail.connectors.imap.session import signed_in, tls_context
 from apps.mail.models import Message
 from apps.mail.reading import limits
 from apps.mail.reading.parse import parse
@@ -68,7 +68,7 @@ def test_a_reply_in_the_flagged_sent_folder_answers_a_request(dovecot, add, dige
 
 def test_starttls_secures_the_connection_before_the_password_is_sent(dovecot):
     account = Account.from_url(f"imap://{dovecot.account().user}@localhost:{dovecot.port}")
-    with signed_in(account, PASSWORD, str(dovecot.ca_file)) as client:
+    with signed_in(account, PASSWORD, tls_context(dovecot.ca_file)) as client:
         assert isinstance(client.socket(), ssl.SSLSocket)
         assert client.socket().getpeercert()
 
@@ -105,7 +105,7 @@ def test_no_password_goes_in_clear_text_beyond_loopback(dovecot, add, digest, mo
 )
 def test_a_write_is_refused_before_it_leaves_the_process(dovecot, write):
     account = dovecot.account(recent())
-    with signed_in(Account.from_url(account.url), PASSWORD, str(dovecot.ca_file)) as client:
+    with signed_in(Account.from_url(account.url), PASSWORD, tls_context(dovecot.ca_file)) as client:
         client.select_folder("INBOX", readonly=True)
         with pytest.raises(CommandRefused):
             write(client)
@@ -120,8 +120,8 @@ def test_a_wrong_password_is_named_at_the_top_and_costs_no_other_source(dovecot,
     outcome = cli("triage")
     assert outcome.status == 0
     top = " ".join(outcome.out.split())
-    assert top.startswith("At least 1 thing needs you; bad could not be read in full. 120 messages")
-    assert "! bad failed. localhost refused the sign-in" in top
+    assert top.startswith("! bad failed. localhost refused the sign-in")
+    assert "At least 1 thing needs you; bad could not be read in full. 120 messages" in top
     assert "- Oldest" in top
     assert "wröng-one" not in outcome.out + outcome.err + str(list(Event.objects.values()))
 
@@ -251,10 +251,7 @@ def test_an_open_action_from_before_the_window_outlasts_a_reset_and_can_still_be
     digest("--since", (arrived - timedelta(days=2)).date())
     with account.mail_program() as program:
         program.append("INBOX", recent("Never wanted", hours=2300), msg_time=arrived + timedelta(days=4))
-    for state in account.maildir.glob("dovecot*"):
-        state.unlink()
-    (account.maildir / "dovecot-uidlist").write_text("3 V7 N50\n")
-    account.deliver()
+    account.renumber()
     assert (open_actions(digest()), Message.objects.count()) == (["Old"], 1)
     with account.mail_program() as program:
         program.delete_messages(program.search(["SUBJECT", "Old"]))

@@ -4,11 +4,9 @@ import re
 
 import pytest
 
-from apps.briefing.starting import listed, start_triage
-from apps.mail.models import Source
-from apps.runs import inline
 from tests.support.imap_proxy import HangUp, Proxy, uids_in
 from tests.support.mail import open_actions, recent
+from tests.support.runs import scheduled_run
 
 
 @pytest.fixture
@@ -116,12 +114,6 @@ def test_an_account_over_its_quota_is_left_alone(proxy, digest):
     proxy.on_command = lambda command: refusal if uids_in(command) else command
     assert "over its provider's limit" in digest()["sources"][0]["reason"]
     assert len(proxy.sent("UID FETCH")) == 1
-
-
-def scheduled_run():
-    return inline.drive(start_triage(listed(Source.objects.all()), "schedule", inline=True)).result[
-        "sources"
-    ][0]
 
 
 def test_the_schedule_does_not_repeat_a_refused_password_until_the_reader_acts(proxy, cli):

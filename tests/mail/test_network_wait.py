@@ -7,7 +7,8 @@ import pytest
 from django.utils import timezone
 
 from apps.briefing import syncing
-from apps.briefing.starting import listed, start_triage
+from apps.briefing.freshness import listed
+from apps.briefing.starting import start_triage
 from apps.mail.models import Source
 from apps.runs import inline, lifecycle
 from apps.runs.models import ACTIVE, Event, Run, Status

@@ -4,15 +4,18 @@ import io
 from dataclasses import replace
 
 import pytest
+import truststore
 
 from apps.core.models import Preferences
 from apps.mail.connectors.imap import connector, providers
+from apps.mail.connectors.imap.session import tls_context
 from apps.mail.models import Message, Source
 from apps.runs.models import Event
 from tests.support.dovecot import PASSWORD
 from tests.support.imap_proxy import Proxy, uids_in
 from tests.support.mail import ME, by_subject, open_actions, recent
 from tests.support.microsoft import SignInService
+from tests.support.runs import scheduled_run
 
 
 @pytest.mark.parametrize(
@@ -176,3 +179,91 @@ def test_a_sign_in_service_out_of_reach_is_no_refusal(microsoft, cli, digest):
     microsoft.server_close()
     assert "cannot be reached" in digest()["sources"][0]["reason"]
     assert not Source.objects.get().refusal
+
+
+def test_a_tenant_that_blocks_codes_is_signed_in_to_in_a_browser(microsoft, cli, digest, monkeypatch):
+    microsoft.blocks_codes = True
+    assert "Access has been blocked); start it again, or if codes are blocked" in cli(*microsoft.add).err
+    monkeypatch.setattr("webbrowser.open", microsoft.visit)
+    assert cli(*microsoft.add, "--sign-in", "browser").status == 0
+    assert open_actions(digest()) == ["Lease"]
+    assert cli("source", "login", "Work mail").status == 0
+    assert microsoft.grants == ["device_code", "authorization_code", "authorization_code"]
+
+
+def test_a_browser_that_never_comes_back_is_given_up_on(microsoft, cli, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda address: False)
+    monkeypatch.setattr("apps.mail.connectors.imap.microsoft.BROWSER_SECONDS", 1)
+    outcome = cli(*microsoft.add, "--sign-in", "browser")
+    assert f"open {microsoft.url}/oauth2/v2.0/authorize?" in outcome.err
+    assert ("redirect address http://localhost" in outcome.err, Source.objects.count()) == (True, 0)
+
+
+@pytest.fixture
+def exchange(dovecot, cli):
+    account = dovecot.account(recent("Lease", "Could you sign it?"))
+    with SignInService(account) as service, Proxy(account) as proxy:
+        assert cli("source", "add", proxy.url, *service.options).status == 0
+        yield proxy
+
+
+def test_exchange_pauses_the_schedule_only_after_several_refusals_in_a_row(exchange):
+    def refusing(command):
+        return ["NO AUTHENTICATE failed."] if command.startswith("AUTHENTICATE") else command
+
+    exchange.on_command = refusing
+    assert [scheduled_run()["status"] for _ in range(4)] == ["failed"] * 4
+    exchange.on_command = lambda command: command
+    assert scheduled_run()["status"] == "done"
+    exchange.on_command, exchange.commands = refusing, []
+    reasons = [scheduled_run()["reason"] for _ in range(6)]
+    assert (len(exchange.sent("AUTHENTICATE")), "once a day" in reasons[-1]) == (5, True)
+
+
+@pytest.mark.parametrize("at", ["AUTHENTICATE", "LIST", "EXAMINE", "UID SEARCH", "UID FETCH"])
+def test_authenticated_but_not_connected_gets_outlooks_advice_and_no_pause(exchange, at):
+    refusal = ["BAD User is authenticated but not connected."]
+    exchange.on_command = lambda command: refusal if command.startswith(at) else command
+    reason = scheduled_run()["reason"]
+    assert all(words in reason for words in ("IMAP is turned on", "no alias", "with that account"))
+    assert (len(exchange.sent(at)), Source.objects.get().refusal) == (1, "")
+
+
+@pytest.mark.parametrize("picked", [[], ["--folder", "inbox", "--folder", "archive"]])
+def test_on_gmail_a_label_called_archive_does_not_stand_in_for_all_mail(dovecot, add, digest, picked):
+    account = dovecot.account()
+    account.deliver(folder="Archive")
+    with Proxy(account) as proxy:
+        proxy.as_gmail(lambda folder, uid: (uid, uid, ""), {})
+        add(proxy.url, "mail", *picked)
+        assert ("All Mail is hidden" in str(digest()["notices"])) == (not picked)
+        account.deliver(recent("Receipt", "You were charged $12.00"), folder="Alles")
+        found = digest()
+    assert (list(by_subject(found)), "All Mail" in str(found["notices"])) == (["Receipt"], False)
+
+
+def test_without_a_ca_file_the_systems_certificates_are_trusted(dovecot, add, digest, monkeypatch):
+    add(dovecot.account().url, trust=False)
+    assert "is not trusted" in digest()["sources"][0]["reason"]
+    monkeypatch.setenv("SSL_CERT_FILE", str(dovecot.ca_file))  # On Linux, this names the system's store.
+    assert digest()["sources"][0]["status"] == "done"
+    assert isinstance(tls_context(None), truststore.SSLContext)
+
+
+def test_a_bridge_added_without_its_certificate_works_with_a_warning(dovecot, cli, digest, monkeypatch):
+    monkeypatch.setenv("BRIDGE", PASSWORD)
+    url = f"imap://{dovecot.account().user}@127.0.0.1:{dovecot.port}"
+    added = cli("source", "add", url, "--name", "bridge", "--password-env", "BRIDGE")
+    assert (added.status, "any certificate" in added.err) == (0, True)
+    assert Source.objects.get().options == {"accept_any_certificate": True}
+    assert digest()["sources"][0]["status"] == "done"
+    cli("source", "edit", "bridge", "--no-accept-any-certificate")
+    assert "is not trusted" in digest()["sources"][0]["reason"]
+    assert cli("source", "edit", "bridge", "--accept-any-certificate").status == 0
+    cli("source", "edit", "bridge", "--ca-file", dovecot.ca_file)
+    assert Source.objects.get().options == {"ca_file": str(dovecot.ca_file)}
+
+
+def test_any_certificate_is_accepted_only_from_this_machine(cli):
+    outcome = cli("source", "add", "robin@gmail.com", "--password-env", "UNSET", "--accept-any-certificate")
+    assert (outcome.status, "only from this machine" in outcome.err) == (2, True)

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from apps.briefing.starting import listed, start_triage
+from apps.briefing.freshness import listed
+from apps.briefing.starting import start_triage
 from apps.core.models import Preferences
 from apps.mail.models import Message, Source
 from apps.mail.sources import file_source

@@ -76,6 +76,7 @@ service anvil {{
 }}
 """
 users = (f"user{number}" for number in itertools.count())
+validities = itertools.count(7)
 
 
 def token_for(user, seconds=3600):
@@ -125,6 +126,27 @@ class Account:
             yield client
         for log in own_logs:
             log.unlink()
+
+    def renumber(self):
+        """Gives the inbox a new UIDVALIDITY and new UIDs, as a rebuild does."""
+        for state in self.maildir.glob("dovecot*"):
+            state.unlink()
+        (self.maildir / "dovecot-uidlist").write_text(f"3 V{next(validities)} N50\n")
+        self.deliver()
+
+    @contextmanager
+    def emptied(self):
+        """The inbox's mail is away for a while, as during a restore. It returns under new UIDs."""
+        away = {
+            path: self.home / path.name for part in ("new", "cur") for path in self.maildir.glob(f"{part}/*")
+        }
+        for path, aside in away.items():
+            path.rename(aside)
+        self.renumber()
+        yield
+        for path, aside in away.items():
+            aside.rename(path)
+        self.renumber()
 
     def take_sessions(self):
         """The commands of each connection since the last call, without their times and tags."""

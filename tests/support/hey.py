@@ -32,6 +32,8 @@ class Hey:
             "version": "1.15.0",
             "login": {"authenticated": True, "expired": True, "refresh_available": True},
             "accounts": [{"id": "all", "name": "All"}, {"id": "7", "name": "Robin", "email": HEY_ADDRESS}],
+            "senders": [HEY_ADDRESS],  # None in a release that lacks the command
+            "screener": 0,  # a number, or the data of an older release's envelope
             "box": {
                 kind: [] for kind in ("imbox", "feedbox", "trailbox", "asidebox", "laterbox", "bubblebox")
             },

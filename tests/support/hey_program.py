@@ -35,6 +35,10 @@ def answer(command, cursor):
     if not named or account not in [row["id"] for row in STATE["accounts"]]:
         fail(1, "a saved default account would hide mail")
     match command.split():
+        case ["account", "senders"] if STATE["senders"] is not None:
+            return {"data": [{"id": 9, "account_id": 7, "email": email} for email in STATE["senders"]]}
+        case ["screener", "list", "--count"]:
+            return STATE["screener"] if isinstance(STATE["screener"], int) else {"data": STATE["screener"]}
         case ["box", "list"]:
             return {"data": [{"id": n, "kind": kind, "name": kind} for n, kind in enumerate(STATE["box"], 1)]}
         case [noun, verb, name] if (noun, verb) in (
@@ -76,7 +80,8 @@ def main():
         fail(3, "Not logged in")
     try:
         time.sleep(STATE["seconds"])
-        print(json.dumps({"ok": True, **answer(command, cursor)}, indent=2))
+        answered = answer(command, cursor)
+        print(answered if isinstance(answered, int) else json.dumps({"ok": True, **answered}, indent=2))
     finally:
         (FOLDER / "running").unlink()
 

@@ -3,6 +3,8 @@
 import re
 import socket
 import threading
+import time
+from contextlib import suppress
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 
@@ -10,8 +12,12 @@ class HangUp(Exception):
     pass
 
 
+class Stall(Exception):
+    """The server sends these bytes again and again, and never an answer."""
+
+
 class Proxy(ThreadingTCPServer):
-    """`on_command` returns the command to pass on, or a list of lines to answer with, or raises HangUp."""
+    """`on_command` returns the command to pass on, or lines to answer with, or raises HangUp or Stall."""
 
     daemon_threads = True
 
@@ -21,7 +27,7 @@ class Proxy(ThreadingTCPServer):
         self.url = f"imap://{account.user}@127.0.0.1:{self.server_address[1]}"
         self.capabilities = ""
         self.commands = []
-        self.downloaded = 0
+        self.downloaded = self.stalled = 0
         self.folder = None
         self.on_command = lambda command: command
         self.on_reply = lambda line: line
@@ -36,6 +42,10 @@ class Proxy(ThreadingTCPServer):
 
     def sent(self, start):
         return [command for command in self.commands if command.startswith(start)]
+
+    def as_empty(self, command):
+        """An `on_command` under which every folder keeps its UIDVALIDITY, and lists nothing."""
+        return {"UID FETCH": ["OK Done"], "UID SEARC": ["* SEARCH", "OK Done"]}.get(command[:9], command)
 
     def as_gmail(self, describe, categories):
         """`describe` gives a folder's UID its Gmail id, thread and labels. `categories` lists inbox UIDs."""
@@ -65,7 +75,7 @@ class Handler(StreamRequestHandler):
     def handle(self):
         with socket.create_connection(("127.0.0.1", self.server.account.server.port)) as upstream:
             self.replies = upstream.makefile("rb")
-            self.relay_until("* OK")
+            self.relay_until("* OK", upstream)
             for line in self.rfile:
                 tag, _, command = line.decode().strip().partition(" ")
                 self.server.commands.append(command)
@@ -75,14 +85,25 @@ class Handler(StreamRequestHandler):
                     outcome = self.server.on_command(command)
                 except HangUp:
                     break
+                except Stall as stall:
+                    self.stall(*stall.args)
+                    break
                 if isinstance(outcome, list):
                     self.wfile.write("\r\n".join([*outcome[:-1], f"{tag} {outcome[-1]}", ""]).encode())
                 else:
                     upstream.sendall(f"{tag} {outcome}\r\n".encode())
-                    self.relay_until(tag)
+                    self.relay_until(tag, upstream)
             self.replies.close()
 
-    def relay_until(self, start):
+    def stall(self, data):
+        self.server.stalled += 1
+        with suppress(OSError):
+            while True:
+                self.wfile.write(data)
+                time.sleep(0.05)
+        self.server.stalled -= 1
+
+    def relay_until(self, start, upstream):
         while line := self.replies.readline().decode("latin-1"):
             changed = line.replace(" STARTTLS", "").replace(
                 "IMAP4rev1", "IMAP4rev1" + self.server.capabilities
@@ -92,5 +113,7 @@ class Handler(StreamRequestHandler):
             data += self.replies.read(int(literal[1])) if literal else b""
             self.server.downloaded += len(data)
             self.wfile.write(data)
+            if line.startswith("+ "):
+                upstream.sendall(self.rfile.readline())
             if line.startswith(start):
                 return

@@ -1,6 +1,7 @@
 """Microsoft's sign-in service as its documents describe it, on loopback. Dovecot accepts its tokens."""
 
 import base64
+import hashlib
 import json
 import os
 import ssl
@@ -8,7 +9,8 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.request import urlopen
 
 import jwt
 
@@ -32,6 +34,8 @@ class SignInService(ThreadingHTTPServer):
         self.polls = []  # the errors to answer before the reader has signed in
         self.refresh_token = None  # only the latest is good
         self.grants = []
+        self.blocks_codes = False  # as a tenant's security defaults do
+        self.challenge = self.nonce = None
 
     def __enter__(self):
         self.trusted.start()
@@ -42,6 +46,16 @@ class SignInService(ThreadingHTTPServer):
         self.trusted.stop()
         self.shutdown()
         self.server_close()
+
+    def visit(self, address):
+        """Acts as the reader's browser: signs in, and posts the answer to the redirect address."""
+        asked = dict(parse_qsl(urlsplit(address).query))
+        assert (asked["login_hint"], urlsplit(asked["redirect_uri"]).hostname) == (self.user, "localhost")
+        assert {SCOPE, "offline_access"} <= set(asked["scope"].split())
+        self.challenge, self.nonce = asked["code_challenge"], asked["nonce"]
+        answer = urlencode({"code": "granted", "state": asked["state"]}).encode()
+        threading.Thread(target=lambda: urlopen(asked["redirect_uri"], answer).close()).start()
+        return True
 
     def answer(self, path, form):
         if form["client_id"] != CLIENT_ID:
@@ -58,6 +72,11 @@ class SignInService(ThreadingHTTPServer):
             }
             return {**code, "expires_in": 900, "interval": 1}
         self.grants.append(form["grant_type"].rpartition(":")[2])
+        if self.blocks_codes and self.grants[-1] == "device_code":
+            return {"error": "invalid_grant", "error_description": "AADSTS530035: Access has been blocked."}
+        if form["grant_type"] == "authorization_code":
+            proof = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
+            assert (form["code"], proof.decode().rstrip("=")) == ("granted", self.challenge)
         if self.polls:
             return {"error": self.polls.pop(0)}
         if form["grant_type"] == "refresh_token" and form["refresh_token"] != self.refresh_token:
@@ -65,6 +84,7 @@ class SignInService(ThreadingHTTPServer):
         self.refresh_token = f"refresh-{len(self.grants)}"
         now = int(time.time())
         claims = {"aud": CLIENT_ID, "iss": f"{self.url}/v2.0", "sub": "1", "iat": now, "exp": now + 3600}
+        claims |= {"nonce": self.nonce} if self.nonce else {}
         return {
             "token_type": "Bearer",
             "scope": SCOPE,

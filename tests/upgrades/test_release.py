@@ -1,7 +1,9 @@
 """Against data that commit cc2c480 wrote; write_release_data.py says what it holds."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -52,3 +54,27 @@ def test_it_is_sorted_again_once_and_keeps_all_that_the_reader_did(released):
 
     assert {**released.json("triage", "--now", NOW.isoformat()), "run": None} == {**digest, "run": None}
     assert released.python("print(Event.objects.filter(type='verdicts.renewed').count())") == "1"
+
+
+def test_a_bridge_keeps_accepting_its_certificate_and_the_last_sync_is_known(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    with zipfile.ZipFile(BACKUP) as backup:
+        (home / "nexo-mail.sqlite3").write_bytes(backup.read("database"))
+    sources = {
+        "imap://robin@proton.me@127.0.0.1:1143": {},
+        "imap://robin@[::1]:1143": {"folders": ["inbox"]},
+        "imap://robin@localhost:1143": {"ca_file": "/cert.pem"},
+        "imaps://robin@localhost:993": {},
+        "imap://robin@mail.example:143": {},
+    }
+    with closing(sqlite3.connect(home / "nexo-mail.sqlite3")) as database, database:
+        database.executemany(
+            "insert into mail_source (name, target, options, kind, enabled, cursor, refusal, worker, "
+            "encrypted_secret, secret_variable) values (?1, ?1, ?2, 'imap', 1, '{}', '', '', '', '')",
+            [(target, json.dumps(options)) for target, options in sources.items()],
+        )
+    with Installation(home) as installed:
+        installed.run("source", "list")
+        facts = "('accept_any_certificate' in s.options, bool(s.synced_at))"
+        printed = installed.python(f"print([{facts} for s in Source.objects.all()])")
+    assert printed == str([(False, True), *[(True, False)] * 2, *[(False, False)] * 3])

@@ -25,6 +25,10 @@ class CommandRefused(Exception):
 class SignInRefused(SourceError):
     """Trying again unchanged would be no use, and could lock the account."""
 
+    def __init__(self, message: str, *, certain_after: int = 1) -> None:
+        super().__init__(message)
+        self.certain_after = certain_after  # It takes this many refusals in a row to pause the schedule.
+
 
 @dataclass(frozen=True)
 class Listed:
@@ -46,6 +50,7 @@ class Fetched:
     provider_time: datetime | None = None
     second_hand: bool = False
     omissions: Sequence[str] = ()
+    is_news: bool = False  # It has just come into the inbox, so it is judged however old it is.
 
 
 @dataclass(frozen=True)
@@ -62,12 +67,31 @@ class Unreadable:
     reason: str
 
 
-Items = Generator[Listed | Fetched | Headed | Unreadable, None, None]
+@dataclass(frozen=True)
+class Gone:
+    """Followed copies that a folder no longer lists. They count only if the sync comes to its end."""
+
+    keys: Sequence[str]
+    doubt: str = ""  # Why the listing may be wrong, as a sentence without its full stop.
+    is_rebuilt: bool = False
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A sentence for the briefing about something that is no fault."""
+
+    text: str
+
+
+Item = Listed | Fetched | Headed | Gone | Unreadable | Notice
+Items = Generator[Item, None, None]
 
 
 class Followed(NamedTuple):
     flags: list[str]
     received_at: datetime
+    message: int
+    message_id: str
 
 
 @dataclass

@@ -4,7 +4,8 @@ import re
 
 from apps.text.lexicon import either
 
-USUAL_NAMES = {role: either(f"folders.{role}") for role in ("inbox", "sent", "archive", "all")}
+ROLES = ("inbox", "sent", "archive", "all", "drafts", "trash", "junk")
+USUAL_NAMES = {role: either(f"folders.{role}") for role in ROLES}
 
 
 def role_by_name(name: str) -> str | None:

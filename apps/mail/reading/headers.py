@@ -66,7 +66,7 @@ class Headers:
             moment = email.utils.parsedate_to_datetime(self.raw(name).rpartition(";")[2])
         except (ValueError, OverflowError):
             return None
-        if not 1970 <= moment.year <= 2200:
+        if not 1981 <= moment.year <= 2200:  # A clock that was never set says 1970 or 1980.
             return None
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 

@@ -23,11 +23,15 @@ def part_html(key: str, title: str, items: list[dict[str, str]]) -> str:
 
 def main() -> None:
     outline = json.loads(Path("outline.json").read_bytes())
-    alerts = [element("p", text, kind) for kind in ("warnings", "notices") for text in outline[kind]]
+    warnings, notices = (
+        "\n".join(element("p", text, kind) for text in outline[kind]) for kind in ("warnings", "notices")
+    )
     # One pass over the template, so a $name in someone's mail stays as they wrote it.
     page = Template(Path("assets/template.html").read_text("utf-8-sig")).safe_substitute(
         {name: escape(outline[name]) for name in ("headline", "dateline", "tally")},
-        alerts="\n".join(alerts),
+        warnings=warnings,
+        notices=notices,
+        alerts=f"{warnings}\n{notices}",
         parts="\n".join(part_html(**part) for part in outline["parts"]),
     )
     Path("dashboard.html").write_bytes(page.encode())

@@ -5,7 +5,8 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from apps.briefing.starting import choose_models, listed, start_triage
+from apps.briefing.freshness import listed
+from apps.briefing.starting import choose_models, start_triage
 from apps.briefing.terminal import BriefingCommand
 from apps.core.addresses import ADDRESS
 from apps.core.errors import Problem
@@ -34,7 +35,7 @@ class Command(BriefingCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         choose_models(options["model"])  # a mistyped alias stops us before anything is stored
         Preferences.add_addresses(options["me"])
-        sources = add_paths(options["paths"]) or listed(Source.objects.filter(enabled=True))
+        sources = add_paths(options["paths"]) or listed(Source.objects.all())
         if not sources:
             raise Problem(
                 "There is no mail to read; give a path, or add an inbox with `nexo-mail source add`."
@@ -64,7 +65,7 @@ def add_paths(paths: list[str]) -> list[Json]:
                 }
                 continue
             source.save()
-        sources[source.target] = listed([source])[0]
+        sources[source.target] = {"id": source.pk, "name": source.name}  # It is read even if switched off.
     return list(sources.values())
 
 

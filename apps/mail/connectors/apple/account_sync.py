@@ -1,7 +1,6 @@
 """Reads one account of Apple Mail."""
 
 import re
-import time
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -9,13 +8,20 @@ from urllib.parse import quote
 from django.utils import timezone
 
 from apps.harness.mcp import Gate, ToolFailed
-from apps.mail.connectors.apple.mailboxes import CAP, Listing, Row, listing, mailboxes_of, moment, search
-from apps.mail.connectors.base import Fetched, Headed, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.apple.mailboxes import (
+    CAP,
+    Listing,
+    Row,
+    listing,
+    mailboxes_of,
+    moment,
+    newest,
+    search,
+)
+from apps.mail.connectors.base import Fetched, Gone, Headed, Items, Known, Listed, SourceError, Unreadable
 from apps.mail.connectors.compose import compose
 
 MAX_FAILURES_IN_A_ROW = 10
-# The server brings its index up to date in the background as it starts.
-INDEX_WAITS = (1, 2, 4)
 
 
 class AccountSync:
@@ -23,22 +29,29 @@ class AccountSync:
         self.gate, self.name, self.known, self.cursor = gate, account["name"], known, cursor
         self.prefix = f"{account['id']}:"
         self.met: set[int] = set()
-        self.waits = list(INDEX_WAITS)
+        # A rebuild gives an open request from before the window another id, and keeps its fingerprint.
+        self.sought: set[str] = set()
+        self.drafts: set[int] = set()
         self.failures = self.failures_in_a_row = 0
 
     def items(self, since: datetime) -> Items:
-        present, inbox_reaches = set(), None
+        present, inbox_reaches, inbox_rows = set(), None, 0
+        self.sought = {
+            key.rpartition(":")[2] for key, copy in self.known.followed.items() if copy.received_at < since
+        }
         for mailbox, role in mailboxes_of(self.gate, self.name).items():
             # What earlier runs stored without a gap, so that the cap matters only if it opens one.
             first, last = map(moment, self.cursor.get(self.prefix + mailbox, (None, None)))
             missing_since = last if first and last and first <= since <= last else since
             started, failures = timezone.now(), self.failures
             try:
+                if role == "drafts":  # Gmail's All Mail holds them too, and nothing there tells them apart.
+                    self.drafts |= {row.id for row in newest(self.gate, self.name, mailbox)}
+                    continue
                 found = listing(self.gate, self.name, mailbox, missing_since)
             except ToolFailed as error:
-                if role == "inbox" or "not found" not in str(
-                    error
-                ):  # an unused mailbox is not in Mail's index
+                # An unused mailbox is not in Mail's index.
+                if role == "inbox" or "not found" not in str(error):
                     self.failures += 1
                     yield Unreadable(
                         f"The mailbox {mailbox} of {self.name} cannot be listed; check it in Mail."
@@ -47,6 +60,7 @@ class AccountSync:
             present |= {self.key(row) for row in [*found.rows, *found.searched]}
             if role == "inbox":
                 inbox_reaches = max(inbox_reaches or found.reaches, found.reaches)
+                inbox_rows += len(found.rows)
             yield from self.take(found, role, since)
             yield from self.history(found, mailbox, role, since)
             if found.reaches >= missing_since and not found.searched:
@@ -57,18 +71,19 @@ class AccountSync:
                 )
             if failures == self.failures:
                 is_whole = found.reaches < missing_since or found.searched
-                newest = max((row.received_at for row in found.rows if row.received_at), default=since)
-                covered = since if is_whole else found.reaches, min(newest, started)
+                latest = max((row.received_at for row in found.rows if row.received_at), default=since)
+                covered = since if is_whole else found.reaches, min(latest, started)
                 self.cursor[self.prefix + mailbox] = [edge.isoformat() for edge in covered]
         if inbox_reaches and not self.failures:
-            yield from (
-                self.known.gone(key)
+            gone = [
+                key
                 for key, copy in self.known.followed.items()
                 if key.startswith(self.prefix)
                 and key not in present
                 and copy.received_at > inbox_reaches
                 and "archived" not in copy.flags
-            )
+            ]
+            yield Gone(gone, "" if inbox_rows else f"The inbox of {self.name} is suddenly empty")
 
     def key(self, row: Row) -> str:
         return f"{self.prefix}{row.id}:{row.fingerprint}"
@@ -76,13 +91,13 @@ class AccountSync:
     def take(self, found: Listing, role: str, since: datetime) -> Items:
         with_state = {row.id for row in found.rows}
         for row in [*found.rows, *found.searched]:
-            if row.id in self.met:  # Gmail's All Mail repeats the inbox
+            if row.id in self.met or row.id in self.drafts:  # Gmail's All Mail repeats the inbox.
                 continue
             self.met.add(row.id)
             archived = ["archived"] * (role in ("archive", "all"))
             if self.key(row) in self.known.keys:
                 yield from [Listed(self.key(row), row.flags + archived)] * (row.id in with_state)
-            elif not row.received_at or row.received_at >= since:
+            elif not row.received_at or row.received_at >= since or row.fingerprint in self.sought:
                 yield from self.fetch(row, archived, in_sent_folder=role == "sent")
 
     def history(self, found: Listing, mailbox: str, role: str, since: datetime) -> Items:
@@ -90,14 +105,15 @@ class AccountSync:
         if not (start := self.known.history_from):
             return
         older = search(self.gate, self.name, mailbox, start) if found.reaches > start else []
-        for row in {row.id: row for row in [*older, *found.rows]}.values():
+        for row in {row.id: row for row in [*older, *found.rows] if row.id not in self.drafts}.values():
             if row.received_at and start <= row.received_at < since and self.key(row) not in self.known.keys:
                 raw = compose({"From": row.sender, "Subject": row.subject}, row.received_at, "")
                 yield Headed(raw, in_sent_folder=role == "sent")
 
     def fetch(self, row: Row, archived: list[str], *, in_sent_folder: bool) -> Items:
         try:
-            email = self.get_email(row)
+            # With no mailbox: a hint that misses the name on disk drops it to slow scripting.
+            email = self.gate.call("get_email", message_id=row.id, account=self.name)
         except ToolFailed as error:
             if "deleted or moved" in str(error):
                 return
@@ -128,13 +144,3 @@ class AccountSync:
         }
         raw = compose(headers, moment(email.get("date_sent")) or received_at, email.get("content") or "")
         yield Fetched(copy, raw, received_at, second_hand=True)
-
-    def get_email(self, row: Row) -> dict[str, Any]:
-        while True:
-            try:
-                # With no mailbox: a hint that misses the name on disk drops it to slow scripting.
-                return dict(self.gate.call("get_email", message_id=row.id, account=self.name))
-            except ToolFailed as error:
-                if "not found" not in str(error) or not self.waits:
-                    raise
-                time.sleep(self.waits.pop(0))

@@ -4,12 +4,14 @@ import shlex
 from contextlib import suppress
 from datetime import datetime
 
+from django.utils import timezone
+
 from apps.core.errors import Problem
 from apps.harness.mcp import Gate, ToolFailed
-from apps.mail.connectors.apple import server
+from apps.mail.connectors.apple import index, server
 from apps.mail.connectors.apple.account_sync import AccountSync
 from apps.mail.connectors.apple.mailboxes import mailboxes_of, newest
-from apps.mail.connectors.base import Connector, Dialogue, Items, Known, SourceError, Unreadable
+from apps.mail.connectors.base import Connector, Dialogue, Items, Known, Notice, SourceError, Unreadable
 from apps.mail.connectors.imap import ImapConnector
 from apps.mail.models import Source
 
@@ -76,8 +78,11 @@ class AppleMailConnector(Connector):
         return {f"account {account['name']}": account in self.chosen(accounts)[0] for account in accounts}
 
     def fetch(self, since: datetime, known: Known) -> Items:
+        started = timezone.now()
         with server.running() as gate:
             accounts, faults = self.chosen(accounts_in(gate))
+            if not index.wait_until_updated(gate, started):
+                yield Notice(index.STALE)
             yield from map(Unreadable, faults)
             for account in accounts:
                 try:

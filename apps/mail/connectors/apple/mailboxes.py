@@ -8,6 +8,7 @@ from typing import Any
 
 from apps.harness.mcp import Gate, ToolFailed
 from apps.mail.connectors.folder_names import role_by_name
+from apps.mail.connectors.watchdog import note_progress
 from apps.mail.identity import hashed
 from apps.mail.reading.subjects import bare_subject
 
@@ -58,17 +59,21 @@ def moment(text: str | None) -> datetime | None:
 
 
 def mailboxes_of(gate: Gate, account: str) -> dict[str, str]:
-    """The role of each that we read, by name, the inbox first."""
+    """Returns the roles by name: the inbox first, and Drafts before those that may hold drafts."""
     names = [mailbox["name"] for mailbox in gate.call("list_mailboxes", account=account)["result"]]
     roles = {name: role for name in names if (role := role_by_name(name))}
     inboxes = {name: role for name, role in roles.items() if role == "inbox"} or {"INBOX": "inbox"}
     return inboxes | {
-        name: role for wanted in ("sent", "archive", "all") for name, role in roles.items() if role == wanted
+        name: role
+        for wanted in ("drafts", "sent", "archive", "all")
+        for name, role in roles.items()
+        if role == wanted
     }
 
 
 def newest(gate: Gate, account: str, mailbox: str, filter: str = "all", limit: int = CAP) -> list[Row]:
     listed = gate.call("get_emails", account=account, mailbox=mailbox, filter=filter, limit=limit)
+    note_progress()
     return [Row.of(row) for row in listed["result"]]
 
 
@@ -99,6 +104,7 @@ def search(gate: Gate, account: str, mailbox: str, since: datetime) -> list[Row]
             break
         found = found["result"] if isinstance(found, dict) else found  # no hit comes wrapped, with a hint
         rows += map(Row.of, found)
+        note_progress()
         if len(found) < CAP:
             return rows
     return []

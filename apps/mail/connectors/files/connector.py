@@ -18,6 +18,7 @@ from apps.mail.connectors.base import (
     Unreadable,
 )
 from apps.mail.connectors.files import formats
+from apps.mail.connectors.watchdog import note_progress
 from apps.mail.reading.headers import Headers, header_block
 
 MAILDIR_FLAGS = {"F": "flagged", "R": "answered", "S": "seen", "T": "deleted"}
@@ -109,6 +110,7 @@ def read_file(path: Path, root: Path) -> Iterator[Fetched | Unreadable]:
     try:
         modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         for number, raw in enumerate(formats.messages_in(path), 1):
+            note_progress()
             if not Headers(raw).look_like_mail():
                 where = path if number == 1 else f"Message {number} of {path}"
                 yield Unreadable(

@@ -15,7 +15,7 @@ from apps.mail.reading.limits import MAX_MESSAGE_BYTES
 MAIL_SUFFIXES = {".eml", ".emlx", ".mbox", ".mbx"}
 MAILDIR_NAME = re.compile(r"\d{9,}\.[^.]+\.|.*:2,")
 SENT = re.compile(USUAL_NAMES["sent"], re.I)
-UNWANTED = re.compile(r"(drafts|junk|spam|trash|deleted (items|messages))", re.I)
+UNWANTED = re.compile("|".join(USUAL_NAMES[role] for role in ("drafts", "trash", "junk")), re.I)
 # Stricter than "From ", since some programs do not escape such lines in a body.
 SEPARATOR = re.compile(
     rb"From (?:\S* +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\d:\d\d.*|\S+@\S+|MAILER-DAEMON|-?)\s*"

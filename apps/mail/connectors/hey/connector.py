@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from apps.core.errors import UsageProblem
+from apps.core.text import counted
 from apps.mail.connectors.base import (
     Connector,
     Fetched,
@@ -13,13 +14,14 @@ from apps.mail.connectors.base import (
     Items,
     Known,
     Listed,
+    Notice,
     SourceError,
     Unreadable,
 )
 from apps.mail.connectors.hey import listings, program
 from apps.mail.connectors.hey.entries import as_headers, as_mail
-from apps.mail.connectors.hey.program import NOT_FOUND, Failed, hey
-from apps.mail.connectors.hey.records import Account, Box, Entry, Posting
+from apps.mail.connectors.hey.program import NOT_FOUND, USAGE, Failed, hey
+from apps.mail.connectors.hey.records import Account, Box, Entry, Posting, Screener, Sender
 
 BOX_NAMES = {
     "imbox": "Imbox",
@@ -90,6 +92,16 @@ class HeyConnector(Connector):
             ids += named
         return accounts, list(dict.fromkeys(ids)) or ["all"]
 
+    def learn_aliases(self, account: str) -> Iterator[Unreadable]:
+        """A reply that was sent as another address is the reader's too."""
+        try:
+            senders = Sender.each(hey("account", "senders", "--account", account).get("data"))
+        except Failed as failure:
+            if failure.status not in (USAGE, None):  # An older release rejects the command, or prints help.
+                yield Unreadable(f"The addresses that you send as could not be listed: {failure}")
+        else:
+            self.own_addresses |= {sender.email.lower() for sender in senders if sender.email}
+
     def probe(self) -> str:
         account = self.accounts()[1][0]
         boxes = self.boxes(account)
@@ -115,7 +127,10 @@ class HeyConnector(Connector):
         for key in known.followed:
             followed[key.partition(":")[0]].append(key)
         met, failures = set(), 0
-        for listed in self.threads(known.history_from or since):
+        accounts = self.accounts()[1]
+        for account in accounts:
+            yield from self.learn_aliases(account)
+        for listed in self.threads(accounts, known.history_from or since):
             if isinstance(listed, Unreadable):
                 yield listed
                 continue
@@ -144,10 +159,13 @@ class HeyConnector(Connector):
             yield from messages_of(entries, posting, copy, since)
             if posting.active_at and all(entry.body_state != "failed" for entry in entries):
                 read_at[topic] = posting.active_at.timestamp()
+        yield from screener_notices(accounts)
 
-    def threads(self, since: datetime) -> Iterator[tuple[Posting, str, str] | Unreadable]:
+    def threads(
+        self, accounts: list[str], since: datetime
+    ) -> Iterator[tuple[Posting, str, str] | Unreadable]:
         """(posting, box, account). A listing that fails costs no other."""
-        for account in self.accounts()[1]:
+        for account in accounts:
             bundles = []
             for box in self.boxes(account):
                 for row in guarded(listings.box_threads(box, account, since), BOX_NAMES[box]):
@@ -164,6 +182,27 @@ class HeyConnector(Connector):
             yield from (
                 placed(row, "", account) for row in guarded(listings.sent_threads(account, since), "Sent")
             )
+
+
+def screener_notices(accounts: list[str]) -> Iterator[Notice]:
+    try:
+        waiting = sum(map(waiting_in_screener, accounts))
+    except Failed:
+        yield Notice("Mail that waits in the Screener is not read, and could not be counted.")
+        return
+    if waiting:
+        yield Notice(
+            f"The Screener holds mail from {counted(waiting, 'new sender')}, "
+            "which is not read until you let them in."
+        )
+
+
+def waiting_in_screener(account: str) -> int:
+    printed = program.output_of(("screener", "list", "--count", "--account", account)).strip()
+    if printed.isdecimal():
+        return int(printed)
+    # Older releases wrap the number in an envelope.
+    return Screener.each([program.json_object(printed).get("data")])[0].pending_count
 
 
 def guarded(rows: Iterator[Posting], name: str) -> Iterator[Posting | Unreadable]:

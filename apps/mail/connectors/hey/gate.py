@@ -20,6 +20,8 @@ ALLOWED_SHAPES = [
     ("version",),
     ("auth", "status"),
     ("account", "list"),
+    ("account", "senders", *ACCOUNT),
+    ("screener", "list", "--count", *ACCOUNT),
     ("box", "list", *ACCOUNT),
     ("thread", "read", ID, "--allow-partial", *ACCOUNT),
     *PAGED,

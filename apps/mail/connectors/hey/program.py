@@ -12,6 +12,7 @@ from platformdirs import user_cache_path
 from apps.core.text import one_line
 from apps.mail.connectors.base import SourceError, Unreachable
 from apps.mail.connectors.hey import gate
+from apps.mail.connectors.watchdog import note_progress
 
 PROGRAM = "hey"
 OLDEST_VERSION = (1, 4)
@@ -34,16 +35,21 @@ class Failed(SourceError):
 
 def hey(*words: str) -> dict[str, Any]:
     """The envelope of a read command."""
+    envelope = json_object(output_of(words))
+    if envelope.get("ok") is not True:  # an incomplete command prints help, and exits with 0
+        raise Failed(f"`hey {' '.join(words[:2])}` gave an answer that cannot be read; upgrade `hey`.")
+    return envelope
+
+
+def output_of(words: tuple[str, ...]) -> str:
     gate.check(words)
     done = run(words)
     if done.returncode == AUTH and NO_KEYRING in done.stderr:
         done = run(words)
     if done.returncode:
         raise explain(done)
-    envelope = json_object(done.stdout)
-    if envelope.get("ok") is not True:  # an incomplete command prints help, and exits with 0
-        raise Failed(f"`hey {' '.join(words[:2])}` gave an answer that cannot be read; upgrade `hey`.")
-    return envelope
+    note_progress()
+    return done.stdout
 
 
 def run(words: tuple[str, ...]) -> subprocess.CompletedProcess[str]:

@@ -35,6 +35,14 @@ class Account(Record):
     email: str = ""
 
 
+class Sender(Record):
+    email: str = ""
+
+
+class Screener(Record):
+    pending_count: int = 0
+
+
 class Box(Record):
     kind: str = ""
 

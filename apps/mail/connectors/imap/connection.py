@@ -11,6 +11,8 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 from apps.core.text import one_line
 from apps.mail.connectors.base import SourceError
 from apps.mail.connectors.imap.gate import ReadOnlyClient
+from apps.mail.connectors.imap.session import stop_if_not_connected
+from apps.mail.connectors.watchdog import note_progress
 
 Result = TypeVar("Result")
 Row = dict[bytes, Any]
@@ -29,7 +31,7 @@ class Connection(ExitStack):
         self.client = self.enter_context(connect())
         self.reconnects = 0
         self.folder: str | None = None
-        self.uid_validity = self.size = 0
+        self.uid_validity = self.uid_next = self.size = 0
 
     @property
     def is_gmail(self) -> bool:
@@ -57,6 +59,7 @@ class Connection(ExitStack):
             try:
                 return command()
             except DROPPED as error:
+                stop_if_not_connected(error)
                 self.reconnect(error)
 
     def examine(self, folder: str) -> Row:
@@ -66,6 +69,7 @@ class Connection(ExitStack):
         self.folder = None
         status = self.insist(lambda: self.examine(folder))
         self.folder, self.uid_validity, self.size = folder, status[b"UIDVALIDITY"], status[b"EXISTS"]
+        self.uid_next = status.get(b"UIDNEXT", 0)
 
     def search(self, *criteria: Any) -> set[int]:
         def found(*more: str) -> set[int]:
@@ -88,6 +92,8 @@ class Connection(ExitStack):
     def fetch_halving(self, uids: list[int], items: list[str]) -> Iterator[tuple[int, Row | None]]:
         """One bad message fails its whole batch, so the batch is halved until that one stands alone."""
         rows = self.try_fetch(uids, items)
+        if rows:
+            note_progress()
         if rows is not None or len(uids) == 1:
             yield from ((uid, None if rows is None else rows.get(uid, {})) for uid in uids)
         else:
@@ -98,15 +104,18 @@ class Connection(ExitStack):
         try:
             return dict(self.client.fetch(uids, items))
         except DROPPED as error:
-            self.stop_if_over_a_limit(error)
+            stop_if_refused_throughout(error)
             self.reconnect(error)
         except IMAPClientError as error:
-            self.stop_if_over_a_limit(error)
+            stop_if_refused_throughout(error)
         except (IndexError, RecursionError, TypeError, ValueError):
             pass  # imapclient's parser, on a structure that it does not expect
         return None
 
-    def stop_if_over_a_limit(self, error: Exception) -> None:
-        if OVER_A_LIMIT.search(str(error)):
-            said = one_line(str(error), 150)
-            raise SourceError(f"The account is over its provider's limit ({said}); a later run goes on.")
+
+def stop_if_refused_throughout(error: Exception) -> None:
+    """Raises for a refusal that every further command would meet too."""
+    if OVER_A_LIMIT.search(str(error)):
+        said = one_line(str(error), 150)
+        raise SourceError(f"The account is over its provider's limit ({said}); a later run goes on.")
+    stop_if_not_connected(error)

@@ -1,4 +1,5 @@
 import re
+import ssl
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -12,21 +13,27 @@ from apps.core.errors import Problem, UsageProblem
 from apps.mail.connectors.base import (
     Connector,
     Dialogue,
+    Gone,
     Items,
     Known,
+    Notice,
     SignInRefused,
     SourceError,
     Unreadable,
 )
 from apps.mail.connectors.imap import microsoft
 from apps.mail.connectors.imap.account import Account
-from apps.mail.connectors.imap.connection import Connection
+from apps.mail.connectors.imap.connection import Connection, stop_if_refused_throughout
 from apps.mail.connectors.imap.folder_sync import FolderSync, folder_of
-from apps.mail.connectors.imap.folders import choose, list_folders
+from apps.mail.connectors.imap.folders import Folder, choose, list_folders
 from apps.mail.connectors.imap.gate import ReadOnlyClient
 from apps.mail.connectors.imap.providers import ICLOUD, OUTLOOK
 from apps.mail.connectors.imap.session import Token, signed_in, tls_context
 from apps.mail.models import Source
+
+NO_ALL_MAIL = (
+    "Archived mail is not read, as All Mail is hidden from IMAP; show it in Gmail's Settings, Labels."
+)
 
 
 def typed_address(target: str) -> str | None:
@@ -38,7 +45,7 @@ def typed_address(target: str) -> str | None:
 
 class ImapConnector(Connector):
     kind = "imap"
-    settings = ("folders", "ca_file", "client_id", "tenant")
+    settings = ("folders", "ca_file", "accept_any_certificate", "client_id", "tenant", "sign_in")
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -57,7 +64,11 @@ class ImapConnector(Connector):
 
     def validate(self) -> None:
         super().validate()
-        tls_context(self.account, self.source.options.get("ca_file"))
+        if self.source.options.get("accept_any_certificate") and not self.account.is_loopback:
+            raise UsageProblem(
+                "Any certificate can be accepted only from this machine; give a CA file instead."
+            )
+        self.tls_context()
         if self.uses_oauth:
             microsoft.validate(self.source.options)
 
@@ -66,7 +77,7 @@ class ImapConnector(Connector):
             if "client_id" not in self.source.options:
                 self.source.options["client_id"] = reader.ask("Your Microsoft app's client id: ").strip()
             self.validate()
-            microsoft.sign_in_on_another_device(self.source, reader)
+            microsoft.sign_in(self.source, reader)
         elif not self.source.secret_variable:
             provider = self.account.provider
             kind = "App password" if provider and provider.app_passwords else "Password"
@@ -85,26 +96,34 @@ class ImapConnector(Connector):
             return f"It is not signed in to Microsoft; {microsoft.sign_in_advice(self.source)}."
         return None if secret else "It has no password; enter one in the settings."
 
+    def tls_context(self) -> ssl.SSLContext:
+        options = self.source.options
+        accepts_any = bool(options.get("accept_any_certificate")) and self.account.is_loopback
+        return tls_context(options.get("ca_file"), accepts_any=accepts_any)
+
     @contextmanager
     def connect(self) -> Iterator[ReadOnlyClient]:
         secret = Token(microsoft.access_token(self.source)) if self.uses_oauth else self.source.secret()
-        ca_file = self.source.options.get("ca_file")
+        context = self.tls_context()
         account = replace(self.account, user=self.cursor.get("user", self.account.user))
         with ExitStack() as stack:
             try:
-                client = stack.enter_context(signed_in(account, secret, ca_file))
+                client = stack.enter_context(signed_in(account, secret, context))
             except SignInRefused:
                 if account.provider != ICLOUD or "@" not in account.user:
                     raise
                 # Some iCloud accounts take only the part before the @.
                 account = replace(account, user=account.user.partition("@")[0])
-                client = stack.enter_context(signed_in(account, secret, ca_file))
+                client = stack.enter_context(signed_in(account, secret, context))
                 self.cursor["user"] = account.user
             yield client
 
+    def chosen(self, connection: Connection, folders: list[Folder]) -> tuple[list[Folder], list[str]]:
+        return choose(folders, self.source.options.get("folders", []), is_gmail=connection.is_gmail)
+
     def probe(self) -> str:
         with Connection(self.connect) as connection:
-            folders, missing = choose(list_folders(connection), self.source.options.get("folders", []))
+            folders, missing = self.chosen(connection, list_folders(connection))
             if missing:
                 raise SourceError(self.no_such_folder(missing[0]))
             connection.open(folders[0].name)
@@ -113,28 +132,30 @@ class ImapConnector(Connector):
     def choices(self) -> dict[str, bool]:
         with Connection(self.connect) as connection:
             folders = list_folders(connection)
-        chosen = choose(folders, self.source.options.get("folders", []))[0]
+            chosen = self.chosen(connection, folders)[0]
         return {f"folder {folder.name}": folder in chosen for folder in folders}
 
     def fetch(self, since: datetime, known: Known) -> Items:
         with Connection(self.connect) as connection:
-            folders, missing = choose(list_folders(connection), self.source.options.get("folders", []))
+            folders, missing = self.chosen(connection, list_folders(connection))
+            has_all_mail = any(folder.role == "all" for folder in folders)
+            if connection.is_gmail and not has_all_mail and "folders" not in self.source.options:
+                yield Notice(NO_ALL_MAIL)
             yield from (Unreadable(self.no_such_folder(name)) for name in missing)
             covered = {*missing, *(folder.name for folder in folders)}
-            gone = [key for key in known.followed if folder_of(key) not in covered and not missing]
+            if not missing:
+                yield Gone([key for key in known.followed if folder_of(key) not in covered])
             for folder in folders:
                 try:
                     connection.open(folder.name)
                 except IMAPClientAbortError:
                     raise
-                except IMAPClientError:
+                except IMAPClientError as error:
+                    stop_if_refused_throughout(error)
                     yield Unreadable(f"The folder {folder.name} cannot be opened; check it, or pick others.")
                     continue
-                sync = FolderSync(connection, folder, known, self.account.user)
-                yield from sync.items(since)
-                gone += sync.gone
-            # Last, so that a sync that breaks off closes nothing that was only moved.
-            yield from map(known.gone, gone)
+                reached = self.cursor.setdefault("folders", {})
+                yield from FolderSync(connection, folder, known, self.account.user, reached).items(since)
 
     def no_such_folder(self, name: str) -> str:
         return f"There is no folder {name}; `nexo-mail source show {self.source.name_as_typed}` lists them."

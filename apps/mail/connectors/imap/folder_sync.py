@@ -6,17 +6,29 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from urllib.parse import quote
 
-from apps.mail.connectors.base import Fetched, Headed, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.base import (
+    Fetched,
+    Gone,
+    Headed,
+    Items,
+    Known,
+    Listed,
+    Notice,
+    SourceError,
+    Unreadable,
+)
 from apps.mail.connectors.imap.connection import Connection, Row
 from apps.mail.connectors.imap.folders import Folder
 from apps.mail.connectors.imap.parts import Outline, outline_of
 from apps.mail.identity import hashed
 from apps.mail.models import Shelf
+from apps.mail.reading.headers import Headers
 from apps.mail.reading.limits import MAX_MESSAGE_BYTES
 
 BATCH_MESSAGES = 200
 BATCH_BYTES = 20_000_000
 MAX_FAILURES = 20
+MOST_OLD_ARRIVALS = 50  # More at once are an import or a restore, and not news.
 FLAGS = {"seen", "flagged", "answered", "deleted"}
 GMAIL_CATEGORIES = (Shelf.PRIMARY, Shelf.PROMOTIONS, Shelf.SOCIAL, Shelf.UPDATES, Shelf.FORUMS)
 NAMING_HEADERS = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID FROM SUBJECT DATE)]"
@@ -42,11 +54,16 @@ def folder_of(key: str) -> str:
 
 
 class FolderSync:
-    def __init__(self, connection: Connection, folder: Folder, known: Known, user: str) -> None:
+    def __init__(
+        self, connection: Connection, folder: Folder, known: Known, user: str, reached: dict[str, list[int]]
+    ) -> None:
+        """`reached` holds each folder's UIDVALIDITY, and its UIDNEXT as of its last whole sync."""
         self.connection, self.folder, self.known, self.user = connection, folder, known, user
+        self.reached = reached
         self.state_items = ["FLAGS", "X-GM-LABELS"] if connection.is_gmail else ["FLAGS"]
         self.prefix = f"{folder.name}:{connection.uid_validity}:"
         self.gone: list[str] = []  # followed keys that the folder no longer has
+        self.news: set[int] = set()  # These came into the inbox since the last sync, whatever their dates.
         self.failures = 0
 
     def items(self, since: datetime) -> Items:
@@ -55,22 +72,63 @@ class FolderSync:
         yield from self.follow(
             [int(key.rpartition(":")[2]) for key in followed if key.startswith(self.prefix)]
         )
-        # After a UIDVALIDITY reset, what is still open from before the window has to be found again.
-        lost = (self.known.followed[key] for key in void)
-        oldest = min([since, *(copy.received_at for copy in lost if "deleted" not in copy.flags)])
-        found = self.connection.search("SINCE", day_before(oldest))
-        new = sorted((uid for uid in found if f"{self.prefix}{uid}" not in self.known.keys), reverse=True)
-        shelves = self.gmail_categories(day_before(oldest)) if new and self.connection.is_gmail else {}
-        for start in range(0, len(new), BATCH_MESSAGES):
-            yield from self.take(
-                new[start : start + BATCH_MESSAGES], shelves, since if oldest < since else None
+        validity, next_uid = self.reached.get(self.folder.name, (self.connection.uid_validity, 0))
+        is_renumbered = validity != self.connection.uid_validity
+        next_uid = 0 if is_renumbered else next_uid
+
+        found = self.connection.search("SINCE", day_before(since))
+        new = self.unknown(found)
+        shelves = self.gmail_categories(day_before(since)) if new and self.connection.is_gmail else {}
+        arrived = self.uids_from(next_uid) if next_uid and self.folder.role == "inbox" else set()
+        old_arrivals = self.unknown(arrived - found)
+        self.news = arrived if len(old_arrivals) <= MOST_OLD_ARRIVALS else set()
+        yield from self.take(new, shelves)
+        if self.news:
+            yield from self.take(old_arrivals, {})
+        elif old_arrivals:
+            yield Notice(
+                f"{len(old_arrivals)} older messages were put in {self.folder.name} at once, and are not "
+                "sorted; `nexo-mail triage --since DATE` reads them."
             )
+        yield from self.find_again(since, next_uid, found)
+
         self.gone += [] if self.failures else void
+        is_rebuilt = is_renumbered or any("deleted" not in self.known.followed[key].flags for key in void)
+        doubt = self.doubt(found, is_rebuilt)
+        yield Gone(self.gone, doubt, is_rebuilt)
+        if not self.failures:
+            self.reached[self.folder.name] = [
+                self.connection.uid_validity,
+                next_uid if doubt else self.connection.uid_next,
+            ]
         if self.known.history_from:
-            older = self.connection.search("SINCE", self.known.history_from.date()) - found
-            yield from self.history(
-                sorted(uid for uid in older if f"{self.prefix}{uid}" not in self.known.keys)
-            )
+            before = self.connection.search("SINCE", self.known.history_from.date()) - found
+            yield from self.history(self.unknown(before)[::-1])
+
+    def unknown(self, uids: set[int]) -> list[int]:
+        return sorted((uid for uid in uids if f"{self.prefix}{uid}" not in self.known.keys), reverse=True)
+
+    def uids_from(self, first: int, *criteria: object) -> set[int]:
+        if not self.connection.size or first == self.connection.uid_next:
+            return set()
+        found = self.connection.search("UID", f"{first}:*", *criteria)
+        return {uid for uid in found if uid >= first}  # Such a range always holds the newest message.
+
+    def find_again(self, since: datetime, next_uid: int, found: set[int]) -> Items:
+        """An open request from before the window gets a new UID when it is moved, or its folder rebuilt."""
+        older = [copy for copy in self.known.followed.values() if copy.received_at < since]
+        if older and self.folder.role != "sent":
+            first_day = day_before(min(copy.received_at for copy in older))
+            candidates = self.unknown(self.uids_from(next_uid or 1, "SINCE", first_day) - found)
+            yield from self.take(candidates, {}, only_ids={copy.message_id for copy in older})
+
+    def doubt(self, found: set[int], is_rebuilt: bool) -> str:
+        if is_rebuilt:
+            return f"The folder {self.folder.name} was rebuilt on the server"
+        has_lost_mail = any("deleted" not in self.known.followed[key].flags for key in self.gone)
+        if not found and (has_lost_mail or self.folder.role == "inbox") and not self.connection.search("ALL"):
+            return f"The folder {self.folder.name} is suddenly empty"
+        return ""
 
     def history(self, uids: list[int]) -> Iterator[Headed]:
         items = [*self.state_items, "INTERNALDATE", HISTORY_HEADERS]
@@ -99,7 +157,11 @@ class FolderSync:
             for uid in self.connection.search("SINCE", first_day, "X-GM-RAW", f"category:{category}")
         }
 
-    def take(self, uids: list[int], shelves: dict[int, str], not_before: datetime | None) -> Items:
+    def take(self, uids: list[int], shelves: dict[int, str], only_ids: set[str] | None = None) -> Items:
+        for start in range(0, len(uids), BATCH_MESSAGES):
+            yield from self.take_batch(uids[start : start + BATCH_MESSAGES], shelves, only_ids)
+
+    def take_batch(self, uids: list[int], shelves: dict[int, str], only_ids: set[str] | None) -> Items:
         naming = ["X-GM-MSGID", "X-GM-THRID"] if self.connection.is_gmail else [NAMING_HEADERS]
         about = [*self.state_items, *naming, "INTERNALDATE", "RFC822.SIZE"]
         wanted = {}
@@ -111,7 +173,7 @@ class FolderSync:
             copy, arrived = self.listed(uid, row, shelves.get(uid, "")), row.get(b"INTERNALDATE")
             if copy.remote_id in self.known.remote_ids:
                 yield copy  # moved here, or also in another folder
-            elif not (not_before and arrived and arrived < not_before - timedelta(days=2)):
+            elif only_ids is None or message_id_in(row) in only_ids:
                 outline = outline_of(row.get(b"BODYSTRUCTURE"))
                 size = outline.size if outline else row.get(b"RFC822.SIZE") or MAX_MESSAGE_BYTES + 1
                 wanted[uid] = Wanted(copy, arrived and arrived.astimezone(UTC), size, outline)
@@ -125,7 +187,8 @@ class FolderSync:
         if not raw:  # the last resort, which even the oddest server answers
             outline, raw = None, section(next(self.connection.fetch([uid], [CAPPED_BODY]))[1] or {}, "")
         if raw:
-            yield Fetched(wanted.copy, raw, wanted.arrived, omissions=outline.omissions if outline else [])
+            omissions = outline.omissions if outline else []
+            yield Fetched(wanted.copy, raw, wanted.arrived, omissions=omissions, is_news=uid in self.news)
         elif self.exists(uid):
             self.failures += 1
             yield Unreadable(f"The server would not send message {uid} of {self.folder.name}; open it there.")
@@ -160,6 +223,11 @@ class FolderSync:
 
 def header_fields(row: Row) -> bytes | None:
     return next((value for key, value in row.items() if key.startswith(b"BODY[HEADER.FIELDS")), None)
+
+
+def message_id_in(row: Row) -> str | None:
+    headers = header_fields(row)
+    return next(iter(Headers(headers).ids("message-id")), "") if headers else None
 
 
 def is_draft(row: Row) -> bool:

@@ -37,19 +37,23 @@ def list_folders(connection: Connection) -> list[Folder]:
     return [Folder("INBOX", "inbox"), *others]
 
 
-def choose(folders: list[Folder], picked: list[str]) -> tuple[list[Folder], list[str]]:
+def choose(folders: list[Folder], picked: list[str], *, is_gmail: bool) -> tuple[list[Folder], list[str]]:
     """The folders to read, and the picked names that are none. The inbox is first, as it matters most."""
 
     def in_role(role: str) -> list[Folder]:
         return [folder for folder in folders if folder.role == role]
 
+    def archives() -> list[Folder]:
+        """Gmail archives only to All Mail, whatever its labels say. Elsewhere that may hold the trash."""
+        return (in_role("all") if is_gmail else []) or in_role("archive") or in_role("all")
+
     def called(name: str) -> list[Folder]:
         by_name = [folder for folder in folders if folder.name.casefold() == name.casefold()]
-        # Gmail has no archive but All Mail. Where both exist, All Mail may hold the trash too.
-        by_role = in_role(name.lower()) or (in_role("all") if name.lower() == "archive" else [])
-        return by_name or by_role
+        if name.lower() == "archive":
+            return by_name + archives() if is_gmail else by_name or archives()
+        return by_name or in_role(name.lower())
 
     if not picked:
-        return [*in_role("inbox"), *in_role("sent"), *(in_role("archive") or in_role("all"))], []
+        return [*in_role("inbox"), *in_role("sent"), *archives()], []
     chosen = {folder for name in picked for folder in called(name)}
     return [folder for folder in folders if folder in chosen], [name for name in picked if not called(name)]

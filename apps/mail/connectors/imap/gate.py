@@ -11,6 +11,7 @@ from typing import Any
 from imapclient import IMAPClient
 
 from apps.mail.connectors.base import CommandRefused
+from apps.mail.connectors.imap.transport import WatchedIMAP4, WatchedIMAP4SSL
 
 ALLOWED_COMMANDS = frozenset(
     {
@@ -55,7 +56,12 @@ class ReadOnlyClient(IMAPClient):
         self.normalise_times = False  # or times are made naive with today's offset
 
     def _create_IMAP4(self) -> Any:
-        imap = super()._create_IMAP4()
+        seconds = self._timeout.connect
+        imap: Any = (
+            WatchedIMAP4SSL(self.host, self.port, ssl_context=self.ssl_context, timeout=seconds)
+            if self.ssl
+            else WatchedIMAP4(self.host, self.port, seconds)
+        )
         send = imap._command
 
         def checked(imap: Any, *words: Any) -> Any:

@@ -8,11 +8,14 @@ from typing import Any
 from apps.core.errors import UsageProblem
 from apps.core.text import one_line
 from apps.mail.connectors.base import Dialogue, SignInRefused, SourceError, Unreachable
+from apps.mail.connectors.imap.account import Account
 from apps.mail.models import Source
 
 SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All"]  # msal adds offline_access
 CLIENT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 TIMEOUT_SECONDS = 30
+BROWSER_SECONDS = 600
+BROWSER_ADVICE = "use `nexo-mail source add` or `source login` with `--sign-in browser`"
 NEEDS_THE_READER = ("invalid_grant", "interaction_required", "invalid_client", "unauthorized_client")
 
 
@@ -57,10 +60,37 @@ def application(source: Source, stored_tokens: str) -> Iterator[Any]:
         source.set_secret(cache.serialize())
 
 
-def sign_in_on_another_device(source: Source, reader: Dialogue) -> None:
+def sign_in(source: Source, reader: Dialogue) -> None:
+    if source.options.get("sign_in") == "browser":
+        sign_in_with_browser(source, reader)
+        return
     flow = begin_sign_in(source)
     reader.tell(f"Open {flow['verification_uri']} and enter the code {flow['user_code']}. Waiting…")
+    reader.tell(f"If your organisation blocks such codes, press Ctrl-C and {BROWSER_ADVICE}.")
     finish_sign_in(source, flow, wait=True)
+
+
+def sign_in_with_browser(source: Source, reader: Dialogue) -> None:
+    """Microsoft sends the browser back to http://localhost, where msal listens for that one answer."""
+    from msal.oauth2cli.oauth2 import BrowserInteractionTimeoutError
+
+    reader.tell("Sign in to Microsoft in the browser that opens. Waiting…")
+    with application(source, "") as app:
+        try:
+            result = app.acquire_token_interactive(
+                SCOPES,
+                login_hint=Account.from_url(source.target).user,
+                timeout=BROWSER_SECONDS,
+                auth_uri_callback=lambda address: reader.tell(f"On this machine, open {address}"),
+            )
+        except BrowserInteractionTimeoutError:
+            result = {"error": f"no answer came in {BROWSER_SECONDS} seconds"}
+        if "access_token" not in result:
+            raise SourceError(
+                f"The sign-in was not completed ({complaint(result)}); check that the app has the "
+                "redirect address http://localhost, and start it again."
+            )
+    source.secret_variable = ""
 
 
 def begin_sign_in(source: Source) -> dict[str, Any]:
@@ -81,7 +111,10 @@ def finish_sign_in(source: Source, flow: dict[str, Any], *, wait: bool) -> None:
         if result.get("error") == "authorization_pending" and not wait:
             raise SignInPending("Microsoft has not seen the code yet; enter it there first.")
         if "access_token" not in result:
-            raise SourceError(f"The sign-in was not completed ({complaint(result)}); start it again.")
+            raise SourceError(
+                f"The sign-in was not completed ({complaint(result)}); start it again, "
+                f"or if codes are blocked, {BROWSER_ADVICE}."
+            )
     source.secret_variable = ""
 
 

@@ -31,7 +31,8 @@ OUTLOOK = Provider(
     "outlook",
     rf"(outlook|hotmail|live|msn)\.{COUNTRY}|[\w-]+\.onmicrosoft\.com",
     "outlook.office365.com",
-    "check that IMAP is turned on for the mailbox, and that this is its own address and no alias",
+    "check that IMAP is turned on for the mailbox, that this is its own address and no alias, "
+    "and that you signed in with that account",
 )
 PROVIDERS = {
     provider.name: provider

@@ -7,17 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import truststore
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 
 from apps.core.text import one_line
 from apps.mail.connectors.base import SignInRefused, SourceError, Unreachable
 from apps.mail.connectors.imap.account import Account
 from apps.mail.connectors.imap.gate import ReadOnlyClient
-from apps.mail.connectors.imap.providers import GMAIL
+from apps.mail.connectors.imap.providers import GMAIL, OUTLOOK
 
 TIMEOUT_SECONDS = 30
 # Refusals that say nothing of the password.
 PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|OVERQUOTA|THROTTLED|SERVERBUG)\]|too many|bandwidth", re.I)
+NOT_CONNECTED = "authenticated but not connected"
+# Exchange gives no reason for a refusal, and refuses good tokens too while it has an outage.
+TOKEN_REFUSALS_TO_PAUSE = 5
 # Faults that show that the network is up.
 ANSWERED = (IMAPClientError, ssl.SSLError, ConnectionResetError, BrokenPipeError)
 
@@ -28,8 +32,7 @@ class Token:
 
 
 @contextmanager
-def signed_in(account: Account, secret: str | Token, ca_file: str | None) -> Iterator[ReadOnlyClient]:
-    context = tls_context(account, ca_file)
+def signed_in(account: Account, secret: str | Token, context: ssl.SSLContext) -> Iterator[ReadOnlyClient]:
     try:
         with ReadOnlyClient(
             account.host,
@@ -43,19 +46,25 @@ def signed_in(account: Account, secret: str | Token, ca_file: str | None) -> Ite
             sign_in(client, account, secret)
             yield client
     except (OSError, IMAPClientError) as error:
+        stop_if_not_connected(error)
         kind = SourceError if isinstance(error, ANSWERED) else Unreachable
         raise kind(explain(error, account)) from None
 
 
-def tls_context(account: Account, ca_file: str | None) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=ca_file)
-    except OSError:
-        raise SourceError(f"{ca_file} is no readable PEM certificate; check the source's CA file.") from None
-    if account.scheme == "imap" and account.is_loopback and not ca_file:
-        # Clear text is allowed here, so a local bridge's own certificate cannot be worse.
-        context.check_hostname = False
-        context.verify_mode = ssl.CERT_NONE
+def tls_context(ca_file: str | None, *, accepts_any: bool = False) -> ssl.SSLContext:
+    if ca_file:
+        try:
+            return ssl.create_default_context(cafile=ca_file)
+        except OSError:
+            raise SourceError(
+                f"{ca_file} is no readable PEM certificate; check the source's CA file."
+            ) from None
+    if not accepts_any:
+        # Python's own store is empty on some Macs, and lacks what an employer has put in the system's.
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
     return context
 
 
@@ -85,6 +94,7 @@ def sign_in(client: ReadOnlyClient, account: Account, secret: str | Token) -> No
         # imapclient reports a connection lost during the login as a refusal too.
         if isinstance(error.__context__, IMAPClientAbortError):
             raise error.__context__ from None
+        stop_if_not_connected(error)
         said = one_line(str(error).replace(password, "[secret]").removeprefix("b'").removesuffix("'"), 150)
         refused = f"{account.host} refused the sign-in of {account.user} ({said.rstrip('.')})"
         if PASSING.search(said):
@@ -93,17 +103,30 @@ def sign_in(client: ReadOnlyClient, account: Account, secret: str | Token) -> No
         advice = provider.advice if provider else f"check {kind}"
         if not provider and not isinstance(secret, Token):
             advice += ", which for most providers must be an app password"
-        raise SignInRefused(f"{refused}; {advice}.") from None
+        certain_after = TOKEN_REFUSALS_TO_PAUSE if isinstance(secret, Token) else 1
+        raise SignInRefused(f"{refused}; {advice}.", certain_after=certain_after) from None
+
+
+def stop_if_not_connected(error: Exception) -> None:
+    """Exchange says this to any command after a good sign-in. It can pass, so it pauses no schedule."""
+    if NOT_CONNECTED in str(error).lower():
+        raise SourceError(
+            f"Microsoft took the sign-in but would not open the mailbox (“User is {NOT_CONNECTED}”); "
+            f"if that lasts, {OUTLOOK.advice}."
+        ) from None
 
 
 def explain(error: Exception, account: Account) -> str:
     server = account.server
     match error:
         case ssl.SSLCertVerificationError():
-            fault = error.verify_message.rstrip(".")
-            return (
-                f"The certificate of {server} is not trusted ({fault}); check the host or give its CA file."
+            fault = getattr(error, "verify_message", str(error)).rstrip(".")
+            advice = (
+                "give its CA file, or let the source accept any certificate"
+                if account.is_loopback
+                else "check the host or give its CA file"
             )
+            return f"The certificate of {server} is not trusted ({fault}); {advice}."
         case ssl.SSLError() if error.reason == "WRONG_VERSION_NUMBER":
             return f"{server} does not speak TLS; check the port, or use imap:// for STARTTLS."
         case socket.gaierror():

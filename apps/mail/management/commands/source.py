@@ -1,5 +1,6 @@
 import getpass
 import sys
+from argparse import BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ class Command(NexoCommand):
         }.items():
             actions.add_parser(action, help=help, description=help).add_argument("name", metavar="NAME")
         add_settings(actions.choices["edit"])
+        add_sign_in(actions.choices["login"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["action"] == "add":
@@ -72,11 +74,26 @@ class Command(NexoCommand):
         if Source.objects.filter(name=source.name).exists():  # before the reader signs in for nothing
             save_valid(source)
         sources.change_settings(source, settings_in(options))
+        self.settle_certificate(source, options)
         connector = connector_for(source)
         if not source.is_elsewhere or kind == "imap":  # the others ask their own machine
             connector.set_up(self)
         save(connector)
         self.say(f"Added {source}. `nexo-mail check` tries it.")
+
+    def settle_certificate(self, source: Source, options: dict[str, Any]) -> None:
+        """A local bridge makes its own certificate, and scripts add one without saying how to trust it."""
+        if source.kind != "imap" or options["accept_any_certificate"] is not None:
+            return
+        account = Account.from_url(source.target)
+        is_unchecked = account.scheme == "imap" and account.is_loopback and "ca_file" not in source.options
+        sources.change_settings(source, {"accept_any_certificate": is_unchecked})
+        if is_unchecked:
+            self.warn(
+                f"Warning: any certificate from {account.server} will be accepted, so another program on "
+                f"this machine could pose as that server. To check it, run `nexo-mail source edit "
+                f"{source.name_as_typed} --ca-file FILE`."
+            )
 
     def show(self, source: Source, options: dict[str, Any]) -> None:
         connector = connector_for(source)
@@ -94,11 +111,14 @@ class Command(NexoCommand):
                 "Nothing to change was given; `nexo-mail source edit --help` lists the options."
             )
         sources.change_settings(source, settings)
+        if "ca_file" in settings:
+            self.settle_certificate(source, options)
         save(connector_for(source))
         self.say(f"Changed {source}. `nexo-mail check` tries it.")
 
     def login(self, source: Source, options: dict[str, Any]) -> None:
         source.secret_variable = ""
+        sources.change_settings(source, settings_in(options))
         connector, before = connector_for(source), source.encrypted_secret
         connector.set_up(self)
         if source.encrypted_secret == before:
@@ -144,9 +164,21 @@ def add_settings(parser: CommandParser) -> None:
     repeated("--account", dest="accounts", help="read only this account of HEY or Apple Mail")
     repeated("--skip-account", dest="skipped_accounts", help="leave out this account of Apple Mail")
     parser.add_argument("--ca-file", type=absolute, metavar="FILE", help="trust this certificate")
+    parser.add_argument(
+        "--accept-any-certificate", action=BooleanOptionalAction, help="from a server on this machine"
+    )
     parser.add_argument("--client-id", metavar="ID", help="of your app, for Microsoft's sign-in")
     parser.add_argument("--tenant", help="for Microsoft's sign-in; default common")
+    add_sign_in(parser)
     parser.add_argument("--worker", metavar="NAME", help="read it only on the machine with this worker")
+
+
+def add_sign_in(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--sign-in",
+        choices=["code", "browser"],
+        help="to Microsoft: by a code (the default), or in a browser",
+    )
 
 
 def absolute(path: str) -> str:
@@ -154,7 +186,7 @@ def absolute(path: str) -> str:
 
 
 def settings_in(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: options[name] for name in sources.SETTINGS if options[name] is not None}
+    return {name: options[name] for name in sources.SETTINGS if options.get(name) is not None}
 
 
 def at_provider(target: str, provider: str | None) -> str:

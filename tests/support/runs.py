@@ -1,0 +1,10 @@
+from apps.briefing.freshness import listed
+from apps.briefing.starting import start_triage
+from apps.mail.models import Source
+from apps.runs import inline
+
+
+def scheduled_run():
+    """Returns how the first source fared."""
+    run = inline.drive(start_triage(listed(Source.objects.all()), "schedule", inline=True))
+    return run.result["sources"][0]
