@@ -17,6 +17,7 @@ from apps.core.errors import Problem
 from apps.core.text import counted
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import Unreachable
+from apps.mail.linking import link_replies
 from apps.mail.models import Message, Source
 from apps.mail.ownership import mark_outgoing
 from apps.mail.sync import Sync
@@ -123,6 +124,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     for warning in sync.warnings:
         run.emit("source.doubted", f"{name}: {warning}", source=name, reason=warning)
     mark_outgoing()
+    link_replies(source)
     include_unjudged(plan.window, source.pk, sync.since)
     first = give_first_verdicts(plan.window, [source.pk])
     sync.note_judged()

@@ -1,37 +1,33 @@
 """Open loops: what the reader has answered, what they are waiting for, and what they promised."""
 
-import re
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Left
 
 from apps.briefing.marks import marks_at
 from apps.briefing.models import Mark
-from apps.core.addresses import ADDRESS
 from apps.core.clock import Window
-from apps.mail.models import Message, messages_from
-from apps.mail.reading.subjects import REPLY_PREFIX, bare_subject
+from apps.mail.models import LONGEST_AWAY_NOTICE, Message, messages_from
 from apps.runs.models import Json
 from apps.triage.models import OwnWords
 
-BOUNCE = re.compile(r"(mailer-daemon|postmaster)@")
-LIGHT = ("thread", "received_at", "to", "cc", "headers", "subject", "sender_email", "references")
+LIGHT = ("thread", "received_at", "to", "cc", "headers", "subject", "sender_email", "references", "outgoing")
 
 
-def conversations(message: Message, people: set[str]) -> list[object]:
-    """Its thread, and for a reply that lost its references, its subject with each of these people."""
-    subject = bare_subject(message.subject).casefold()
-    return [message.thread, *((person, subject) for person in people if subject)]
+def with_openings(messages: QuerySet[Message]) -> Iterator[Message]:
+    """Yields them with just enough of their text to tell an away notice."""
+    for message in messages.only(*LIGHT).annotate(opening=Left("text", LONGEST_AWAY_NOTICE + 1)):
+        message.text = message.opening
+        yield message
 
 
-def replied_in(message: Message, people: set[str]) -> list[object]:
-    is_orphan = not message.references and REPLY_PREFIX.match(message.subject)
-    return conversations(message, people if is_orphan else set())
-
-
-def recipients(message: Message) -> set[str]:
-    return {*message.to, *message.cc}
+def is_typed(message: Message) -> bool:
+    """An automatic reply, a read receipt or a bounce answers nothing, whoever sends it."""
+    is_generated = message.outgoing and message.headers.get("auto-submitted", "no").lower() != "no"
+    return not (is_generated or message.is_away_notice or message.is_report)
 
 
 class Threads:
@@ -39,36 +35,30 @@ class Threads:
         self.window, self.covered = window, messages_from(source_ids)
         self.so_far = Message.objects.filter(received_at__lte=window.until).order_by("received_at", "pk")
         # A reply closes a request whichever inbox it was sent from.
-        self.replies: dict[object, list[Message]] = defaultdict(list)
-        for message in self.so_far.filter(outgoing=True).only(*LIGHT):
-            for conversation in [] if message.is_auto_reply else replied_in(message, recipients(message)):
-                self.replies[conversation].append(message)
+        self.sent: dict[str, list[Message]] = defaultdict(list)
+        for message in with_openings(self.so_far.filter(outgoing=True)):
+            self.sent[message.thread].append(message)
+
+    def replies_after(self, message: Message) -> Iterator[Message]:
+        later = (reply for reply in self.sent[message.thread] if reply.received_at > message.received_at)
+        return filter(is_typed, later)
 
     def answer_to(self, message: Message) -> Message | None:
         """Forwarding it to somebody else is no answer."""
-        reply_to = ADDRESS.findall(message.headers.get("reply-to", "").lower())
-        askers = {message.sender_email, *reply_to}
-        replies = (reply for key in conversations(message, askers) for reply in self.replies.get(key, []))
-        return next(
-            (r for r in replies if r.received_at > message.received_at and askers & recipients(r)), None
-        )
+        replies = self.replies_after(message)
+        return next((reply for reply in replies if message.answer_addresses & {*reply.to, *reply.cc}), None)
 
     def waiting(self) -> list[Json]:
         """The latest request in each thread that nobody has written in since."""
         asked = self.own_words(~Q(request=""))
-        received = self.so_far.filter(
-            Q(thread__in=self.so_far.filter(own_words__request__gt="").values("thread"))
-            | Q(references=[], subject__regex=r"^.{2,3} ?:"),
-            outgoing=False,
+        threads = self.so_far.filter(own_words__request__gt="").values("thread")
+        received = with_openings(self.so_far.filter(thread__in=threads, outgoing=False))
+        heard: dict[str, datetime] = (
+            {m.thread: m.received_at for m in received if is_typed(m)} if asked else {}
         )
-        heard: dict[object, datetime] = {}
-        for message in received.only(*LIGHT, "text") if asked else []:
-            if not message.is_away_notice and not BOUNCE.match(message.sender_email):
-                heard |= dict.fromkeys(replied_in(message, {message.sender_email}), message.received_at)
 
         def is_unanswered(sent: Message) -> bool:
-            keys = conversations(sent, recipients(sent))
-            return all(heard.get(key, sent.received_at) <= sent.received_at for key in keys)
+            return heard.get(sent.thread, sent.received_at) <= sent.received_at
 
         marks = marks_at(self.window.until, Mark.Loop.WAITING, [words.pk for words in asked])
         return [
@@ -83,7 +73,7 @@ class Threads:
         marks = marks_at(self.window.until, Mark.Loop.PROMISED, [words.pk for words in made])
 
         def is_last_word(sent: Message) -> bool:
-            return all(reply.received_at <= sent.received_at for reply in self.replies[sent.thread])
+            return not any(self.replies_after(sent))
 
         promises = [
             {**self.as_json(words.message, words.promise), "due": words.due and words.due.isoformat()}

@@ -10,7 +10,7 @@ from apps.core.addresses import ADDRESS, bracketed
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.secrets import SecretHolder
-from apps.mail.reading.subjects import AUTO_REPLY_PREFIX, REPLY_PREFIX
+from apps.mail.reading.subjects import AUTO_REPLY_PREFIX, RECEIPT_PREFIX, REPLY_PREFIX
 from apps.text.folding import lowered
 from apps.text.lexicon import either, words
 
@@ -19,6 +19,7 @@ WEBMAIL = re.compile(
     r"(\.\w{2,3}){1,2}"
 )
 MACHINE_SENDER = re.compile(rf"{either('senders.no_reply')}|^{either('senders.service')}\w*[@+.-]")
+DAEMON = re.compile(r"(mailer-daemon|postmaster)@")
 AWAY, AWAY_ADVICE = words("quotes.away"), words("quotes.away_advice")
 LONGEST_AWAY_NOTICE = 700
 LISTED_AFTER_A_BREAK = timedelta(days=7)
@@ -50,6 +51,7 @@ class Source(SecretHolder):
     refused_at = models.DateTimeField(null=True, editable=False)  # The schedule pauses from then.
     resume_from = models.DateTimeField(null=True, editable=False)  # All mail before it has been dealt with.
     synced_at = models.DateTimeField(null=True, editable=False)
+    linked_through = models.BigIntegerField(default=0, editable=False)  # `link_replies` has seen this copy.
     missing_keys = models.JSONField(default=list, editable=False)  # These copies vanished in a doubtful way.
     synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
     history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.
@@ -110,6 +112,12 @@ class MailHeaders(models.Model):
     references = models.JSONField(default=list)  # Message-IDs of its ancestors, oldest first
     sender = models.TextField()
     sender_email = models.CharField(max_length=320, db_index=True)
+    original_sender = models.CharField(
+        max_length=320,
+        default="",
+        db_index=True,
+        help_text="Who wrote it, by the word of a list that sent it on.",
+    )
     to = models.JSONField(default=list)
     cc = models.JSONField(default=list)
     subject = models.TextField()
@@ -123,6 +131,17 @@ class MailHeaders(models.Model):
     @property
     def sender_domain(self) -> str:
         return self.sender_email.rpartition("@")[2]
+
+    @property
+    def author_email(self) -> str:
+        """Anyone can claim to send for another, so rules and trust go by `sender_email` instead."""
+        return self.original_sender or self.sender_email
+
+    @property
+    def answer_addresses(self) -> set[str]:
+        """Returns the addresses at which an answer reaches its writer."""
+        stated = " ".join(self.headers.get(name, "") for name in ("reply-to", "list-post"))
+        return {self.sender_email, self.author_email, *ADDRESS.findall(stated.lower().replace("mailto:", ""))}
 
     @property
     def is_from_webmail(self) -> bool:
@@ -160,10 +179,17 @@ class MailHeaders(models.Model):
     def is_auto_reply(self) -> bool:
         return (
             "auto-replied" in self.headers.get("auto-submitted", "").lower()
-            or "x-autoreply" in self.headers
+            or bool(self.headers.keys() & {"x-autoreply", "x-autorespond"})
             or self.headers.get("precedence", "").lower() == "auto_reply"
             or bool(AUTO_REPLY_PREFIX.match(self.subject))
+            or self.headers.get("report-type") == "disposition-notification"
+            or bool(self.references and RECEIPT_PREFIX.match(self.subject))
         )
+
+    @property
+    def is_report(self) -> bool:
+        """Tells whether a mail server sent it, about a message of the reader's."""
+        return self.headers.get("report-type") == "delivery-status" or bool(DAEMON.match(self.sender_email))
 
     @property
     def failed_authentication(self) -> bool:
@@ -172,8 +198,8 @@ class MailHeaders(models.Model):
 
     def is_written_by(self, reader: Preferences, *, in_sent_folder: bool) -> bool:
         """Tells whether the reader wrote it to someone else. A note to oneself is mail to read."""
-        is_theirs = in_sent_folder or (reader.is_own(self.sender_email) and not self.failed_authentication)
-        is_note = bool(self.to) and all(reader.is_own(to) or to == self.sender_email for to in self.to)
+        is_theirs = in_sent_folder or (reader.is_own(self.author_email) and not self.failed_authentication)
+        is_note = bool(self.to) and all(reader.is_own(to) or to == self.author_email for to in self.to)
         return is_theirs and not is_note
 
 

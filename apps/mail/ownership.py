@@ -21,9 +21,11 @@ def mark_outgoing() -> None:
     filed_envelopes = Envelope.objects.filter(in_sent_folder=True).values_list("pk", flat=True)
     for rows, filed_as_sent in ((Message.objects.all(), filed), (Envelope.objects.all(), filed_envelopes)):
         senders = rows.values_list("sender_email", flat=True).distinct()
-        own, sent_ids = list(filter(preferences.is_own, senders)), set(filed_as_sent)
-        candidates = rows.filter(Q(outgoing=True) | Q(sender_email__in=own) | Q(pk__in=filed_as_sent))
-        for mail in list(candidates.only("outgoing", "sender_email", "to", "headers")):
+        authors = rows.filter(original_sender__gt="").values_list("original_sender", flat=True).distinct()
+        own, sent_ids = list(filter(preferences.is_own, {*senders, *authors})), set(filed_as_sent)
+        is_from_own = Q(sender_email__in=own) | Q(original_sender__in=own)
+        candidates = rows.filter(Q(outgoing=True) | is_from_own | Q(pk__in=filed_as_sent))
+        for mail in list(candidates.only("outgoing", "sender_email", "original_sender", "to", "headers")):
             if mail.outgoing != mail.is_written_by(preferences, in_sent_folder=mail.pk in sent_ids):
                 rows.filter(pk=mail.pk).update(outgoing=not mail.outgoing)
 

@@ -9,7 +9,7 @@ from apps.core.models import Preferences
 from apps.mail import search, threads
 from apps.mail.connectors.base import Fetched, Headed, Listed
 from apps.mail.identity import Lookalikes, identity_of
-from apps.mail.models import Copy, Envelope, Message, Shelf, Source
+from apps.mail.models import Copy, Envelope, Message, Source
 from apps.mail.reading.body import Body
 from apps.mail.reading.parse import Parsed, assemble
 
@@ -18,12 +18,18 @@ message_completed = Signal()
 # Sent after messages were pruned, or removed with their source.
 mail_forgotten = Signal()
 
-TAKEOUT_TABS = {
-    "category personal": Shelf.PRIMARY,
-    **{f"category {tab}": tab for tab in (Shelf.PROMOTIONS, Shelf.SOCIAL, Shelf.UPDATES, Shelf.FORUMS)},
-}
 BODY_FIELDS = ["text", "quoted", "signature", "attached", "links", "calendar", "markup", "left_out"]
-HEADER_FIELDS = ["identity", "message_id", "references", "sender", "to", "cc", "subject", "headers"]
+HEADER_FIELDS = [
+    "identity",
+    "message_id",
+    "references",
+    "sender",
+    "original_sender",
+    "to",
+    "cc",
+    "subject",
+    "headers",
+]
 
 
 def as_message(parsed: Parsed, item: Fetched, received_at: datetime) -> Message:
@@ -31,14 +37,8 @@ def as_message(parsed: Parsed, item: Fetched, received_at: datetime) -> Message:
         **vars(parsed) | {"received_at": received_at, "sent_at": parsed.sent_at or received_at},
         identity=identity_of(parsed),
         second_hand=item.second_hand,
-        shelf=item.copy.shelf or takeout_tab(parsed),
+        shelf=item.copy.shelf,
     )
-
-
-def takeout_tab(parsed: Parsed) -> str:
-    """Returns the Gmail tab that an exported message's labels name."""
-    labels = parsed.headers.get("x-gmail-labels", "").lower().split(",")
-    return next((tab for label, tab in TAKEOUT_TABS.items() if label in labels), "")
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from apps.core.clock import Window
 from apps.core.models import Preferences
-from apps.mail import store, threads
+from apps.mail import store
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import (
     HISTORY,
@@ -107,7 +107,6 @@ class Sync:
             with closing(self.reader):
                 self.flush()
             remember_own_addresses(connector)
-            threads.adopt_orphans(self.source, self.since)
 
     def conclude(self, known: Known) -> None:
         settlement = settle_missing(self.source, self.gone, known)

@@ -1,14 +1,7 @@
-"""Puts messages in threads: by their headers, by the provider's thread, and failing both by subject."""
-
-from datetime import datetime, timedelta
-
-from django.db import transaction
+"""Puts messages in threads, by their headers and by the provider's own threads."""
 
 from apps.mail.identity import hashed
 from apps.mail.models import Copy, Message, Source
-from apps.mail.reading.subjects import REPLY_PREFIX, bare_subject
-
-LONGEST_SILENCE = timedelta(days=60)
 
 
 def thread_as_named_by(message: Message) -> str:
@@ -42,41 +35,3 @@ def follow_provider(source: Source, remote_threads: set[str]) -> None:
         first, *others = dict.fromkeys(copies.values_list("message__thread", flat=True))
         if others:
             join(others, into=first)
-
-
-def adopt_orphans(source: Source, since: datetime) -> None:
-    """Find what a reply answers when its source gives neither references, recipients nor threads."""
-    copies = source.copies.filter(
-        remote_thread="", message__second_hand=True, message__received_at__gte=since
-    )
-    orphans = Message.objects.filter(pk__in=copies.values("message"), references=[], subject__contains=":")
-    for reply in list(orphans.order_by("received_at")):
-        if REPLY_PREFIX.match(reply.subject) and (parent := likely_parent(reply)):
-            with transaction.atomic():
-                reply.references = [parent.message_id or parent.identity]
-                reply.to = parent.to if parent.sender_email == reply.sender_email else [parent.sender_email]
-                reply.save(update_fields=["references", "to"])
-                join([reply.thread], into=parent.thread)
-
-
-def likely_parent(reply: Message) -> Message | None:
-    """None unless it is plain, since a wrong parent would close a request that was never answered."""
-    subject = bare_subject(reply.subject)
-    earlier = Message.objects.filter(
-        subject__endswith=subject,
-        received_at__gte=reply.received_at - LONGEST_SILENCE,
-        received_at__lt=reply.received_at,
-    )
-    candidates = [
-        m for m in earlier.order_by("-received_at") if subject and bare_subject(m.subject) == subject
-    ]
-    quoted = " ".join(reply.quoted.replace(">", " ").split())
-    if quoted:
-        by_words = [m for m in candidates if m.text and " ".join(m.text.split())[:60] in quoted]
-        candidates = by_words or [
-            m for m in candidates if m.sender_email and m.sender_email in quoted.lower()
-        ]
-    others = [m for m in candidates if m.sender_email != reply.sender_email]
-    if len({m.sender_email for m in others}) > 1 and len({m.thread for m in others}) > 1:
-        return None
-    return next(iter(others or candidates), None)

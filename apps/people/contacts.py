@@ -40,6 +40,8 @@ def entries_of(mail: MailHeaders, reader: Preferences) -> list[Entry]:
         keys = [canonical(mail.sender_email), *([group_key(mail)] if is_to_group else [])]
     elif mail.is_auto_reply:
         keys = [NOBODY]  # An automatic reply shows no interest of the reader's.
+    elif mail.original_sender:
+        keys = [NOBODY]  # Anyone can claim to pass on the reader's post, so it makes no recipient known.
     else:
         keys = [canonical(address) for address in [*mail.to, *mail.cc][:MOST_RECIPIENTS]] or [NOBODY]
     keys += [list_key(mail.list_id)] if mail.list_id else []

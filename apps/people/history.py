@@ -11,7 +11,7 @@ from functools import cache, cached_property, lru_cache
 
 from apps.core.addresses import canonical
 from apps.mail.models import WEBMAIL, MailHeaders
-from apps.mail.reading.subjects import REPLY_PREFIX, bare_subject, without_prefixes
+from apps.mail.reading.subjects import REPLY_PREFIX, topic_of
 from apps.people.contacts import NOBODY, Entry, group_key, list_key
 from apps.people.tags import answered_tags, tags_of
 
@@ -44,10 +44,6 @@ class Relation:
     @property
     def is_usually_answered(self) -> bool:
         return self.answered >= LEAST_HABIT and 2 * self.answered >= self.received
-
-
-def topic_of(subject: str) -> str:
-    return bare_subject(without_prefixes(subject[:200])).casefold()
 
 
 def template_of(subject: str) -> list[str]:

@@ -20,6 +20,7 @@ HEADERS = (
     "references",
     "sender",
     "sender_email",
+    "original_sender",
     "to",
     "cc",
     "subject",

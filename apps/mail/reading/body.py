@@ -1,7 +1,7 @@
 """Walks a message's MIME parts, and takes from each what a reader would get from it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import Message as Mime
 from typing import Any, cast
 
@@ -13,6 +13,20 @@ from apps.mail.reading.html import read_html
 META_CHARSET = re.compile(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", re.I)
 FIGURE = re.compile(r"[\d@]|\w\.\w")
 BY_SUFFIX = {".ics": "calendar", ".pdf": "pdf"}
+BY_NAME = {"winmail.dat": "tnef", "smime.p7m": "smime"}
+BY_TYPE = {
+    "application/ics": "calendar",
+    "application/ms-tnef": "tnef",
+    "application/pdf": "pdf",
+    "application/pgp-encrypted": "encrypted",
+    "application/vnd.ms-tnef": "tnef",
+    "application/x-microsoft-rpmsg-message": "encrypted",
+    "application/x-pdf": "pdf",
+    "text/calendar": "calendar",
+}
+SMIME = ("application/pkcs7-mime", "application/x-pkcs7-mime")
+PGP_BLOCK = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.M | re.S)
+REPORT = re.compile(r"message/(?:global-)?(delivery-status|disposition-notification)")
 
 
 @dataclass
@@ -26,16 +40,19 @@ class Body:
     pdfs: list[bytes] = field(default_factory=list)
     attached: str = ""  # the text of those PDFs
     omissions: list[str] = field(default_factory=list)
+    is_copy: bool = False  # Its text may repeat that of the part beside it.
+    report_type: str = ""  # It is a delivery report or a read receipt.
+    failed_recipients: list[str] = field(default_factory=list)
+    returned: str = ""  # This is the message that the report is about.
 
 
 def role_of(content_type: str, filename: str, is_attachment: bool) -> str | None:
-    """What we read a part as: text, calendar or pdf. None for one that need not be fetched."""
-    if content_type in ("text/calendar", "application/ics"):
-        return "calendar"
-    if content_type in ("application/pdf", "application/x-pdf"):
-        return "pdf"
-    if role := BY_SUFFIX.get(filename.lower()[-4:]):
+    """What we read a part as, such as text, calendar or pdf. None for one that need not be fetched."""
+    name = filename.lower()
+    if role := BY_TYPE.get(content_type) or BY_NAME.get(name) or BY_SUFFIX.get(name[-4:]):
         return role
+    if content_type in SMIME and not name:  # Under another name, it is a signed attachment.
+        return "smime"
     # A multipart that lacks its boundary is left as one piece of text.
     is_text = content_type in ("text/plain", "text/html") or content_type.startswith("multipart/")
     return "text" if is_text and not is_attachment else None
@@ -44,8 +61,10 @@ def role_of(content_type: str, filename: str, is_attachment: bool) -> str | None
 def read_part(part: Mime, depth: int = 0) -> Body:
     if depth > limits.MAX_MIME_DEPTH:
         return Body(omissions=[limits.TOO_DEEP])
+    if report := REPORT.fullmatch(part.get_content_type()):
+        return Body(report_type=report[1], failed_recipients=failed_recipients(part))
     if not part.is_multipart():
-        return read_leaf(part)
+        return read_leaf(part, depth)
     children = cast(list[Mime], part.get_payload())
     bodies = [read_part(child, depth + 1) for child in children]
     body = Body(hides_text=any(each.hides_text for each in bodies))
@@ -56,16 +75,47 @@ def read_part(part: Mime, depth: int = 0) -> Body:
     elif part.get_content_subtype() == "alternative":
         body.text = best_alternative(children, bodies)
     else:
-        body.text = "\n\n".join(each.text for each in bodies if each.text.strip())
+        texts = [each for each in bodies if each.text.strip()]
+        body.text = "\n\n".join(each.text for each in [e for e in texts if not e.is_copy] or texts)
+        if report_body := next((each for each in bodies if each.report_type), None):
+            # The returned message is the reader's own, so its bills and invitations are not theirs to act on.
+            returned = report_body.returned or "\n\n".join(body.forwarded)
+            return replace(report_body, text=body.text, returned=returned)
     return body
 
 
-def read_leaf(part: Mime) -> Body:
+def failed_recipients(report: Mime) -> list[str]:
+    """A delivery report has a block of fields for each recipient (RFC 3464)."""
+    blocks = re.split(r"\n\s*\n", report.as_string().lower())
+    failed = (block for block in blocks if re.search(r"^action: *failed", block, re.M))
+    named = (
+        re.search(r"^(?:original|final)-recipient:\s*[^;]*;\s*<?([^\s>]+)", block, re.M) for block in failed
+    )
+    return [address[1] for address in named if address]
+
+
+def read_wrapped(role: str, data: bytes, depth: int) -> Body:
+    from apps.mail.reading import smime, tnef  # They are slow to load, and most mail needs neither.
+
+    try:
+        inner = tnef.unpack(data) if role == "tnef" else smime.unwrap(data)
+    except Exception:  # Their libraries raise whatever the bytes lead to, and the other parts still count.
+        return Body(omissions=[limits.DAMAGED_WRAPPER])
+    if inner is None:
+        return Body(omissions=[limits.ENCRYPTED])
+    return replace(read_part(inner, depth + 1), is_copy=role == "tnef")
+
+
+def read_leaf(part: Mime, depth: int) -> Body:
     kind = part.get_content_type()
     role = role_of(kind, decoded(part.get_filename(""), 1000), part.get_content_disposition() == "attachment")
     if not role:
         return Body()
+    if role == "encrypted":
+        return Body(omissions=[limits.ENCRYPTED])
     data = cast(bytes, part.get_payload(decode=True))
+    if role in ("tnef", "smime"):
+        return read_wrapped(role, data, depth)
     if role == "pdf":
         if not data.strip():  # as in Apple Mail's .partial.emlx
             return Body(omissions=["A PDF is missing from this copy"])
@@ -79,6 +129,8 @@ def read_leaf(part: Mime) -> Body:
         return Body(calendars=[content[: limits.MAX_TEXT_LENGTH]], omissions=omissions)
     omissions = [limits.TOO_LONG] if len(data) > limits.MAX_PART_BYTES else []
     if kind != "text/html":
+        content, blocks = PGP_BLOCK.subn("", content) if "-----BEGIN PGP" in content else (content, 0)
+        omissions += [limits.ENCRYPTED] if blocks else []
         return Body(unflowed(content, part), omissions=omissions)
     page = read_html(content)
     return Body(page.text, page.hides_text, page.links, markup=page.markup, omissions=omissions)

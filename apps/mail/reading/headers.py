@@ -12,6 +12,7 @@ from apps.mail.reading.limits import MAX_HEADER_BYTES
 
 MAX_HEADER_LENGTH = 8000
 BLANK_LINE = re.compile(rb"\n\r?\n")
+CHARSET = re.compile(rb"^content-type:(?:.|\n[ \t]){0,300}?charset=\"?(?!us-ascii)([\w-]+)", re.I | re.M)
 MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 # Strict parsing, the default since some 3.11 patch releases, drops a whole header for one stray character.
 LENIENT = {"strict": False} if getattr(email.utils, "supports_strict_parsing", False) else {}
@@ -21,7 +22,7 @@ class Headers:
     """The first occurrence of each header. For Received, that is the last server's."""
 
     def __init__(self, raw: bytes) -> None:
-        block = header_block(raw)
+        block, self.source = header_block(raw), raw
         self.are_cut = len(raw) > MAX_HEADER_BYTES and not BLANK_LINE.search(block)
         mime = BytesParser().parsebytes(block, headersonly=True)
         self.values: dict[str, str] = {}
@@ -39,8 +40,16 @@ class Headers:
 
     def raw(self, name: str) -> str:
         value = self.values.get(name, "")
-        text = value if value.isascii() else to_text(value.encode("ascii", "surrogateescape"))
+        text = value if value.isascii() else self.eight_bit(value.encode("ascii", "surrogateescape"))
         return one_line(text, MAX_HEADER_LENGTH)
+
+    def eight_bit(self, data: bytes) -> str:
+        """RFC 6532 allows UTF-8. Older programs write headers in the charset of the message's text."""
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            declared = CHARSET.search(self.source, 0, MAX_HEADER_BYTES)
+            return to_text(data, declared[1].decode().lower() if declared else None)
 
     def text(self, name: str, limit: int = 1000) -> str:
         return decoded(self.raw(name), limit)

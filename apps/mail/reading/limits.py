@@ -20,6 +20,8 @@ TOO_FREQUENT = "Its event repeats by the hour, minute or second, and is shown at
 TOO_DEEP = "Its body is damaged or nested too deeply"
 TOO_SLOW = "Its body took too much time or memory to read"
 PDF_TOO_SLOW = "Its PDFs took too much time or memory to read"
+ENCRYPTED = "It is encrypted, so its text cannot be read here"
+DAMAGED_WRAPPER = "Its winmail.dat or S/MIME wrapper is damaged"
 TOO_MANY_PDFS = f"Only {MAX_PDFS} of its PDFs were read"
 PDF_TOO_BIG = f"A PDF of over {MAX_PDF_BYTES // 1_000_000} MB was not read"
 

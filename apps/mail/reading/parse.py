@@ -9,6 +9,7 @@ from typing import Any
 
 from apps.core.text import one_line, printable
 from apps.mail.reading import limits
+from apps.mail.reading.authors import original_sender
 from apps.mail.reading.body import Body
 from apps.mail.reading.headers import MAX_HEADER_LENGTH, Headers
 from apps.mail.reading.quotes import split_quoted
@@ -31,7 +32,8 @@ SIGNAL_HEADERS = (
     "reply-to",
     "to",
     "x-autoreply",
-    "x-gmail-labels",
+    "x-autorespond",
+    "x-failed-recipients",
 )
 FREQUENT_RULE = re.compile(r"\nRRULE:.*FREQ=(?:SECOND|MINUTE|HOUR)LY", re.I)
 URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']")
@@ -43,6 +45,7 @@ class Parsed:
     references: list[str]
     sender: str
     sender_email: str
+    original_sender: str
     to: list[str]
     cc: list[str]
     subject: str
@@ -73,8 +76,10 @@ def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
     subject = one_line(whole_subject, limits.MAX_SUBJECT_LENGTH)
     calendar = printable(next(iter(body.calendars), ""))
     references = list(dict.fromkeys([*headers.ids("references"), *headers.ids("in-reply-to")[:1]]))
+    # The last address, as in `"bank@example.com" <thief@example.org>` without its quotes.
+    name, address = (headers.addresses("from") or [(headers.text("from", 200), "")])[-1]
     is_reply = bool(references or REPLY_PREFIX.match(subject))
-    own_words, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply)
+    own_words, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply, author=name)
     own_words, signature = split_signature(tidy(own_words) if quoted else own_words)
     text = "\n\n".join([own_words, *body.forwarded])
     longest = max(len(body.text), len(text), len(body.attached))
@@ -85,21 +90,23 @@ def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
         limits.TOO_FREQUENT: bool(FREQUENT_RULE.search(calendar)),
     }
     text = tidy(text) if body.forwarded else text
-    # The last address, as in `"bank@example.com" <thief@example.org>` without its quotes.
-    name, address = (headers.addresses("from") or [(headers.text("from", 200), "")])[-1]
+    signals = {name: headers.text(name) for name in SIGNAL_HEADERS if name in headers}
+    # A report's parts say what other servers put in headers.
+    reported = {"report-type": body.report_type, "x-failed-recipients": ", ".join(body.failed_recipients)}
     return Parsed(
         message_id=next(iter(headers.ids("message-id")), ""),
         references=references,
         sender=name or address,
         sender_email=address,
+        original_sender=original_sender(headers, name, address),
         to=[address for _, address in headers.addresses("to")],
         cc=[address for _, address in headers.addresses("cc")],
         subject=subject,
         received_at=headers.arrival(),
         sent_at=headers.time("date"),
-        headers={name: headers.text(name) for name in SIGNAL_HEADERS if name in headers},
+        headers=signals | {name: one_line(value, 1000) for name, value in reported.items() if value},
         text=text,
-        quoted=quoted,
+        quoted=quoted or tidy(body.returned),
         signature=signature,
         attached=tidy(body.attached),
         links=list(dict.fromkeys(map(printable, [*URL.findall(text), *body.links])))[:MAX_LINKS],

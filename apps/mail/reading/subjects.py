@@ -3,10 +3,12 @@ import re
 from apps.text.lexicon import either
 
 LIST_TAGS = r"(?:\s*\[[^\]]*\])*"
-REPLY_PREFIX = re.compile(rf"{LIST_TAGS}\s*{either('quotes.reply_prefix')}\s*:", re.I)
-FORWARD_PREFIX = re.compile(rf"{LIST_TAGS}\s*{either('quotes.forward_prefix')}\s*:", re.I)
+COLON = r"(?:\[\d+\])?\s*[:：]"  # Some programs count the replies, as in "Re[2]:".
+REPLY_PREFIX = re.compile(rf"{LIST_TAGS}\s*{either('quotes.reply_prefix')}{COLON}", re.I)
+FORWARD_PREFIX = re.compile(rf"{LIST_TAGS}\s*{either('quotes.forward_prefix')}{COLON}", re.I)
 AUTO_REPLY_PREFIX = re.compile(rf"\W*{either('quotes.auto_reply_prefix')}\s*[:\]]", re.I)
-PREFIXES = re.compile(rf"^(?:\s*{either('quotes.reply_prefix', 'quotes.forward_prefix')} ?:)+", re.I)
+RECEIPT_PREFIX = re.compile(rf"{either('quotes.receipt_prefix')} ?:", re.I)
+PREFIXES = re.compile(rf"^(?:\s*{either('quotes.reply_prefix', 'quotes.forward_prefix')}{COLON})+", re.I)
 # Part of each stored message's identity, so it cannot change.
 ANY_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg)\s*:|\[[^\]]*\]))+", re.I)
 
@@ -19,3 +21,8 @@ def bare_subject(subject: str) -> str:
 def without_prefixes(subject: str) -> str:
     """Returns the subject without any language's Re: and Fwd:, and with its tags."""
     return PREFIXES.sub("", subject).strip()
+
+
+def topic_of(subject: str) -> str:
+    """Returns what all the subjects of one conversation have in common."""
+    return bare_subject(without_prefixes(bare_subject(subject[:200]))).casefold()

@@ -14,6 +14,7 @@ from apps.schedule.journeys import find_journeys
 from apps.text.folding import lowered
 from apps.text.lexicon import words
 from apps.text.linear import likeliest
+from apps.triage.builtin.bounces import bounce_summary
 from apps.triage.builtin.buckets import bucket_chances, likeliest_bucket
 from apps.triage.builtin.categories import category_of
 from apps.triage.builtin.facts import Facts, facts_of
@@ -26,7 +27,7 @@ from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
 from apps.triage.models import Verdict
 
 # Raise this with any change to the weights, the word lists or the finders. Stored mail is then sorted again.
-VERSION = 2
+VERSION = 3
 SURELY_ACTION_FROM = 0.75
 SURELY_MAILING_FROM = 0.8
 OFFER = words("requests.offer")
@@ -46,13 +47,17 @@ def first_verdict(
     features = writer_features(reading)
     writers = writer_chances(reading, features)
     writer = likeliest(writers)
-    facts = facts_of(reading, writers)
+    # What a bounce repeats is the reader's own bill or invitation.
+    bounce = bounce_summary(reading)
+    facts = Facts(None, None) if message.is_report else facts_of(reading, writers)
     chances = bucket_chances(reading, facts, writers, taught or {})
     is_stranger = not (reading.relation.is_known or reading.audience.is_colleague or message.calendar)
     if is_stranger and writer != "notice" and likeliest(chances) == "noise":
         facts = replace(facts, meeting=None)  # A time that cold mail proposes is no appointment.
     if taught and (moved := cast(Bucket, likeliest(chances))) in taught:
         bucket, reason = moved, "Like mail that you moved here."
+    elif bounce:
+        bucket, reason = "action", "A message of yours did not arrive."
     else:
         bucket, reason = certain(reading, facts, writer) or (likeliest_bucket(chances, reading, facts), "")
     journeys = (
@@ -60,13 +65,14 @@ def first_verdict(
     )
     is_invitation = facts.meeting and (facts.meeting.rsvp or message.calendar)
     settled = "travel" if journeys else "payment" if facts.payment else "meeting" if is_invitation else ""
-    deadline = deadline_of(reading, facts, bucket)
+    deadline = None if bounce else deadline_of(reading, facts, bucket)
     suspicion = why_suspicious(message, reading.relation)
     is_pressing = writer != "mailing" and bool(reading.demand or reading.ultimatum)
     verdict = Verdict(
         message=message,
         asks=bucket == "action" or bool(reading.requests and not message.is_away_notice),
-        surely_action=bucket == "action" and (is_pressing or chances["action"] >= SURELY_ACTION_FROM),
+        surely_action=bucket == "action"
+        and (is_pressing or bool(bounce) or chances["action"] >= SURELY_ACTION_FROM),
         suspicious=bool(suspicion),
         suspicion=suspicion,
         addresses_an_ai=addresses_an_ai(message),
@@ -78,7 +84,7 @@ def first_verdict(
         Judgment(
             bucket=bucket,
             category=settled or category_of(features, writer, has_meeting=bool(facts.meeting)),
-            summary=one_line(summary_of(reading, facts, bucket), SUMMARY_LENGTH),
+            summary=one_line(bounce or summary_of(reading, facts, bucket), SUMMARY_LENGTH),
             reason=reason or reason_for(reading, facts, writer, bucket),
             importance=importance_of(reading, bucket, 1 if reason else chances["action"], deadline),
             topics=[topic for topic in preferences.interest_list if mentions(message.content, topic)],
@@ -93,6 +99,8 @@ def first_verdict(
 def certain(reading: Reading, facts: Facts, writer: str) -> tuple[Bucket, str] | None:
     """Returns the bucket and the reason of a message that needs no weighing."""
     message = reading.message
+    if message.headers.get("report-type") == "delivery-status":
+        return "fyi", "A report on a message of yours, which has not failed."
     if message.is_away_notice:
         return "fyi", "An automatic reply."
     if message.shelf == Shelf.REPLY_LATER:

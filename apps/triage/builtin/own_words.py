@@ -16,7 +16,7 @@ SURE_FROM = 0.6
 
 
 def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
-    text = "" if message.is_auto_reply or message.calendar else prose(split_forwarded(message.text)[0])
+    text = "" if message.is_away_notice or message.calendar else prose(split_forwarded(message.text)[0])
     intents = [(intent_of(sentence), sentence) for sentence in sentences(text)[:MOST_SENTENCES]]
 
     def clearest(kind: str) -> str:

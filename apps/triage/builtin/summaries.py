@@ -23,6 +23,8 @@ MOST_CANDIDATES = 6
 
 def summary_of(reading: Reading, facts: Facts, bucket: str) -> str:
     message = reading.message
+    if message.left_out and not message.full_text:
+        return message.left_out
     written = [sentence.text for sentence in reading.sentences]
     if bucket == "action" and not facts.owes and (request := clearest_request(reading, written)):
         return request

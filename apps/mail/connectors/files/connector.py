@@ -17,11 +17,12 @@ from apps.mail.connectors.base import (
     SourceError,
     Unreadable,
 )
-from apps.mail.connectors.files import formats
+from apps.mail.connectors.files import formats, takeout
 from apps.mail.connectors.watchdog import note_progress
 from apps.mail.reading.headers import Headers, header_block
 
 MAILDIR_FLAGS = {"F": "flagged", "R": "answered", "S": "seen", "T": "deleted"}
+READER_VERSION = 2  # Raising it has unchanged files read once more, for the state of their mail.
 
 
 class FileConnector(Connector):
@@ -57,7 +58,7 @@ class FileConnector(Connector):
         started = time.time() - 2  # Some file systems keep times in steps of two seconds.
         files, faults = list_files(self.root)
         yield from faults
-        signature = hashlib.sha256(repr([stamp(path) for path in files]).encode()).hexdigest()
+        signature = hashlib.sha256(repr([READER_VERSION, *map(stamp, files)]).encode()).hexdigest()
         # Files have no index of dates, so an earlier `since` means reading them again.
         is_read = self.cursor.get("signature") == signature and self.cursor["since"] <= since.timestamp()
         if is_read and not known.history_from:
@@ -73,8 +74,10 @@ class FileConnector(Connector):
                     faults.append(item)
                     yield item
                 elif item.copy.key in known.keys:
+                    yield item.copy
+                elif takeout.is_unwanted(takeout.labels_in(headers := Headers(item.raw))):
                     continue
-                elif (arrival := Headers(item.raw).arrival() or since) >= since:
+                elif (arrival := headers.arrival() or since) >= since:
                     yield item
                 elif arrival >= since - HISTORY and is_unread:
                     yield Headed(header_block(item.raw), item.copy.in_sent_folder)
@@ -111,7 +114,7 @@ def read_file(path: Path, root: Path) -> Iterator[Fetched | Unreadable]:
         modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         for number, raw in enumerate(formats.messages_in(path), 1):
             note_progress()
-            if not Headers(raw).look_like_mail():
+            if not (headers := Headers(raw)).look_like_mail():
                 where = path if number == 1 else f"Message {number} of {path}"
                 yield Unreadable(
                     f"{where} is not mail (it has no mail headers); remove it or export it again."
@@ -122,7 +125,7 @@ def read_file(path: Path, root: Path) -> Iterator[Fetched | Unreadable]:
                 flags=maildir_flags(path) if in_maildir else [],
                 in_sent_folder=formats.is_sent_mail(path, root),
             )
-            yield Fetched(copy, raw, modified)
+            yield Fetched(takeout.as_labelled(copy, headers), raw, modified)
     except OSError as error:
         yield cannot_open(path, error)
 
