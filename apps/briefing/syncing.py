@@ -124,8 +124,8 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     for warning in sync.warnings:
         run.emit("source.doubted", f"{name}: {warning}", source=name, reason=warning)
     mark_outgoing()
-    link_replies(source)
     include_unjudged(plan.window, source.pk, sync.since)
+    link_replies(source, plan.window)
     first = give_first_verdicts(plan.window, [source.pk])
     sync.note_judged()
     counts = {"fetched": sync.fetched, "first_verdicts": first}

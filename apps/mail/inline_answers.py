@@ -1,11 +1,12 @@
 """Finds answers that were typed into the quoted history with no mark, by comparing it with the original."""
 
 import re
-from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.db.models.functions import Left
 
+from apps.mail import search
 from apps.mail.identity import words as words_of
 from apps.mail.models import Message
 from apps.mail.reading.quotes import heading_length
@@ -21,9 +22,9 @@ MOST_LINES = 400
 LEAST_QUOTED_WORDS = 4
 
 
-def recover_inline_answers(since: datetime) -> None:
+def recover_inline_answers(messages: QuerySet[Message]) -> None:
     """Only a reply that is empty or points at its history is compared: servers alter quoted text too."""
-    replies = Message.objects.filter(received_at__gte=since).exclude(quoted="")
+    replies = messages.exclude(quoted="")
     for pk, opening in list(replies.values_list("pk", Left("text", LONGEST_POINTER))):
         if not opening or POINTS_BELOW.search(lowered(opening)):
             reply = Message.objects.get(pk=pk)
@@ -31,6 +32,7 @@ def recover_inline_answers(since: datetime) -> None:
                 with transaction.atomic():
                     reply.text = f"{reply.text}\n\n{answers}".strip()
                     reply.save(update_fields=["text"])
+                    search.index([reply])
                     message_completed.send(Message, message=reply, much=True)
 
 

@@ -2,16 +2,18 @@
 
 from django.db.models import Max, Min
 
+from apps.core.clock import Window
 from apps.mail.inline_answers import recover_inline_answers
-from apps.mail.models import Source
+from apps.mail.models import Message, Source, covered_by, messages_from
 from apps.mail.subject_threads import adopt_orphans
 
 
-def link_replies(source: Source) -> None:
+def link_replies(source: Source, window: Window) -> None:
     """A new message may be what an older stored reply answers, so all that follows it is looked at."""
-    unlinked = source.copies.filter(pk__gt=source.linked_through)
-    found = unlinked.aggregate(since=Min("message__received_at"), last=Max("pk"))
+    unlinked = messages_from([source.pk]).filter(pk__gt=source.linked_through)
+    found = unlinked.aggregate(since=Min("received_at"), last=Max("pk"))
     if found["since"]:
         adopt_orphans(found["since"])
-        recover_inline_answers(found["since"])
+        # New text costs a message its verdict, and only those that the window covers get another.
+        recover_inline_answers(Message.objects.filter(covered_by(window), received_at__gte=found["since"]))
         Source.objects.filter(pk=source.pk).update(linked_through=found["last"])

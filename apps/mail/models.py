@@ -51,7 +51,9 @@ class Source(SecretHolder):
     refused_at = models.DateTimeField(null=True, editable=False)  # The schedule pauses from then.
     resume_from = models.DateTimeField(null=True, editable=False)  # All mail before it has been dealt with.
     synced_at = models.DateTimeField(null=True, editable=False)
-    linked_through = models.BigIntegerField(default=0, editable=False)  # `link_replies` has seen this copy.
+    linked_through = models.BigIntegerField(
+        default=0, editable=False
+    )  # `link_replies` has seen this message.
     missing_keys = models.JSONField(default=list, editable=False)  # These copies vanished in a doubtful way.
     synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
     history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.

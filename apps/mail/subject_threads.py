@@ -44,7 +44,14 @@ def adopt_orphans(since: datetime) -> None:
         if reply.is_reply and reply.second_hand and not reply.to:
             adopt_without_recipients(reply, [m for m in candidates if m.received_at < reply.received_at])
         elif (parent := likely_parent(reply, candidates, reader)) and parent.thread != reply.thread:
-            join([reply.thread], into=parent.thread)
+            attach(reply, parent)
+
+
+@transaction.atomic
+def attach(reply: Message, parent: Message) -> None:
+    Preferences.lock()  # Another source may have moved either of them meanwhile.
+    threads = dict(Message.objects.filter(pk__in=[reply.pk, parent.pk]).values_list("pk", "thread"))
+    join([threads[reply.pk]], into=threads[parent.pk])
 
 
 def earlier_mail_in(message: Message) -> str:
@@ -105,5 +112,5 @@ def adopt_without_recipients(reply: Message, candidates: list[Message]) -> None:
     with transaction.atomic():
         reply.references = [parent.message_id or parent.identity]
         reply.to = parent.to if parent.sender_email == reply.sender_email else [parent.sender_email]
+        attach(reply, parent)
         reply.save(update_fields=["references", "to"])
-        join([reply.thread], into=parent.thread)

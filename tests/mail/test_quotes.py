@@ -59,6 +59,12 @@ def test_what_only_looks_like_history_stays(subject, text):
     assert parse(mail(subject, text, replies_to="plan@t")).text == text
 
 
+def test_a_quoted_line_that_was_wrapped_again_stays_quoted_and_a_short_answer_does_not():
+    long = "> We could all meet at the north gate, or else down by the river near the"
+    text = f"On 10 March 2026, Robin wrote:\n{long}\nbridge\n{long} mill?\nyes\n> Robin"
+    assert parse(mail("Re: Plan", text)).text == "yes"
+
+
 def test_an_answer_below_a_marked_quotation_is_new():
     text = f"{OUTLOOK}> {OLD}\n\nWhich floor do you mean?"
     assert parse(mail("Re: Plan", text)).text == "Which floor do you mean?"

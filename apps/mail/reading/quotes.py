@@ -18,6 +18,7 @@ RULE = re.compile(r"[_-]{5,}|-{2,}[^-]{1,40}-{2,}")
 FIELD = re.compile(r"\*?([^\W\d_][^\d:：*<>@]{0,19}?) ?[:：]\*? ?(?!//)(.*)")
 FROM_LABEL, SUBJECT_LABEL = (re.compile(either(f"quotes.{label}"), re.I) for label in ("from", "subject"))
 LOOK_AHEAD = 7
+NARROWEST_WRAP = 65
 MOST_HEADER_LINES = 40
 
 
@@ -29,36 +30,49 @@ def split_quoted(text: str, subject: str, *, is_reply: bool, author: str = "") -
     lines = text.split("\n")
     own: list[str] = []
     quoted: list[str] = []
-    position, is_marked = 0, False
+    position = 0
     while position < len(lines):
-        line = lines[position]
-        if FORWARD_LINE.fullmatch(line):
+        if FORWARD_LINE.fullmatch(lines[position]):
             own += lines[position:]
             break
-        heading = 0 if line.startswith(">") else heading_length(lines, position, subject)
-        below = lines[position + heading : position + heading + LOOK_AHEAD]
-        if is_header_block := bool(heading and not attribution_length(lines[position : position + 2])):
-            below = list(filter(None, below))[:1]
-        if heading and not any(each.startswith(">") for each in below):
-            if is_reply:
-                answers, history = signed_answers(lines[position + heading :], author, subject)
-                own += answers
-                quoted += [*lines[position : position + heading], *history]
-                break
-            heading = 0  # Someone is being cited, not answered.
-        elif is_header_block and not is_reply:
-            heading = 0
-        is_reply = is_reply or bool(heading)
-        is_marked = is_marked or line.startswith(">")
-        length = heading or 1
-        (quoted if heading or (is_reply and line.startswith(">")) else own).extend(
-            lines[position : position + length]
-        )
+        heading = 0 if lines[position].startswith(">") else heading_length(lines, position, subject)
+        is_marked = bool(heading) and is_marked_below(lines, position, heading)
+        if heading and not is_marked and is_reply:
+            answers, history = signed_answers(lines[position + heading :], author, subject)
+            own += answers
+            quoted += [*lines[position : position + heading], *history]
+            break
+        # Without marks, and outside a reply, someone is being cited and not answered.
+        is_reply, length = is_reply or is_marked, heading if is_marked else 1
+        is_quoted = is_marked or (is_reply and is_quoted_line(lines, position))
+        (quoted if is_quoted else own).extend(lines[position : position + length])
         position += length
-    if REPLY_PREFIX.match(subject) and not is_marked:
+    if REPLY_PREFIX.match(subject) and not any(line.startswith(">") for line in quoted):
         own, history = split_stamped(own, author, subject)
         quoted = [*history, *quoted]
     return "\n".join(own).strip(), "\n".join(quoted).strip()
+
+
+def is_marked_below(lines: list[str], position: int, heading: int) -> bool:
+    below = lines[position + heading : position + heading + LOOK_AHEAD]
+    if not attribution_length(lines[position : position + 2]):
+        below = list(filter(None, below))[:1]  # Marks further down may belong to the earlier message.
+    return any(line.startswith(">") for line in below)
+
+
+def is_quoted_line(lines: list[str], position: int) -> bool:
+    """Some programs wrap a quoted line again, and leave its last word or two without a mark."""
+    if lines[position].startswith(">"):
+        return True
+    if not 0 < position < len(lines) - 1:
+        return False
+    above, line, below = lines[position - 1 : position + 2]
+    is_between = above.startswith(">") and below.startswith(">")
+    return is_between and 0 < len(line.split()) <= 2 and is_wrapped(above, line)
+
+
+def is_wrapped(above: str, line: str) -> bool:
+    return not above.endswith((".", "?", "!", ":", ";")) and len(above) + len(line) >= NARROWEST_WRAP
 
 
 def split_stamped(lines: list[str], author: str, subject: str) -> tuple[list[str], list[str]]:
@@ -125,7 +139,7 @@ def signed_answers(history: list[str], author: str, subject: str) -> tuple[list[
     if not names or "@" in author:
         return [], history
     initials = f"{names[0][0]}{names[-1][0]}".upper()
-    name = "|".join([" ".join(names), names[0], *([initials] if names[1:] else [])])
+    name = "|".join([re.escape(author), " ".join(names), names[0], *([initials] if names[1:] else [])])
     # A bare "Ana:" is left alone, since that is also how the earlier writer would address her.
     tag = re.compile(
         rf"\[(?i:{name}):?\]:?|<(?i:{name})>|^(?:{name}) ?>+" + rf"|^{initials}:" * bool(names[1:])
@@ -141,7 +155,9 @@ def signed_answers(history: list[str], author: str, subject: str) -> tuple[list[
             answers += ["", line[found.end() :].strip()]
         else:
             # An answer goes on in the next line only where it was wrapped.
-            is_answer = is_answer and bool(line) and not answers[-1].endswith((".", "?", "!"))
+            is_answer = (
+                is_answer and bool(line) and (line[0].islower() or is_wrapped(history[position - 1], line))
+            )
             (answers if is_answer else rest).append(line)
         is_answer = is_answer or bool(found)
     return answers, rest
