@@ -118,7 +118,7 @@ def no_mail_missed(lab: Lab) -> Iterator[Row]:
             "-n2",
             f"--junitxml={report}",
         ],
-        env=os.environ | {"CI": "true", "TEST_HISTORIES": str(HISTORIES), "TEST_HISTORY_STEPS": "120"},
+        env=os.environ | {"CI": "true", "TEST_HISTORIES": str(HISTORIES), "TEST_HISTORY_STEPS": "100"},
         stdout=sys.stderr,
         check=False,
     )

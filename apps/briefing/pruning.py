@@ -11,7 +11,7 @@ from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.models import Transcript
-from apps.mail.models import Envelope, Message, Source
+from apps.mail.models import Copy, Envelope, Message, Source
 from apps.mail.store import mail_forgotten
 from apps.runs import lifecycle
 from apps.runs.context import RunContext
@@ -37,6 +37,12 @@ def prune(run: RunContext, window: Window) -> None:
 
 def forget_mail(cutoff: datetime, window: Window) -> int:
     """Whole threads go or stay: without its reply, an answered request would open again."""
+    # The next sync would take the first kind for new mail, and a server may yet bring back the second.
+    unsettled = Copy.objects.filter(
+        Q(source__enabled=True, source__resume_from__lte=F("message__received_at"))
+        | Q(missing_since__gte=cutoff),
+        message__received_at__lt=cutoff,
+    )
     kept = Message.objects.filter(
         Q(received_at__gte=cutoff)
         | Q(verdict__payment__isnull=False)
@@ -44,8 +50,7 @@ def forget_mail(cutoff: datetime, window: Window) -> int:
         | Q(correction__isnull=False)
         | Q(payment_fix__isnull=False)
         | Q(marks__state="snoozed")
-        # The next sync would fetch these again, and take them for new.
-        | Q(copies__source__enabled=True, copies__source__resume_from__lte=F("received_at"))
+        | Q(pk__in=unsettled.values("message"))
     )
     old = Message.objects.filter(received_at__lt=cutoff).exclude(thread__in=kept.values("thread"))
     if not (threads := dict(old.values_list("pk", "thread"))):

@@ -4,11 +4,12 @@ A server that is being moved or restored can look empty for a while, and that mu
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from apps.core.text import counted
 from apps.mail import store
 from apps.mail.connectors.base import Gone, Known
-from apps.mail.models import Copy, Source
+from apps.mail.models import Source
 
 CHUNK = 500
 
@@ -19,21 +20,23 @@ class Settlement:
     notices: list[str] = field(default_factory=list)
 
 
-def settle_missing(source: Source, reports: list[Gone], known: Known) -> Settlement:
+def settle_missing(source: Source, reports: list[Gone], known: Known, now: datetime) -> Settlement:
     """Marks copies as deleted. Those in doubt wait until a second sync finds just the same ones missing."""
     missing = {key for report in reports for key in report.keys if "deleted" not in known.followed[key].flags}
     doubted = {key for report in reports if report.doubt for key in report.keys if key in missing}
     would_close = {key for key in doubted if "archived" not in known.followed[key].flags}
     held = would_close - found_elsewhere(source, would_close, missing, known)
-    held_before = set(source.missing_keys) & known.followed.keys()
+    held_before = {
+        key for key, copy in known.followed.items() if copy.missing_since and "deleted" not in copy.flags
+    }
     if held == held_before:
         held = set()
 
-    deleted = [known.gone(key) for key in sorted(missing - held)]
-    for start in range(0, len(deleted), CHUNK):
-        store.store(source, [(copy, None) for copy in deleted[start : start + CHUNK]])
-    if held or source.missing_keys:
-        Source.objects.filter(pk=source.pk).update(missing_keys=sorted(held))
+    for keys in chunks(missing - held):
+        store.store(source, [(known.gone(key), None) for key in keys])
+    for changed, moment in ((held, now), (held_before - missing, None)):
+        for keys in chunks(changed):
+            source.copies.filter(remote_key__in=keys).update(missing_since=moment)
 
     settlement = Settlement()
     for report in reports:
@@ -57,13 +60,16 @@ def settle_missing(source: Source, reports: list[Gone], known: Known) -> Settlem
 
 def found_elsewhere(source: Source, keys: set[str], missing: set[str], known: Known) -> set[str]:
     """Returns the keys whose message has another copy in the source, as after a move or a rebuild."""
-    messages = sorted({known.followed[key].message for key in keys})
     present = set()
-    for start in range(0, len(messages), CHUNK):
-        copies = Copy.objects.filter(
-            source=source, message__in=messages[start : start + CHUNK], in_sent_folder=False
-        )
+    for chunk in chunks(keys):
+        messages = [known.followed[key].message for key in chunk]
+        copies = source.copies.filter(message__in=messages, in_sent_folder=False)
         for message, key, flags in copies.values_list("message", "remote_key", "flags"):
             if key not in missing and "deleted" not in flags:
                 present.add(message)
     return {key for key in keys if known.followed[key].message in present}
+
+
+def chunks(keys: set[str]) -> list[list[str]]:
+    in_order = sorted(keys)
+    return [in_order[start : start + CHUNK] for start in range(0, len(in_order), CHUNK)]

@@ -54,7 +54,6 @@ class Source(SecretHolder):
     linked_through = models.BigIntegerField(
         default=0, editable=False
     )  # `link_replies` has seen this message.
-    missing_keys = models.JSONField(default=list, editable=False)  # These copies vanished in a doubtful way.
     synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
     history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.
     failing_since = models.DateTimeField(null=True, editable=False)
@@ -286,6 +285,7 @@ class Copy(models.Model):
     remote_id = models.CharField(max_length=64, blank=True, default="")  # the same after a move
     remote_thread = models.CharField(max_length=64, blank=True, default="")
     link = models.TextField(blank=True, default="", help_text="Opens the original.")
+    missing_since = models.DateTimeField(null=True, help_text="When it vanished in a way that is doubtful.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "remote_key"], name="one_copy_a_remote_key")]

@@ -54,7 +54,8 @@ def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Me
     for listed, _ in batch:
         if copy := copies.get(listed.key):
             copy.flags = flags_of(listed)
-            Copy.objects.filter(pk=copy.pk).update(flags=copy.flags)
+            is_there = {} if "deleted" in copy.flags else {"missing_since": None}
+            Copy.objects.filter(pk=copy.pk).update(flags=copy.flags, **is_there)
         elif (
             message_id := owners[listed.key].pk
             if listed.key in owners

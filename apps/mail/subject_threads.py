@@ -13,8 +13,7 @@ from apps.mail.reading.subjects import topic_of
 from apps.mail.threads import join
 from apps.text.passages import split_forwarded
 
-LONGEST_SILENCE = timedelta(days=30)
-LONGEST_SILENCE_IF_QUOTED = timedelta(days=90)
+LONGEST_SILENCE = timedelta(days=30)  # After that, a reply has to quote what it answers.
 MOST_CANDIDATES = 50
 OPENING_LENGTH, SHORTEST_OPENING = 60, 12
 
@@ -27,19 +26,13 @@ def adopt_orphans(since: datetime) -> None:
     if not (orphans := [message.pk for message in in_order if message.is_reply or earlier_mail_in(message)]):
         return
     by_topic = defaultdict(list)
-    earlier = Message.objects.filter(received_at__gte=since - LONGEST_SILENCE_IF_QUOTED)
-    for pk, subject, at in earlier.order_by("-received_at", "-pk").values_list(
-        "pk", "subject", "received_at"
-    ):
+    for pk, subject, at in Message.objects.values_list("pk", "subject", "received_at"):
         by_topic[topic_of(subject)].append((at, pk))
     reader = Preferences.load()
     for reply in (Message.objects.get(pk=pk) for pk in orphans):
+        newest_first = sorted(by_topic[topic_of(reply.subject)], reverse=True)
         # Many programs give only the minute, so a quick reply can have its parent's time.
-        alike = [
-            pk
-            for at, pk in by_topic[topic_of(reply.subject)]
-            if reply.received_at - LONGEST_SILENCE_IF_QUOTED <= at <= reply.received_at and pk != reply.pk
-        ]
+        alike = [pk for at, pk in newest_first if at <= reply.received_at and pk != reply.pk]
         candidates = list(Message.objects.filter(pk__in=alike[:MOST_CANDIDATES]).order_by("-received_at"))
         if reply.is_reply and reply.second_hand and not reply.to:
             adopt_without_recipients(reply, [m for m in candidates if m.received_at < reply.received_at])
@@ -104,6 +97,8 @@ def adopt_without_recipients(reply: Message, candidates: list[Message]) -> None:
         candidates = by_words or [
             m for m in candidates if m.sender_email and m.sender_email in quoted.lower()
         ]
+    else:
+        candidates = [m for m in candidates if reply.received_at - m.received_at <= LONGEST_SILENCE]
     others = [m for m in candidates if m.sender_email != reply.sender_email]
     is_unclear = len({m.sender_email for m in others}) > 1 and len({m.thread for m in others}) > 1
     if is_unclear or not candidates or not topic_of(reply.subject):

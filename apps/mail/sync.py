@@ -109,7 +109,7 @@ class Sync:
             remember_own_addresses(connector)
 
     def conclude(self, known: Known) -> None:
-        settlement = settle_missing(self.source, self.gone, known)
+        settlement = settle_missing(self.source, self.gone, known, self.window.until)
         self.warnings = settlement.warnings
         self.notices += settlement.notices
         self.is_complete = not self.unreadable and not any(report.doubt for report in self.gone)
@@ -133,7 +133,7 @@ class Sync:
         copies = self.source.copies
         recent = Message.objects.filter(covered_by(replace(self.window, since=self.since)))
         followed = copies.filter(Q(message__in=recent) | self.still_open, in_sent_folder=False)
-        fields = ("flags", "message__received_at", "message", "message__message_id")
+        fields = ("flags", "message__received_at", "message", "message__message_id", "missing_since")
         wanted, read = self.window.since - HISTORY, self.source.history_since
         return Known(
             history_from=None if read and read <= wanted else wanted,

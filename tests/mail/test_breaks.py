@@ -136,9 +136,9 @@ def test_an_inbox_that_was_emptied_into_the_archive_needs_no_confirming(proxy, d
 
 @pytest.mark.parametrize("empty_runs", [0, 1, 3])
 def test_old_requests_return_after_a_rebuild(proxy, deliver, at, empty_runs):
-    deliver("Lease", days=100)
-    deliver("No id", days=100, message_id=None)
-    at(99)
+    deliver("Lease", days=500)  # Once closed, mail of this age is due to be forgotten.
+    deliver("No id", days=500, message_id=None)
+    at(499)
     at(1)
     with proxy.account.emptied():
         for _ in range(empty_runs):

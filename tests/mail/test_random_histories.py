@@ -26,12 +26,19 @@ FAULTS = {"dropped": 3, "empty": 1, "restoring": 1, "wrong_clock": 1}
 READ_FOLDERS = ("INBOX", "Archive")
 
 
+def request_for(subject):
+    return f"Could you sign {subject.lower()} for me?"
+
+
 class History:
     def __init__(self, seed, proxy, digest):
         self.random, self.proxy, self.account, self.digest = random.Random(seed), proxy, proxy.account, digest
         self.now = datetime(2012, 5, 1, 9, tzinfo=UTC)
         self.folder_of = {}  # Each request that the server holds has its folder here.
         self.answered = set()
+        # If the reader moves old mail back and a rebuild comes before the next sync, it looks like any other.
+        self.moved_back, self.either_way = set(), set()
+        self.log = []
         self.numbers = iter(range(1000, 10_000))
 
     @property
@@ -40,15 +47,24 @@ class History:
             s for s, folder in self.folder_of.items() if folder == "INBOX" and s not in self.answered
         )
 
+    def note(self, *details):
+        self.log[-1] += f" {details}"
+
+    def check(self, digest, *, exactly=False):
+        shown, expected = set(open_actions(digest)), set(self.open_requests)
+        lost, stale = expected - shown - self.either_way, shown - expected if exactly else set()
+        assert not lost | stale, "\n".join([f"Lost: {lost}. Not closed: {stale}.", *self.log])
+
     def deliver(self):
         subject = f"Form {next(self.numbers)}"
         dated = self.random.choice(
             [self.now] * 8 + [datetime(1970, 1, 1, tzinfo=UTC), datetime(2003, 1, 1, tzinfo=UTC)]
         )
         message_id = self.random.choice([f"{subject[5:]}@t"] * 5 + [None])
-        raw = mail(subject, f"Could you sign {subject.lower()} for me?", at=dated, message_id=message_id)
+        raw = mail(subject, request_for(subject), at=dated, message_id=message_id)
         self.account.deliver(raw, arrived=self.now)
         self.folder_of[subject] = "INBOX"
+        self.note(subject, dated, message_id)
 
     def wait(self):
         self.now += timedelta(days=self.random.choice([0.1, 0.1, 1, 1, 9, 20, 50, 130]))
@@ -60,6 +76,7 @@ class History:
         with self.account.mail_program(self.folder_of[subject]) as program:
             (uid,) = program.search(["SUBJECT", subject])
             act(program, uid, subject)
+        self.note(subject, self.folder_of.get(subject))
 
     def flag(self):
         change, flag = (
@@ -75,6 +92,7 @@ class History:
             )
             program.move([uid], target)
             self.folder_of[subject] = target
+            self.moved_back |= {subject} if target == "INBOX" else set()
 
         self.with_a_message(move)
 
@@ -90,11 +108,14 @@ class History:
         if self.open_requests:
             subject = self.random.choice(self.open_requests)
             self.now += timedelta(minutes=5)
-            reply = mail(f"Re: {subject}", "Signed.", sender=ME, to="ana@firm.example", at=self.now)
+            text = f"Signed.\n\n> {request_for(subject)}"  # It has no reply headers, so this threads it.
+            reply = mail(f"Re: {subject}", text, sender=ME, to="ana@firm.example", at=self.now)
+            self.note(subject)
             self.account.deliver(reply, folder="Gesendet", arrived=self.now)
             self.answered.add(subject)
 
     def renumber(self):
+        self.either_way |= self.moved_back
         self.account.renumber()
 
     def run(self, now=None):
@@ -102,7 +123,8 @@ class History:
 
     def triage(self):
         digest = self.run()
-        assert set(self.open_requests) <= set(open_actions(digest))
+        self.check(digest)
+        self.moved_back.clear()
         assert (
             digest["sources"][0]["status"] == "done" or "Nothing is closed" in digest["sources"][0]["reason"]
         )
@@ -121,7 +143,7 @@ class History:
         digest = self.run()
         self.proxy.on_command = lambda command: command
         if digest["sources"][0]["status"] == "done":
-            assert set(self.open_requests) <= set(open_actions(digest))
+            self.check(digest)
         else:
             assert "Nothing needs you" not in digest["headline"]
 
@@ -131,6 +153,7 @@ class History:
         self.proxy.on_command = lambda command: command
 
     def restoring(self):
+        self.either_way |= self.moved_back
         with self.account.emptied():
             for _ in range(self.random.randint(1, 3)):
                 self.run()
@@ -151,7 +174,7 @@ def test_every_request_is_open_or_was_closed_by_the_reader(dovecot, add, digest,
         history, steps = History(seed, proxy, digest), WEIGHTS | FAULTS
         history.triage()
         for step in history.random.choices(list(steps), list(steps.values()), k=STEPS):
-            print(history.now, step)
+            history.log.append(f"{history.now:%F %R} {step}")
             getattr(history, step)()
         history.triage()
-        assert open_actions(history.run()) == history.open_requests  # The second run settles any doubt.
+        history.check(history.run(), exactly=True)  # The second run settles any doubt.

@@ -92,6 +92,7 @@ class Followed(NamedTuple):
     received_at: datetime
     message: int
     message_id: str
+    missing_since: datetime | None
 
 
 @dataclass
