@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
@@ -14,6 +14,7 @@ from apps.mail.models import LONGEST_AWAY_NOTICE, Message, messages_from
 from apps.runs.models import Json
 from apps.triage.models import OwnWords
 
+AT_ONCE = timedelta(minutes=5)
 LIGHT = ("thread", "received_at", "to", "cc", "headers", "subject", "sender_email", "references", "outgoing")
 
 
@@ -24,10 +25,10 @@ def with_openings(messages: QuerySet[Message]) -> Iterator[Message]:
         yield message
 
 
-def is_typed(message: Message) -> bool:
+def is_automatic(message: Message) -> bool:
     """An automatic reply, a read receipt or a bounce answers nothing, whoever sends it."""
     is_generated = message.outgoing and message.headers.get("auto-submitted", "no").lower() != "no"
-    return not (is_generated or message.is_away_notice or message.is_report)
+    return is_generated or message.is_auto_reply or message.is_read_receipt or message.is_report
 
 
 class Threads:
@@ -40,8 +41,15 @@ class Threads:
             self.sent[message.thread].append(message)
 
     def replies_after(self, message: Message) -> Iterator[Message]:
-        later = (reply for reply in self.sent[message.thread] if reply.received_at > message.received_at)
-        return filter(is_typed, later)
+        for reply in self.sent[message.thread]:
+            delay = reply.received_at - message.received_at
+            # The reader may also type that they are away, but not as quickly as a responder does.
+            if (
+                delay > timedelta()
+                and not is_automatic(reply)
+                and not (delay < AT_ONCE and reply.is_away_notice)
+            ):
+                yield reply
 
     def answer_to(self, message: Message) -> Message | None:
         """Forwarding it to somebody else is no answer."""
@@ -53,9 +61,8 @@ class Threads:
         asked = self.own_words(~Q(request=""))
         threads = self.so_far.filter(own_words__request__gt="").values("thread")
         received = with_openings(self.so_far.filter(thread__in=threads, outgoing=False))
-        heard: dict[str, datetime] = (
-            {m.thread: m.received_at for m in received if is_typed(m)} if asked else {}
-        )
+        typed = (message for message in received if not (is_automatic(message) or message.is_away_notice))
+        heard = {message.thread: message.received_at for message in typed} if asked else {}
 
         def is_unanswered(sent: Message) -> bool:
             return heard.get(sent.thread, sent.received_at) <= sent.received_at

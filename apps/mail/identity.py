@@ -92,3 +92,8 @@ def opens_within(message: Message, other: Message) -> bool:
 
 def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", URL.sub("", text).casefold())
+
+
+def squeezed(text: str) -> str:
+    """Returns its words alone, which survive wrapping, bullets and quotation marks."""
+    return f" {' '.join(words(text))} "

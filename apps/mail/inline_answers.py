@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Left
 
 from apps.mail import search
-from apps.mail.identity import words as words_of
+from apps.mail.identity import squeezed
 from apps.mail.models import Message
 from apps.mail.reading.quotes import heading_length
 from apps.mail.reading.signatures import split_signature
@@ -61,13 +61,11 @@ def added_to(parent: Message, reply: Message) -> str:
             position += length
             continue
         sentences = SENTENCE_END.split(lines[position])
-        quoted_words += sum(len(words_of(each)) for each in sentences if squeezed(each) in original)
-        marked.append(" ".join(each for each in sentences if words_of(each) and squeezed(each) not in known))
+        quoted_words += sum(len(squeezed(each).split()) for each in sentences if squeezed(each) in original)
+        added = [each for each in sentences if squeezed(each).strip() and squeezed(each) not in known]
+        marked.append(
+            " ".join(added) if quoted_words else ""
+        )  # Above the original, it is a gateway's banner.
         position += 1
     answers = re.sub(r"\n{3,}", "\n\n", "\n".join(marked)).strip()
     return split_signature(f"\n{answers}")[0].strip() if quoted_words >= LEAST_QUOTED_WORDS else ""
-
-
-def squeezed(text: str) -> str:
-    """Returns its words alone, which survive wrapping, bullets and quotation marks."""
-    return f" {' '.join(words_of(text))} "

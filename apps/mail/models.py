@@ -184,7 +184,6 @@ class MailHeaders(models.Model):
             or self.headers.get("precedence", "").lower() == "auto_reply"
             or bool(AUTO_REPLY_PREFIX.match(self.subject))
             or self.headers.get("report-type") == "disposition-notification"
-            or bool(self.references and RECEIPT_PREFIX.match(self.subject))
         )
 
     @property
@@ -266,6 +265,14 @@ class Message(MailHeaders):
             return self.is_auto_reply
         text = lowered(self.text)
         return "?" not in text and bool(AWAY.search(text, 0, 200) and AWAY_ADVICE.search(text))
+
+    @property
+    def is_read_receipt(self) -> bool:
+        """Tells one that lost its report part: it says nothing, or repeats the subject that was read."""
+        prefix = RECEIPT_PREFIX.match(self.subject)
+        return bool(prefix and self.references) and (
+            not self.text or self.subject.partition(":")[2].strip() in self.text[:LONGEST_AWAY_NOTICE]
+        )
 
     def is_covered_by(self, window: Window) -> bool:
         """Tells for one message what `covered_by` asks of the database."""

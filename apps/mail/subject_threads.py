@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from apps.core.addresses import canonical
 from apps.core.models import Preferences
+from apps.mail.identity import squeezed
 from apps.mail.models import Copy, Message
 from apps.mail.reading.subjects import topic_of
 from apps.mail.threads import join
@@ -15,7 +16,8 @@ from apps.text.passages import split_forwarded
 
 LONGEST_SILENCE = timedelta(days=30)  # After that, a reply has to quote what it answers.
 MOST_CANDIDATES = 50
-OPENING_LENGTH, SHORTEST_OPENING = 60, 12
+OPENING_WORDS = (10, 20, 40, 80, 160)
+SHORTEST_OPENING = 10  # It is counted in letters.
 
 
 def adopt_orphans(since: datetime) -> None:
@@ -54,18 +56,18 @@ def earlier_mail_in(message: Message) -> str:
 
 def likely_parent(reply: Message, candidates: list[Message], reader: Preferences) -> Message | None:
     """Prefers the one that it quotes, then one between the same two people, then the latest."""
-    said = flattened(earlier_mail_in(reply))
+    said = squeezed(earlier_mail_in(reply))
 
-    def evidence(parent: Message) -> tuple[bool, bool, bool]:
-        is_quoted = is_quoted_in(said, parent)
+    def evidence(parent: Message) -> tuple[int, bool, bool, bool]:
+        quoted = quoted_length(said, parent)
         is_recent = reply.received_at - parent.received_at <= LONGEST_SILENCE
-        if not (reply.is_reply and topic_of(reply.subject) and is_recent):
-            return is_quoted, False, False
+        is_likely = reply.is_reply and topic_of(reply.subject) and is_recent
+        if not quoted and (not is_likely or quotes_another(said, parent)):
+            return 0, False, False, False
         # The reader takes part in everything, so only somebody else ties two messages together.
-        shared = {
-            address for address in participants(reply) & participants(parent) if not reader.is_own(address)
-        }
-        return is_quoted, is_exchange(reply, parent), bool(shared and reader.own_addresses)
+        shared = {each for each in participants(reply) & participants(parent) if not reader.is_own(each)}
+        is_same_firm = bool(quoted) and any(to.endswith(f"@{reply.party}") for to in parent.to)
+        return quoted, is_exchange(reply, parent), bool(shared and reader.own_addresses), is_same_firm
 
     parent = max(candidates, key=evidence, default=None)
     return parent if parent and any(evidence(parent)) else None
@@ -81,19 +83,29 @@ def is_exchange(reply: Message, parent: Message) -> bool:
     return {writer, answered} <= shared and len(shared) > 1
 
 
-def flattened(text: str) -> str:
-    return " ".join(text.replace(">", " ").split())
+def quoted_length(said: str, parent: Message) -> int:
+    """Returns the longest of OPENING_WORDS for which that much of the parent's opening is quoted."""
+    opening = squeezed(parent.text[:2000]).split()
+    is_telling = len("".join(opening)) >= SHORTEST_OPENING
+    return max((n for n in OPENING_WORDS if is_telling and f" {' '.join(opening[:n])} " in said), default=0)
 
 
-def is_quoted_in(said: str, parent: Message) -> bool:
-    opening = flattened(parent.text[: 4 * OPENING_LENGTH])[:OPENING_LENGTH]
-    return len(opening) >= SHORTEST_OPENING and opening in said
+def quotes_another(said: str, parent: Message) -> bool:
+    """A reply may trim what it quotes, but a conversation's first message would leave some line there."""
+    lines = [line for line in map(squeezed, parent.text[:5000].split("\n")) if len(line.split()) >= 4]
+    quotes_much = len(said.split()) >= OPENING_WORDS[0]
+    return (
+        quotes_much
+        and not parent.is_reply
+        and bool(lines)
+        and not any(piece in said for line in lines for piece in (line[:25], line[-25:]))
+    )
 
 
 def adopt_without_recipients(reply: Message, candidates: list[Message]) -> None:
     """Apple Mail names none. A wrong parent would close a request, so the choice has to be plain."""
-    if quoted := flattened(reply.quoted):
-        by_words = [m for m in candidates if m.text and flattened(m.text)[:OPENING_LENGTH] in quoted]
+    if quoted := reply.quoted:
+        by_words = [m for m in candidates if quoted_length(squeezed(quoted), m)]
         candidates = by_words or [
             m for m in candidates if m.sender_email and m.sender_email in quoted.lower()
         ]

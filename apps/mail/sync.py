@@ -39,6 +39,7 @@ BATCH_BYTES = 20_000_000
 REFUSAL_PAUSE = timedelta(days=1)
 # Mail can turn up with an older date: it is rescued from Spam, or a mail program had fallen behind.
 OVERLAP_DAYS = 30
+DOUBTFUL_OVERLAP_DAYS = 400
 LONGEST_DELAY = timedelta(days=365)
 
 
@@ -112,7 +113,7 @@ class Sync:
         settlement = settle_missing(self.source, self.gone, known, self.window.until)
         self.warnings = settlement.warnings
         self.notices += settlement.notices
-        self.is_complete = not self.unreadable and not any(report.doubt for report in self.gone)
+        self.is_complete = not self.unreadable
         self.update_source(
             synced_at=timezone.now(),
             synced_since=min(self.source.synced_since or self.since, self.since),
@@ -122,8 +123,10 @@ class Sync:
     def note_judged(self) -> None:
         """Lets later syncs start further on. Until then they look at the same stretch, whatever happens."""
         if self.is_complete:
-            days = min(OVERLAP_DAYS, Preferences.load().keep_mail_days or OVERLAP_DAYS)
-            reached = min(self.window.until, timezone.now()) - timedelta(days=days)
+            # An inbox that looks empty may be hiding mail, but some readers always keep theirs so.
+            days = DOUBTFUL_OVERLAP_DAYS if any(report.doubt for report in self.gone) else OVERLAP_DAYS
+            overlap = timedelta(days=min(days, Preferences.load().keep_mail_days or days))
+            reached = min(self.window.until, timezone.now()) - overlap
             self.update_source(resume_from=max(self.unread_from, reached))
 
     def update_source(self, **fields: datetime | None) -> None:

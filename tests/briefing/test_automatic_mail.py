@@ -69,8 +69,13 @@ def read(dovecot, add, digest, cli):
             f"\n{ANA} is unknown",
             sender="postmaster@firm.example",
         ),
+        mail(
+            "failure notice",
+            f"I gave up.\n\n<{ANA}>: unknown\n\nSubject: Invoice 12\n\nSorry for the delay.",
+            sender=DAEMON,
+        ),
     ],
-    ids=["report", "header", "prose"],
+    ids=["report", "header", "prose", "qmail"],
 )
 def test_a_bounce_is_an_action_that_names_the_recipient_and_the_request_waits(read, bounce):
     digest = read(INVOICE, bounce)
@@ -96,9 +101,11 @@ def own(subject, text="Thank you.", **parts):
         report(
             "Lease", "disposition-notification", "Disposition: displayed", sender=ME, to=ANA, about="ask@t"
         ),
-        own("Gelesen: Lease"),
+        own("Gelesen: Lease", "Ihre Nachricht „Lease“ wurde gelesen."),
         own("Re: Lease", headers={"Auto-Submitted": "auto-generated"}),
-        own("Re: Lease", "I am out of the office until May. I will reply when I am back."),
+        own(
+            "Re: Lease", "I am out of the office until May. I will reply when I am back.", at=days_ago(0.999)
+        ),
     ],
     ids=["receipt", "receipt by its subject", "generated", "unmarked"],
 )
@@ -118,6 +125,7 @@ def test_a_read_receipt_from_them_ends_no_wait(read):
         (f"Choir <{LIST}>", {"X-Original-From": f"Robin <{ME}>"}),
         (f"Robin Lee via Choir <{LIST}>", {"Reply-To": f"Robin Lee <{ME}>"}),
         (f"Robin Lee via Choir <{LIST}>", {"Reply-To": LIST, "Cc": f"Robin Lee <{ME}>"}),
+        (f'"Robin Lee" (via choir Mailing List) <{LIST}>', {"Reply-To": ME}),
         ("Robin via lists.example <robin=reader.example@lists.example>", {}),
     ],
 )
@@ -152,3 +160,18 @@ def test_a_claim_to_send_for_someone_lends_no_trust(inbox, triage):
         "thief@evil.example",
     )
     assert not Correspondent.objects.filter(key="friend@evil.example").exists()
+
+
+def test_mail_that_only_looks_automatic_is_read_as_usual(read):
+    attached = report("Ben", "delivery-status", status(ben="failed"), sender=ANA).replace(
+        b"/report", b"/mixed"
+    )
+    digest = read(
+        mail("Hosting", "Amount due: $240.00 by March 20, 2026.", sender="postmaster@mg.host.example"),
+        attached.replace(b"This is the mail system.", b"Could you send me his right address?"),
+        mail("Read: the new terms", "Could you sign them today?", replies_to="other@t"),
+        mail("Lease", ASK, message_id="ask@t", at=days_ago(1)),
+        own("Re: Lease", "Thanks for your email. It is signed. I'm away next week."),
+    )
+    assert open_actions(digest) == ["Ben", "Hosting", "Read: the new terms"]
+    assert by_subject(digest)["Ben"]["summary"] == "Could you send me his right address?"

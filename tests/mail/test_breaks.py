@@ -219,3 +219,20 @@ def test_cancelling_frees_the_slot_and_hangs_up(proxy):
     thread.join(10)
     wait_for(lambda: not proxy.stalled, 5)
     assert (thread.is_alive(), run.events.last().type) == (False, "run.cancelled")
+
+
+def test_an_emptied_inbox_that_goes_on_receiving_mail_is_doubted_too(proxy, deliver, at):
+    for number in range(5):
+        deliver(f"Form {number}", days=2)
+    at(1)
+    with proxy.account.mail_program() as program:
+        program.delete_messages(program.search())
+        program.expunge()
+    deliver("We are restoring your mailbox", "Just some news.", days=0.5)
+    assert (len(open_actions(doubted := at(0))), status(doubted)) == (5, "partial")
+    assert open_actions(at(0)) == []
+
+
+def test_old_mail_is_forgotten_though_the_inbox_is_always_empty(proxy, at):
+    proxy.account.deliver(mail(at=days_ago(500)), folder="Archive", arrived=days_ago(500))
+    assert (at(499)["counts"]["total"], at(8)["counts"]["total"], Message.objects.count()) == (1, 0, 0)

@@ -30,7 +30,7 @@ OUTLOOK = (
         ),
         (
             "Re: New name",
-            "Feladó: robin@reader.example\nElküldve: 2026. március 10.\nCímzett: "
+            "Feladó: robin@reader.example\nElküldve: 2026. március 10. 11:30\nCímzett: "
             "ana@firm.example\nTárgy: Plan",
         ),
         ("RE: Plan", "*From:* Robin\n*Sent:* Tuesday\n*To:* Ana\n*Subject:* Plan"),
@@ -52,6 +52,13 @@ def test_history_is_known_in_any_language(subject, heading):
             f"See this.\n\nFrån: Ben <ben@firm.example>\nSkickat: 2026-03-10\nTill: Ana\nÄmne: Plan\n\n{OLD}",
         ),
         ("Re: Trip", "Here it is.\n\nFrom: Oslo\nTo: Bergen\nDate: 14 March 2026 09:30\nSeat: 12A\n\nOK?"),
+        ("Re: Plan", "Before 17:00, send these to Ben <ben@firm.example>:\n\nThe plan."),
+        (
+            "Re: Plan",
+            "Booked.\n\nDate: 3 October 2026 10:00\nRoom: 4\nHost: Ben\nTopic: Plan\n\nCan you come?",
+        ),
+        ("Re: Plan", "Owner: a@b.example\nAgent: c@d.example\nStart: May 2026\nRent: 900\n\nAgreed?"),
+        ("Re: Plan", "My draft:\n\nTo: the board\nSubject: Rent\n\nCould you check it?"),
         ("Re: Plan", "Write to Ben <ben@firm.example> about these:\n\nThe plan, and the keys."),
     ],
 )
@@ -61,8 +68,8 @@ def test_what_only_looks_like_history_stays(subject, text):
 
 def test_a_quoted_line_that_was_wrapped_again_stays_quoted_and_a_short_answer_does_not():
     long = "> We could all meet at the north gate, or else down by the river near the"
-    text = f"On 10 March 2026, Robin wrote:\n{long}\nbridge\n{long} mill?\nyes\n> Robin"
-    assert parse(mail("Re: Plan", text)).text == "yes"
+    text = f"On 10 March 2026, Robin wrote:\n{long}\nbridge\n{long} mill?\nyes\n{long}\nWhen?\n> Robin"
+    assert parse(mail("Re: Plan", text)).text == "yes\nWhen?"
 
 
 def test_an_answer_below_a_marked_quotation_is_new():
@@ -92,7 +99,9 @@ def test_unmarked_answers_are_found_by_comparing_with_the_original(inbox, triage
         "workshop is\npaid until June.\n"
         "Could you send me the receipt for it?\n\nRobin"
     )
-    history = "".join(f"{mark}{line}\n" for line in f"{OUTLOOK}{edited}".split("\n"))
+    history = "".join(
+        f"{mark}{line}\n" for line in f"{OUTLOOK}Outside mail. Please check the sender.\n{edited}".split("\n")
+    )
     inbox.add("RE: Plan", f"{opening}\n\n{history}", replies_to="plan@t")
     assert open_actions(triage()) == []
     inbox.add("Plan", original, sender=ME, to="ana@firm.example", message_id="plan@t", at=days_ago(2))
@@ -120,3 +129,11 @@ def test_a_header_in_raw_bytes_is_read_in_the_messages_charset(content_type, enc
         f"From: {word} <a@b.example>\nSubject: {word}\nContent-Type: {content_type}Hi".encode(encoding)
     )
     assert (parsed.subject, parsed.sender) == (word, word)
+
+
+def test_history_under_a_prefix_that_may_mean_a_forward_asks_nothing(inbox, triage):
+    heading = (
+        "Lähettäjä: Robin <robin@reader.example>\nLähetetty: 10.3.2026 11.30\nVastaanottaja: Ana\nAihe: Plan"
+    )
+    inbox.add("VS: Plan", f"It is in the post.\n\n{heading}\n\n{OLD}", replies_to="plan@t")
+    assert open_actions(triage()) == []

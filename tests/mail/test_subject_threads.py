@@ -65,8 +65,26 @@ def test_what_is_quoted_decides_even_without_a_subject_or_a_prefix(inbox, triage
 
 
 def test_the_same_request_to_two_people_waits_for_each(inbox, triage):
-    inbox.add("Re: Reference", quoting("Here it is.", "Could you write me a reference?"), at=days_ago(1))
+    inbox.add(
+        "Re: Reference",
+        quoting("Here it is.", "Could you write me a reference?"),
+        sender="office@firm.example",
+        at=days_ago(1),
+    )
     triage()
     for days, to in ((3, ANA), (2, BEN)):
         inbox.add("Reference", "Could you write me a reference?", sender=ME, to=to, at=days_ago(days))
     assert [sent["to"] for sent in triage()["waiting"]] == [BEN]
+
+
+def test_a_reply_joins_the_one_of_two_like_requests_that_it_quotes_and_none_if_it_quotes_another(
+    inbox, triage
+):
+    opening = "Could you please approve the attached expense report and send it on to accounts for"
+    inbox.add("Approval", f"Hello. {opening} March?", at=days_ago(5))
+    inbox.add("Approval", f"Hello. {opening} April?", at=days_ago(4))
+    inbox.add(
+        "Re: Approval", quoting("Approved.", f"Hello. {opening} March?"), sender=ME, to=ANA, at=days_ago(3)
+    )
+    inbox.add("Re: Approval", quoting("Done.", "May I buy a new chair for the hall?"), sender=ME, to=ANA)
+    assert [message["closed"] for message in triage()["messages"]] == [None, "answered"]

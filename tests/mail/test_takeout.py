@@ -26,7 +26,7 @@ def test_labels_mean_what_folders_do(export, triage, inbox_label, sent, drafts, 
     export(
         labelled("Open", f'{inbox_label},Starred,Opened,"Tax, old"', message_id="open@t", at=days_ago(1)),
         labelled("Re: Open", drafts, "Yes.", sender=ME, to="ana@firm.example", replies_to="open@t"),
-        labelled("Own label", f"{inbox_label},Junk"),
+        labelled("Own label", f"{inbox_label},Junk,Draft"),
         labelled("Filed", "Archived,Category Personal"),
         labelled("Binned", f"{trash},Opened"),
         labelled("Prize", "Spam,Unread", "Amount due: $900.00"),

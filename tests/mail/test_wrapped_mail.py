@@ -92,3 +92,8 @@ def test_text_beside_a_winmail_is_not_doubled_and_its_pdf_is_read():
 def test_a_damaged_wrapper_is_named_and_costs_no_other_part(name):
     parsed = parse(mail("Keys", REQUEST, files={name: ("application/octet-stream", b"not what it claims")}))
     assert (parsed.text, "wrapper is damaged" in parsed.left_out) == (REQUEST, True)
+
+
+def test_a_banner_beside_a_winmail_does_not_replace_its_body():
+    parsed = parse(mail("Keys", "This came from outside.", files=winmail({PLAIN: REQUEST})))
+    assert parsed.text == f"This came from outside.\n\n{REQUEST}"

@@ -1,13 +1,14 @@
 """Walks a message's MIME parts, and takes from each what a reader would get from it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from email.message import Message as Mime
 from typing import Any, cast
 
 from apps.mail.reading import limits
 from apps.mail.reading.charsets import to_text
-from apps.mail.reading.headers import decoded
+from apps.mail.reading.headers import Headers, decoded
 from apps.mail.reading.html import read_html
 
 META_CHARSET = re.compile(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", re.I)
@@ -25,7 +26,7 @@ BY_TYPE = {
     "text/calendar": "calendar",
 }
 SMIME = ("application/pkcs7-mime", "application/x-pkcs7-mime")
-PGP_BLOCK = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.M | re.S)
+PGP_BLOCK = re.compile(r"^-----BEGIN PGP MESSAGE-----\s*$.*?^-----END PGP MESSAGE-----", re.M | re.S)
 REPORT = re.compile(r"message/(?:global-)?(delivery-status|disposition-notification)")
 
 
@@ -61,8 +62,8 @@ def role_of(content_type: str, filename: str, is_attachment: bool) -> str | None
 def read_part(part: Mime, depth: int = 0) -> Body:
     if depth > limits.MAX_MIME_DEPTH:
         return Body(omissions=[limits.TOO_DEEP])
-    if report := REPORT.fullmatch(part.get_content_type()):
-        return Body(report_type=report[1], failed_recipients=failed_recipients(part))
+    if REPORT.fullmatch(part.get_content_type()):
+        return Body()
     if not part.is_multipart():
         return read_leaf(part, depth)
     children = cast(list[Mime], part.get_payload())
@@ -75,23 +76,37 @@ def read_part(part: Mime, depth: int = 0) -> Body:
     elif part.get_content_subtype() == "alternative":
         body.text = best_alternative(children, bodies)
     else:
-        texts = [each for each in bodies if each.text.strip()]
-        body.text = "\n\n".join(each.text for each in [e for e in texts if not e.is_copy] or texts)
-        if report_body := next((each for each in bodies if each.report_type), None):
-            # The returned message is the reader's own, so its bills and invitations are not theirs to act on.
-            returned = report_body.returned or "\n\n".join(body.forwarded)
-            return replace(report_body, text=body.text, returned=returned)
+        outer = set(" ".join(each.text for each in bodies if not each.is_copy).split())
+        texts = (each.text for each in bodies if not (each.is_copy and repeats(each.text, outer)))
+        body.text = "\n\n".join(text for text in texts if text.strip())
+    report = next(filter(None, (REPORT.fullmatch(child.get_content_type()) for child in children)), None)
+    if report and part.get_content_subtype() == "report":
+        failed = [
+            name for child in children if child.get_content_type() == report[0] for name in failed_in(child)
+        ]
+        # The returned message is the reader's own, so its bills and invitations are not theirs to act on.
+        returned = "\n\n".join(body.forwarded)
+        return Body(body.text, report_type=report[1], failed_recipients=failed, returned=returned)
     return body
 
 
-def failed_recipients(report: Mime) -> list[str]:
+def repeats(text: str, known: set[str]) -> bool:
+    words = text.split()
+    return sum(word in known for word in words) >= 0.8 * len(words)
+
+
+def failed_in(report: Mime) -> Iterator[str]:
     """A delivery report has a block of fields for each recipient (RFC 3464)."""
-    blocks = re.split(r"\n\s*\n", report.as_string().lower())
-    failed = (block for block in blocks if re.search(r"^action: *failed", block, re.M))
-    named = (
-        re.search(r"^(?:original|final)-recipient:\s*[^;]*;\s*<?([^\s>]+)", block, re.M) for block in failed
-    )
-    return [address[1] for address in named if address]
+    for block in re.split(r"\n\s*\n", report.as_string()):
+        fields = Headers(block.encode(errors="replace"))
+        if fields.raw("action").lower().startswith("failed"):
+            stated = [
+                fields.raw(f"{kind}-recipient").rpartition(";")[2].strip(" <>")
+                for kind in ("original", "final")
+            ]
+            # Exchange wraps the name of a colleague who has left in an address that nobody could read.
+            usable = (each for each in stated if "@" in each and not each.upper().startswith("IMCEA"))
+            yield next(usable, fields.text("x-display-name") or stated[1])
 
 
 def read_wrapped(role: str, data: bytes, depth: int) -> Body:

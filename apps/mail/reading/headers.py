@@ -12,7 +12,7 @@ from apps.mail.reading.limits import MAX_HEADER_BYTES
 
 MAX_HEADER_LENGTH = 8000
 BLANK_LINE = re.compile(rb"\n\r?\n")
-CHARSET = re.compile(rb"^content-type:(?:.|\n[ \t]){0,300}?charset=\"?(?!us-ascii)([\w-]+)", re.I | re.M)
+CHARSET = re.compile(rb"^content-type:(?:.|\n[ \t]){0,300}?charset ?= ?\"?(?!us-ascii)([\w-]+)", re.I | re.M)
 MAIL_HEADERS = ("from", "to", "subject", "date", "message-id", "received")
 # Strict parsing, the default since some 3.11 patch releases, drops a whole header for one stray character.
 LENIENT = {"strict": False} if getattr(email.utils, "supports_strict_parsing", False) else {}

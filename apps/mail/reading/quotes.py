@@ -10,8 +10,9 @@ from apps.text.passages import split_forwarded
 FORWARD_LINE = re.compile(rf"-* ?{either('quotes.forwarded')}:? ?-*", re.I)
 FORWARDED = re.compile(rf"[-_ ]*{either('quotes.forwarded', 'quotes.forwarded_by')}", re.I)
 ATTRIBUTION = re.compile(rf"(?=.*(\d{{4}}|\d:\d\d|@)){either('quotes.attribution')}:", re.I)
-# In any language, an attribution has a day or a time and an address, and ends in a colon.
-DATED = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)")
+# In any language, an attribution has a year, a time and an address, and ends in a colon.
+YEAR_AND_TIME = re.compile(r"(?=.*(?<!\d)(?:19|20)\d\d(?!\d)).*\d[:.]\d\d(?![.\d])")
+STAMP = re.compile(r"\d[/.-]\d{2,4},? (?:at )?\d\d?:\d\d")
 ANY_ATTRIBUTION = re.compile(r".{0,200}<\s?[^\s<>@]+@[^\s<>]+\s?>.{0,120}[:：]")
 ORIGINAL_MESSAGE = re.compile(rf"-{{2,}} ?{either('quotes.original')} ?-{{2,}}", re.I)
 RULE = re.compile(r"[_-]{5,}|-{2,}[^-]{1,40}-{2,}")
@@ -68,7 +69,8 @@ def is_quoted_line(lines: list[str], position: int) -> bool:
         return False
     above, line, below = lines[position - 1 : position + 2]
     is_between = above.startswith(">") and below.startswith(">")
-    return is_between and 0 < len(line.split()) <= 2 and is_wrapped(above, line)
+    is_scrap = len(line.split()) <= 2 and line[:1].islower() and not line.endswith("?")
+    return is_between and is_scrap and is_wrapped(above, line)
 
 
 def is_wrapped(above: str, line: str) -> bool:
@@ -79,7 +81,7 @@ def split_stamped(lines: list[str], author: str, subject: str) -> tuple[list[str
     """Lotus Notes and GroupWise put a name and a time above the history, with no From and no marks."""
     text = "\n".join(lines)
     written, earlier = split_forwarded(text)
-    if not earlier or not written or FORWARDED.match(earlier):
+    if not written or not STAMP.search(earlier, 0, 200) or FORWARDED.match(earlier):
         return lines, []
     answers, history = signed_answers(text[len(written) :].split("\n"), author, subject)
     return [written, *answers], history
@@ -107,7 +109,7 @@ def attribution_length(lines: list[str]) -> int:
         if ATTRIBUTION.fullmatch(candidate):
             return length
         is_whole_below = length == 2 and attribution_length(lines[1:])
-        if DATED.search(candidate if length == 1 else lines[0]) and ANY_ATTRIBUTION.fullmatch(candidate):
+        if YEAR_AND_TIME.match(lines[0][:300]) and ANY_ATTRIBUTION.fullmatch(candidate):
             return 0 if is_whole_below else length
     return 0
 
@@ -123,13 +125,12 @@ def header_block_length(lines: list[str], subject: str) -> int:
     by_label = [n for n, field in fields[2:] if SUBJECT_LABEL.fullmatch(field[1])]
     if by_label and FROM_LABEL.fullmatch(first[1]):
         return by_label[0]
-    if len(fields) < 3 or fields[1][0] != 2 or not any(DATED.search(field[2]) for _, field in fields):
+    dated = [n for n, field in fields if YEAR_AND_TIME.match(field[2][:100])]
+    if len(fields) < 4 or fields[1][0] != 2 or not dated or dated[0] == 1:
         return 0
     topic = topic_of(subject)
     by_value = [n for n, field in fields[1:] if topic and topic_of(field[2]) == topic]
-    names_two_people = (
-        "@" in first[2] and len(fields) >= 4 and any("@" in field[2] for _, field in fields[1:])
-    )
+    names_two_people = "@" in first[2] and any("@" in field[2] for _, field in fields[1:])
     return fields[-1][0] if by_value or names_two_people else 0
 
 

@@ -26,13 +26,22 @@ def bounce_summary(reading: Reading) -> str:
 def failed_recipients(reading: Reading) -> list[str]:
     message = reading.message
     if "x-failed-recipients" in message.headers or "report-type" in message.headers:
-        return ADDRESS.findall(message.headers.get("x-failed-recipients", "").lower())
-    if not message.is_report or not reading.cues["bounce"]:
+        stated = message.headers.get("x-failed-recipients", "").split(",")
+        return [name.strip() for name in stated if name.strip()]
+    # Some firms send ordinary mail as postmaster.
+    if not message.is_report or not (
+        reading.cues["bounce"] or message.sender_email.startswith("mailer-daemon@")
+    ):
         return []
-    text = lowered(message.content[:OPENING])
-    if STILL_TRYING.search(text):
-        return []
+    text = lowered(message.text[:OPENING])
+    own = {*message.to, message.sender_email}
     # Servers set the address that failed at the start of a line, and may repeat all the others before it.
     leading = [found[0] for line in text.split("\n") if (found := ADDRESS.match(line.lstrip("<* ")))]
-    own = {*message.to, message.sender_email}
-    return [address for address in leading or ADDRESS.findall(text) if address not in own][:1]
+    failed = next((address for address in leading or ADDRESS.findall(text) if address not in own), None)
+    if not failed:
+        return []
+    # The reader's own subject and words, further on, may speak of a delay too.
+    explanation = SUBJECT_LINE.sub("", text.partition(failed)[0])
+    return (
+        [] if STILL_TRYING.search(f"{lowered(message.subject).partition(':')[0]} {explanation}") else [failed]
+    )

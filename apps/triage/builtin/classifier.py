@@ -49,7 +49,7 @@ def first_verdict(
     writer = likeliest(writers)
     # What a bounce repeats is the reader's own bill or invitation.
     bounce = bounce_summary(reading)
-    facts = Facts(None, None) if message.is_report else facts_of(reading, writers)
+    facts = Facts(None, None) if bounce else facts_of(reading, writers)
     chances = bucket_chances(reading, facts, writers, taught or {})
     is_stranger = not (reading.relation.is_known or reading.audience.is_colleague or message.calendar)
     if is_stranger and writer != "notice" and likeliest(chances) == "noise":

@@ -16,13 +16,13 @@ SURE_FROM = 0.6
 
 
 def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
-    text = "" if message.is_away_notice or message.calendar else prose(split_forwarded(message.text)[0])
+    text = "" if message.is_auto_reply or message.calendar else prose(split_forwarded(message.text)[0])
     intents = [(intent_of(sentence), sentence) for sentence in sentences(text)[:MOST_SENTENCES]]
 
     def clearest(kind: str) -> str:
         chance, sentence = max(((intent[kind], sentence) for intent, sentence in intents), default=(0, ""))
         return one_line(sentence, SUMMARY_LENGTH) if chance >= SURE_FROM else ""
 
-    promise, sent = clearest("promise"), message.day_sent(zone)
+    promise, sent = "" if message.is_away_notice else clearest("promise"), message.day_sent(zone)
     due = next((day for day in find_days(promise, sent) if day >= sent), None)
     return OwnWords(message=message, request=clearest("request"), promise=promise, due=due)

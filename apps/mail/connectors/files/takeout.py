@@ -12,7 +12,6 @@ TABS = {
     "category personal": Shelf.PRIMARY,
     **{f"category {tab}": tab for tab in (Shelf.PROMOTIONS, Shelf.SOCIAL, Shelf.UPDATES, Shelf.FORUMS)},
 }
-NEVER_READ = {"spam", "trash", "draft", "drafts", "chat"}
 
 
 def labels_in(headers: Headers) -> set[str]:
@@ -23,7 +22,8 @@ def labels_in(headers: Headers) -> set[str]:
 def is_unwanted(labels: set[str]) -> bool:
     """A label of the reader's own may be called Junk or Concept, but then the message is in the inbox too."""
     roles = set(map(role_by_name, labels))
-    return bool(labels & NEVER_READ or (roles & {"junk", "trash", "drafts"} and "inbox" not in roles))
+    is_elsewhere = "chat" in labels or bool(roles & {"junk", "trash", "drafts"})
+    return bool(labels & {"spam", "trash"}) or (is_elsewhere and "inbox" not in roles)
 
 
 def as_labelled(copy: Listed, headers: Headers) -> Listed:
@@ -31,7 +31,7 @@ def as_labelled(copy: Listed, headers: Headers) -> Listed:
         return copy
     roles = set(map(role_by_name, labels))
     # In a language that we do not know, the inbox's label would be missed, and every request closed.
-    is_filed = "archive" in roles or bool(labels & {"archived", "opened", "unread"})
+    is_filed = "archive" in roles or bool(labels & {"opened", "unread"})
     flags = {
         "seen": "opened" in labels,
         "flagged": "starred" in labels,

@@ -28,6 +28,7 @@ from apps.mail.reading.limits import MAX_MESSAGE_BYTES
 BATCH_MESSAGES = 200
 BATCH_BYTES = 20_000_000
 MAX_FAILURES = 20
+LEAST_DOUBTFUL_LOSS = 5
 MOST_OLD_ARRIVALS = 50  # More at once are an import or a restore, and not news.
 FLAGS = {"seen", "flagged", "answered", "deleted"}
 GMAIL_CATEGORIES = (Shelf.PRIMARY, Shelf.PROMOTIONS, Shelf.SOCIAL, Shelf.UPDATES, Shelf.FORUMS)
@@ -125,9 +126,17 @@ class FolderSync:
     def doubt(self, found: set[int], is_rebuilt: bool) -> str:
         if is_rebuilt:
             return f"The folder {self.folder.name} was rebuilt on the server"
-        has_lost_mail = any("deleted" not in self.known.followed[key].flags for key in self.gone)
-        if not found and (has_lost_mail or self.folder.role == "inbox") and not self.connection.search("ALL"):
+        live = {
+            key
+            for key, copy in self.known.followed.items()
+            if key.startswith(self.prefix) and "deleted" not in copy.flags
+        }
+        lost = len(live.intersection(self.gone))
+        if not found and (lost or self.folder.role == "inbox") and not self.connection.search("ALL"):
             return f"The folder {self.folder.name} is suddenly empty"
+        # An emptied inbox goes on receiving mail.
+        if lost >= max(LEAST_DOUBTFUL_LOSS, 0.9 * len(live)):
+            return f"The folder {self.folder.name} is suddenly almost empty"
         return ""
 
     def history(self, uids: list[int]) -> Iterator[Headed]:

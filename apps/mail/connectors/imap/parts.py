@@ -36,7 +36,7 @@ class Outline:
     def add_multipart(self, body: Any, prefix: str, header: bytes | str) -> None:
         parts = children(body)
         subtype = body[1] if isinstance(body[0], list) else body[len(parts)]
-        subtype = b"alternative" if subtype.lower() == b"alternative" else b"mixed"
+        subtype = subtype.lower() if subtype.lower() in (b"alternative", b"report") else b"mixed"
         boundary = secrets.token_hex().encode()
         # In front of the message's own Content-Type, since the first one counts.
         self.pieces += [b"Content-Type: multipart/%s; boundary=%s\r\n" % (subtype, boundary), header]
