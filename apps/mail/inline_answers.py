@@ -4,7 +4,6 @@ import re
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.db.models.functions import Left
 
 from apps.mail import search
 from apps.mail.identity import squeezed
@@ -14,6 +13,7 @@ from apps.mail.reading.signatures import split_signature
 from apps.mail.store import message_completed
 from apps.text.folding import lowered
 from apps.text.lexicon import words
+from apps.text.requests import is_request
 
 POINTS_BELOW = words("quotes.inline")
 SENTENCE_END = re.compile(r"(?<=[.?!:])\s+| - ")
@@ -23,17 +23,14 @@ LEAST_QUOTED_WORDS = 4
 
 
 def recover_inline_answers(messages: QuerySet[Message]) -> None:
-    """Only a reply that is empty or points at its history is compared: servers alter quoted text too."""
-    replies = messages.exclude(quoted="")
-    for pk, opening in list(replies.values_list("pk", Left("text", LONGEST_POINTER))):
-        if not opening or POINTS_BELOW.search(lowered(opening)):
-            reply = Message.objects.get(pk=pk)
-            if (parent := parent_of(reply)) and (answers := added_to(parent, reply)):
-                with transaction.atomic():
-                    reply.text = f"{reply.text}\n\n{answers}".strip()
-                    reply.save(update_fields=["text"])
-                    search.index([reply])
-                    message_completed.send(Message, message=reply, much=True)
+    for pk in list(messages.exclude(quoted="").values_list("pk", flat=True)):
+        reply = Message.objects.get(pk=pk)
+        if (parent := parent_of(reply)) and (answers := added_to(parent, reply)):
+            with transaction.atomic():
+                reply.text = f"{reply.text}\n\n{answers}".strip()
+                reply.save(update_fields=["text"])
+                search.index([reply])
+                message_completed.send(Message, message=reply, much=True)
 
 
 def parent_of(reply: Message) -> Message | None:
@@ -47,25 +44,33 @@ def parent_of(reply: Message) -> Message | None:
 
 
 def added_to(parent: Message, reply: Message) -> str:
-    """Returns the sentences of the reply's history that stand neither in its parent nor in its own text."""
+    """Returns the sentences of the reply's history that stand neither in its parent nor in its own text.
+
+    Servers alter quoted text too. Unless the reply points there, only a request amid the original counts.
+    """
     original = squeezed(parent.text)
     known = f"{original} {squeezed(f'{parent.signature} {parent.quoted} {reply.text}')}"
+    added: list[str] = []
+    original_ends = None  # This is the last line so far that plainly quotes the original.
+    for line in first_history_in(reply):
+        new = []
+        for sentence in SENTENCE_END.split(line):
+            plain = squeezed(sentence)
+            if plain in original and len(plain.split()) >= LEAST_QUOTED_WORDS:
+                original_ends = len(added)
+            elif original_ends is not None and plain.strip() and plain not in known:
+                new.append(sentence)
+        added.append(" ".join(new))
+    if reply.text and not POINTS_BELOW.search(lowered(reply.text[:LONGEST_POINTER])):
+        added = added[:original_ends]
+        if not any(map(is_request, added)):
+            return ""
+    return split_signature(re.sub(r"\n{3,}", "\n\n", "\n".join(["", *added])))[0].strip()
+
+
+def first_history_in(reply: Message) -> list[str]:
+    """Returns the quoted lines from the first heading to the next, below which stands older mail."""
     lines = [line.lstrip("> ") for line in reply.quoted.split("\n")[:MOST_LINES]]
-    marked: list[str] = []
-    position, quoted_words = 0, 0
-    while position < len(lines):
-        if length := heading_length(lines, position, reply.subject):
-            # What stands below a second heading is older mail, which the parent may have been stored without.
-            if quoted_words and not parent.quoted:
-                break
-            position += length
-            continue
-        sentences = SENTENCE_END.split(lines[position])
-        quoted_words += sum(len(squeezed(each).split()) for each in sentences if squeezed(each) in original)
-        added = [each for each in sentences if squeezed(each).strip() and squeezed(each) not in known]
-        marked.append(
-            " ".join(added) if quoted_words else ""
-        )  # Above the original, it is a gateway's banner.
-        position += 1
-    answers = re.sub(r"\n{3,}", "\n\n", "\n".join(marked)).strip()
-    return split_signature(f"\n{answers}")[0].strip() if quoted_words >= LEAST_QUOTED_WORDS else ""
+    start = heading_length(lines, 0, reply.subject)
+    end = next((n for n in range(start, len(lines)) if heading_length(lines, n, reply.subject)), len(lines))
+    return lines[start:end]

@@ -137,3 +137,19 @@ def test_history_under_a_prefix_that_may_mean_a_forward_asks_nothing(inbox, tria
     )
     inbox.add("VS: Plan", f"It is in the post.\n\n{heading}\n\n{OLD}", replies_to="plan@t")
     assert open_actions(triage()) == []
+
+
+def test_with_no_word_about_them_only_a_request_amid_the_original_is_an_answer(inbox, triage):
+    first, second = "The van was sold on Monday.", "The rent is paid until June."
+    inbox.add(
+        "Plan", f"{first}\n{second}", sender=ME, to="ana@firm.example", message_id="plan@t", at=days_ago(2)
+    )
+    for subject, added in (
+        ("RE: Asks", "Could you send me the receipt?"),
+        ("RE: Altered", "<< File: van.jpg >>"),
+    ):
+        history = f"{first}\n{added}\n{second}\nIf this is not for you, please tell the sender."
+        inbox.add(subject, f"Thanks.\n\n{OUTLOOK}{history}", replies_to="plan@t")
+    triage()
+    texts = dict(Message.objects.filter(outgoing=False).values_list("subject", "text"))
+    assert texts == {"RE: Asks": "Thanks.\n\nCould you send me the receipt?", "RE: Altered": "Thanks."}

@@ -16,13 +16,14 @@ def original_sender(headers: Headers, name: str, address: str) -> str:
     is_list = "list-id" in headers or "list-post" in headers
     candidates = []
     if via or is_list:
-        stated = [*headers.addresses("x-original-from"), *headers.addresses("x-original-sender")]
-        candidates += [found for _, found in stated]
+        # The last names the account that sent it, which for a web form may be the reader's own.
+        names = ("x-original-from", *(["reply-to"] if via and is_list else []), "x-original-sender")
+        candidates += [found for header in names for _, found in headers.addresses(header)]
     if via and is_list:
         candidates += [found for person, found in headers.addresses("cc") if person and person in name]
         candidates += [f"{inside[1]}@{inside[2]}"] if (inside := SPELT_INSIDE.fullmatch(address)) else []
-        candidates += [found for _, found in headers.addresses("reply-to")]
-    lists = f"{address} {headers.raw('list-post').lower()}"
-    return next(
-        (found for found in candidates if found not in ADDRESS.findall(lists.replace("mailto:", ""))), ""
-    )
+    lists = {
+        address,
+        *ADDRESS.findall(f"{headers.raw('to')} {headers.raw('list-post')}".lower().replace("mailto:", "")),
+    }
+    return next((found for found in candidates if found not in lists), "")
