@@ -119,7 +119,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         raise  # our own database is at fault, not the source
     except Exception as error:
         failure = explain(error)
-    for reason in sync.unreadable[:MOST_MESSAGE_EVENTS]:
+    for reason in (fault.reason for fault in sync.unreadable[:MOST_MESSAGE_EVENTS]):
         run.emit("message.unreadable", f"{name}: {reason}", source=name, reason=reason)
     for warning in sync.warnings:
         run.emit("source.doubted", f"{name}: {warning}", source=name, reason=warning)
@@ -141,7 +141,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
 
 
 def outcome_of(sync: Sync) -> Json:
-    reasons = [*sync.warnings, *sync.unreadable[:1]]
+    reasons = [*sync.warnings, *(fault.reason for fault in sync.unreadable[:1])]
     if others := len(sync.unreadable[1:]):
         reasons.append(f"{others} more could not be read.")
     if not reasons:

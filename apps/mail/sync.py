@@ -55,7 +55,7 @@ class Sync:
     on_stored: Callable[[list[Message]], None]
     ensure_active: Callable[[], None]  # It raises once the run is cancelled.
     fetched: int = 0
-    unreadable: list[str] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # They say what is missing but not closed yet.
     notices: list[str] = field(default_factory=list)
     gone: list[Gone] = field(default_factory=list)
@@ -113,7 +113,7 @@ class Sync:
         settlement = settle_missing(self.source, self.gone, known, self.window.until)
         self.warnings = settlement.warnings
         self.notices += settlement.notices
-        self.is_complete = not self.unreadable
+        self.is_complete = all(fault.is_final for fault in self.unreadable)
         self.update_source(
             synced_at=timezone.now(),
             synced_since=min(self.source.synced_since or self.since, self.since),
@@ -152,7 +152,7 @@ class Sync:
                 if len(self.envelopes) >= BATCH_MESSAGES:
                     self.store_envelopes()
             case Unreadable():
-                self.unreadable.append(item.reason)
+                self.unreadable.append(item)
             case Notice():
                 self.notices.append(item.text)
             case Gone():

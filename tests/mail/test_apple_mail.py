@@ -71,7 +71,7 @@ def test_a_reply_in_sent_answers_the_request_that_it_quotes_and_no_namesake(appl
     assert closed == {"ana@firm.example": "answered", "ben@other.example": None}
 
 
-def test_the_cap_of_200_is_passed_or_else_named(apple_mail, read):
+def test_the_cap_of_200_is_passed_or_else_named(apple_mail, read, cli):
     for place in ({}, {**GMAIL, "label": "INBOX"}):
         apple_mail.add(
             mail(f"Oldest in {place.get('account')}", "Could you sign?", at=days_ago(9)), read=True, **place
@@ -90,6 +90,8 @@ def test_the_cap_of_200_is_passed_or_else_named(apple_mail, read):
             402,
         )
         assert source["reason"].startswith("Apple Mail lists only the newest 200 messages in INBOX of Google")
+    later = [cli("triage", "--now", days_ago(-70).isoformat(), "--format", "json").json for _ in range(2)]
+    assert later[1]["sources"][0]["status"] == "done"  # The gap has left the window.
 
 
 def test_a_direct_copy_replaces_text_that_apple_mail_gave_with_its_hidden_words(apple_mail, read, cli, inbox):

@@ -65,6 +65,7 @@ class Headed:
 @dataclass(frozen=True)
 class Unreadable:
     reason: str
+    is_final: bool = False  # No later sync could read it either, so none needs to look back for it.
 
 
 @dataclass(frozen=True)

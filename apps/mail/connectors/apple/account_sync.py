@@ -67,7 +67,8 @@ class AccountSync:
                 yield Unreadable(
                     f"Apple Mail lists only the newest {CAP} messages in {mailbox} of {self.name}, "
                     f"so some up to {found.reaches:%d %b} are missing; "
-                    "run `apple-mail-mcp index`, or if it is a Gmail account, add it directly."
+                    "run `apple-mail-mcp index`, or if it is a Gmail account, add it directly.",
+                    is_final=True,
                 )
             if failures == self.failures:
                 is_whole = found.reaches < missing_since or found.searched
