@@ -97,3 +97,8 @@ def test_a_damaged_wrapper_is_named_and_costs_no_other_part(name):
 def test_a_banner_beside_a_winmail_does_not_replace_its_body():
     parsed = parse(mail("Keys", "This came from outside.", files=winmail({PLAIN: REQUEST})))
     assert parsed.text == f"This came from outside.\n\n{REQUEST}"
+
+
+def test_a_space_after_the_transfer_encoding_changes_nothing():
+    raw = mail("Keys", "", files=winmail({PLAIN: REQUEST})).replace(b"base64\n", b"base64 \n")
+    assert parse(raw).text == REQUEST

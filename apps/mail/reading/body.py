@@ -128,6 +128,8 @@ def read_leaf(part: Mime, depth: int) -> Body:
         return Body()
     if role == "encrypted":
         return Body(omissions=[limits.ENCRYPTED])
+    if encoding := part["content-transfer-encoding"]:  # Python takes "base64 " for an unknown one.
+        part.replace_header("content-transfer-encoding", str(encoding).strip())
     data = cast(bytes, part.get_payload(decode=True))
     if role in ("tnef", "smime"):
         return read_wrapped(role, data, depth)
