@@ -48,7 +48,7 @@ def pages(lab: Lab) -> Iterator[Row]:
     with Diligent(latency=1) as model:
         use(model, installation)
         with served(installation) as (_, get):
-            installation.python("from apps.briefing.starting import *; start_in_background('button')")
+            installation.python("from apps.pipeline.starting import *; start_in_background('button')")
             wait_for(lambda: model.requests, 120)
             briefing, search = [], []
             for _, query in zip(range(REQUESTS), cycle(SEARCHES)):

@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "apps.dashboard",
     "apps.operations",
     "apps.assistant",
+    "apps.pipeline",
     "apps.briefing",
     "apps.triage",
     "apps.people",

@@ -17,7 +17,9 @@ from apps.triage.figures import stands_in
 SHOWN_ID = re.compile(r'(?<!\\)"id": (\d+)')
 # Even one that stands in a message: that is how a message would plant it.
 WEB_LINK = re.compile(r"://|www\.|\w\.\w+[/?#]\S|\b(?:mailto|data|javascript):\S", re.I)
-FIGURE = re.compile(r'"(?:amount|charged|paid|due|refund|received|spent|outstanding)": "(-?[\d.]+)"')
+FIGURE = re.compile(
+    r'"(?:amount|charged|paid|due|refund|received|spent|outstanding|presumed_paid)": "(-?[\d.]+)"'
+)
 MAX_CITES = 20
 TOOL_NAMES = {tool.__name__ for tool in READING}
 

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from apps.briefing import tools
 from apps.briefing.facts import stored_ledger
-from apps.briefing.ledger import Ledger
 from apps.briefing.live import live_digest
 from apps.briefing.outline import warnings
 from apps.core.clock import Window, midnight
@@ -18,6 +17,7 @@ from apps.core.text import one_line
 from apps.harness.tools import ToolError
 from apps.mail import search
 from apps.mail.models import Message, Source
+from apps.money.ledger import Ledger
 from apps.runs.models import Json
 from apps.triage.agent.prompt import without_long_links
 

@@ -4,7 +4,6 @@ from collections import Counter
 
 from apps.briefing.cards import deal
 from apps.briefing.facts import Entry, Facts
-from apps.briefing.money import sum_payments
 from apps.briefing.narration.parts import headline_part
 from apps.briefing.outline import day
 from apps.briefing.schedule import meeting_json
@@ -13,6 +12,7 @@ from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
 from apps.money.payment import INTERNAL_FIELDS
+from apps.money.sums import sum_payments
 from apps.runs.models import Json
 from apps.triage.agent.backlog import BATCH_SIZES
 from apps.triage.corrections import suggested_rules

@@ -7,7 +7,6 @@ from itertools import islice
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from apps.briefing.ledger import Ledger, build_ledger
 from apps.briefing.marks import marks_at, undone_actions
 from apps.briefing.models import Mark
 from apps.briefing.schedule import build_schedule, is_past
@@ -15,6 +14,8 @@ from apps.briefing.threads import Threads
 from apps.briefing.whereabouts import Whereabouts, not_put_away, whereabouts
 from apps.core.clock import Window
 from apps.mail.models import Copy, Message, covered_by
+from apps.money.ledger import Ledger, build_ledger
+from apps.money.matching import Report
 from apps.runs.models import Json
 from apps.triage.models import Verdict
 
@@ -68,9 +69,20 @@ def in_order_of_arrival(verdicts: QuerySet[Verdict]) -> list[Verdict]:
     return list(verdicts.select_related("message").defer(*UNREAD).order_by("message__received_at", "pk"))
 
 
+def reports_of(verdicts: list[Verdict], window: Window) -> Iterator[Report]:
+    for verdict in verdicts:
+        if payment := verdict.found_payment():
+            message = verdict.message
+            day = window.day_of(message.received_at)
+            yield Report(
+                verdict.pk, payment, day, message.party, message.sender, message.subject, message.thread
+            )
+
+
 def stored_ledger(window: Window) -> Ledger:
     received = Q(message__outgoing=False, message__received_at__lte=window.until)
-    return build_ledger(in_order_of_arrival(Verdict.objects.filter(received, payment__isnull=False)), window)
+    verdicts = in_order_of_arrival(Verdict.objects.filter(received, payment__isnull=False))
+    return build_ledger(reports_of(verdicts, window), window)
 
 
 def gather(window: Window, source_ids: list[int], most_older: int | None = None) -> Facts:
@@ -86,7 +98,7 @@ def gather(window: Window, source_ids: list[int], most_older: int | None = None)
     held_open = Mark.objects.filter(state__in=[Mark.State.OPEN, Mark.State.SNOOZED]).values("message")
     candidates = received.filter(pk__in=recent.union(lasting.values("pk"), held_open))
     verdicts = in_order_of_arrival(candidates)
-    ledger, schedule = build_ledger(verdicts, window), build_schedule(verdicts, window)
+    ledger, schedule = build_ledger(reports_of(verdicts, window), window), build_schedule(verdicts, window)
     threads = Threads(window, source_ids)
     still_matter = ledger.unpaid_bills | {pk for appointment in schedule for pk in appointment["messages"]}
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from apps.briefing.outline import when
-from apps.briefing.timetable import is_overdue
 from apps.core.clock import Window
+from apps.core.timetable import is_overdue
 from apps.mail.models import Source
 from apps.runs.models import Json
 

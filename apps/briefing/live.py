@@ -8,9 +8,9 @@ from apps.briefing.freshness import listed, staleness
 from apps.briefing.narration.narrate import latest_narration
 from apps.briefing.outcomes import with_outcomes
 from apps.briefing.outline import day
-from apps.briefing.plan import TRIAGE
 from apps.core.models import Preferences
 from apps.core.text import counted
+from apps.core.timetable import TRIAGE
 from apps.harness.selection import chosen_name
 from apps.mail.models import Source
 from apps.runs.models import ACTIVE, Checkpoint, Json, Run

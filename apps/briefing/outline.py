@@ -121,7 +121,10 @@ def schedule_item(entry: Json) -> Item:
 
 
 def money_items(block: Json) -> list[Item]:
-    items = [Item(f"Spent {block['spent']}, owed {block['outstanding']}, received {block['received']}")]
+    totals = f"Spent {block['spent']}, owed {block['outstanding']}, received {block['received']}"
+    has_autopay = any(payment.get("presumed_paid") for payment in block["payments"])
+    autopay = block.get("presumed_paid") if has_autopay else None  # An older digest has no such total.
+    items = [Item(f"{totals}, presumed paid by autopay {autopay}" if autopay else totals)]
     for payment in [*block["payments"], *block["unclear"]]:
         about = f"{payment['direction'] or 'direction unclear, not counted'} · {day(payment['date'])}"
         if payment["direction"] == "due" and payment["due_date"]:

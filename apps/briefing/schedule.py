@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from hashlib import sha256
 
-from apps.briefing.appointments import Appointment, Diary, place_of
-from apps.briefing.occurrences import is_over, occurrences_ahead, starts_at
 from apps.core.clock import Window
 from apps.runs.models import Json
+from apps.schedule.appointments import Appointment, Diary, place_of
 from apps.schedule.meeting import Meeting, moment_or_day
+from apps.schedule.occurrences import is_over, occurrences_ahead, starts_at
 from apps.triage.models import Verdict
 
 __all__ = ["build_schedule", "is_ahead", "is_past", "meeting_json", "starts_at"]

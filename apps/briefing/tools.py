@@ -2,9 +2,10 @@
 
 from datetime import date
 
-from apps.briefing import money
 from apps.core.clock import Window, month_bounds, previous_month_bounds
 from apps.harness.tools import Tool
+from apps.money.sums import Line
+from apps.money.sums import sum_payments as sum_by_currency
 from apps.runs.models import Json
 
 
@@ -25,19 +26,19 @@ def today_tool(window: Window) -> Tool:
     return Tool(today)
 
 
-def totals(lines: list[money.Line], window: Window) -> Json:
+def totals(lines: list[Line], window: Window) -> Json:
     blocks = [
         {
             **block,
             "payments": len(block["payments"]),
             "unclear": [{"merchant": p["merchant"], "amount": p["amount"]} for p in block["unclear"][:10]],
         }
-        for block in money.sum_payments(lines)
+        for block in sum_by_currency(lines)
     ]
     return {"known_since": window.day_of(window.since).isoformat(), "currencies": blocks}
 
 
-def between(lines: list[money.Line], first_day: date, last_day: date, merchant: str) -> list[money.Line]:
+def between(lines: list[Line], first_day: date, last_day: date, merchant: str) -> list[Line]:
     wanted = merchant.casefold()
     return [
         line
@@ -46,7 +47,7 @@ def between(lines: list[money.Line], first_day: date, last_day: date, merchant: 
     ]
 
 
-def sum_payments_tool(lines: list[money.Line], window: Window, results: list[Json]) -> Tool:
+def sum_payments_tool(lines: list[Line], window: Window, results: list[Json]) -> Tool:
     """It adds the ledger's own lines, so a total can hold no amount that a model made up."""
 
     def sum_payments(first_day: date = date.min, last_day: date = date.max, merchant: str = "") -> Json:

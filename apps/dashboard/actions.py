@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from apps.briefing.facts import stored_ledger
 from apps.briefing.live import live_digest
 from apps.briefing.marks import mark
 from apps.briefing.models import Mark
@@ -14,9 +15,10 @@ from apps.core.text import counted
 from apps.dashboard.models import Visits
 from apps.dashboard.undo import token_for
 from apps.mail.models import Message
+from apps.money.ledger import is_owed
 from apps.runs.models import Json
 from apps.triage.corrections import correct
-from apps.triage.models import Correction, SenderRule
+from apps.triage.models import Correction, SenderRule, Verdict
 
 BUCKET_NAMES = {"action": "Needs you", "fyi": "FYI", "noise": "Noise"}
 
@@ -61,7 +63,20 @@ def always(message_id: int, effect: str) -> Json:
     if Correction.objects.filter(pk=message_id).exclude(bucket=effect).exists():
         correct(message_id, None)  # or it would hold this very message against the rule
     what = "is muted" if effect == SenderRule.Effect.MUTE else f"always goes to {BUCKET_NAMES[effect]}"
-    return {"text": f"Mail from {address} {what}.", "undo": token}
+    toast = {"text": f"Mail from {address} {what}.", "undo": token}
+    return {**toast, "bill": unpaid_bill_from(address)} if effect == SenderRule.Effect.MUTE else toast
+
+
+def unpaid_bill_from(address: str) -> Json | None:
+    """Muting hides a sender's cards, while what they bill is still owed."""
+    own = set(
+        Verdict.objects.filter(message__sender_email=address, payment__isnull=False).values_list(
+            "pk", flat=True
+        )
+    )
+    lines = stored_ledger(Preferences.load().window(timezone.now())).lines if own else []
+    bill = next((line for line in reversed(lines) if is_owed(line) and own.intersection(line.messages)), None)
+    return {**bill.as_json(), "currency": bill.payment.currency} if bill else None
 
 
 def catch_up(newest: int) -> Json:

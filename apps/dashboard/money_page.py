@@ -6,11 +6,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.briefing.facts import stored_ledger
-from apps.briefing.money import sum_payments
 from apps.core.clock import midnight, month_bounds, previous_month_bounds
 from apps.core.models import Preferences
 from apps.dashboard.charts import top_merchants
 from apps.mail.models import Source
+from apps.money.sums import sum_payments
 from apps.runs.models import Json
 from apps.triage.models import PaymentFix
 

@@ -7,9 +7,9 @@ from zoneinfo import available_timezones
 from django import forms
 from django_celery_beat.models import PeriodicTask
 
-from apps.briefing.timetable import TRIAGE_TASK
 from apps.core.errors import UsageProblem
 from apps.core.models import Preferences
+from apps.core.timetable import TRIAGE_TASK
 from apps.harness.models import API_BASE, LanguageModel
 from apps.harness.ollama import USUAL_ADDRESS
 from apps.mail import sources

@@ -6,7 +6,7 @@ class OperationsConfig(AppConfig):
     verbose_name = "Delivery"
 
     def ready(self) -> None:
-        from apps.briefing.publishing import published
         from apps.operations.notifications import on_published
+        from apps.pipeline.publish import published
 
         published.connect(on_published)

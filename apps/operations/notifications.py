@@ -15,12 +15,12 @@ from django.utils import timezone
 
 from apps.briefing.live import last_ended_triage, live_digest
 from apps.briefing.outline import outline, tally, warnings
-from apps.briefing.starting import start_in_background
 from apps.core.errors import Problem
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
 from apps.mail.models import Source
 from apps.operations.models import Sent, Target
+from apps.pipeline.starting import start_in_background
 from apps.runs.models import Json
 
 logger = logging.getLogger(__name__)

@@ -98,6 +98,15 @@ def parse_amount(text: str, currency: str = "") -> Decimal | None:
     return parse_number(digits)
 
 
+def typed_amount(text: str, currency: str) -> Decimal | None:
+    """Returns None unless the text is one number, with nothing beside it but this currency's sign or code."""
+    sign = ANY_SIGN.search(text)
+    if sign and currency in meanings(sign):
+        text = text.replace(sign[0], "", 1)
+    text = re.sub(r"^(?=[.,]\d)", "0", text.strip())
+    return parse_amount(text, currency) if NUMBER.fullmatch(text) else None
+
+
 def meanings(sign: re.Match[str] | None) -> tuple[str, ...]:
     if not sign:
         return ()

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from apps.briefing.live import live_digest
-from apps.briefing.timetable import TRIAGE_TASK, set_timetable
+from apps.core.timetable import TRIAGE_TASK, set_timetable
 from apps.mail.models import Source
 from apps.runs.models import Run
 from tests.support.mail import ZONE, Inbox, open_actions

@@ -236,3 +236,50 @@ def test_microsofts_sign_in_works_from_the_page(reader, dovecot, monkeypatch):
     assert "ABCD1234" in replies[0].text
     assert "has not seen the code" in replies[1].text
     assert (replies[2]["HX-Redirect"], "refresh" in Source.objects.get().secret()) == ("/setup/", True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "currency", "stored"),
+    [
+        (".50", "USD", "0.50"),
+        ("$ 1,200.50", "USD", "1200.50"),
+        ("12,50 €", "EUR", "12.50"),
+        ("12.500", "KWD", "12.500"),
+        ("12.5", "KWD", "12.500"),
+        *((typed, "USD", None) for typed in ("abc12", "1e3", "-5", "0", "5 or 6", "12 EUR")),
+    ],
+)
+def test_a_typed_amount_is_read_whole_or_refused(look, reader, inbox, typed, currency, stored):
+    inbox.add("Receipt", "You were charged $9.00.", sender="no-reply@shop.example", at=ago())
+    look("h1")
+    fixed = {
+        "merchant": "Shop",
+        "amount": typed,
+        "currency": currency,
+        "direction": "paid",
+        "kind": "one_time",
+    }
+    answer = reader.post(f"/messages/{Message.objects.get().pk}/payment/", fixed)
+    assert ("Give an amount" in answer.text) == (not stored)
+    assert Message.objects.get().verdict.payment["amount"] == (stored or "9.00")
+
+
+def test_a_receipt_in_dinars_keeps_its_three_decimals(look, inbox):
+    inbox.add("Your receipt", "Total paid: KWD 12.500", sender="no-reply@shop.example", at=ago())
+    assert look(".months strong", "/money/")[-1] == "12.500"
+
+
+def test_an_autopay_that_is_presumed_paid_has_a_total_of_its_own(look, inbox):
+    text = f"Your bill of $60.00 will be paid automatically by autopay on {ago(days=2):%B %d, %Y}."
+    inbox.add("Your bill", text, sender="billing@water.example", at=ago(days=9))
+    assert look(".autopay") == ["Another 60.00 is presumed paid by autopay."]
+    assert "60.00" in look(".autopay td", "/money/")
+
+
+def test_muting_a_bills_sender_says_that_it_is_still_owed_and_offers_to_exclude_it(look, reader, inbox):
+    inbox.add("Invoice", "Amount due: $289.00. Please pay it.", sender="billing@false.example", at=ago())
+    look("h1")
+    pk = Message.objects.get().pk
+    toast = reader.post("/act/", {"do": "always-mute", "ids": pk}).text
+    assert "289.00 USD still counts as owed" in toast
+    assert f'href="/messages/{pk}/payment/?with={pk}">Exclude it' in toast

@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from apps.briefing import syncing
 from apps.briefing.freshness import listed
-from apps.briefing.starting import start_triage
 from apps.core.models import Preferences
 from apps.mail.connectors import watchdog
 from apps.mail.models import Message, Source
+from apps.pipeline import sync
+from apps.pipeline.starting import start_triage
 from apps.runs import engine, inline, leases, lifecycle
 from apps.runs.models import Job
 from tests.support.imap_proxy import Proxy, Stall
@@ -80,7 +80,7 @@ def test_files_that_came_in_a_break_are_read(inbox, triage):
 def test_mail_that_a_killed_run_stored_is_judged_after_a_break(deliver, digest, cli, at, monkeypatch):
     deliver("Lease", days=91)
     with monkeypatch.context() as killed:
-        killed.setattr(syncing, "mark_outgoing", lambda: 1 / 0)
+        killed.setattr(sync, "mark_outgoing", lambda: 1 / 0)
         assert cli("triage", "--now", days_ago(90).isoformat()).status == 1
     assert (Message.objects.count(), open_actions(at(0))) == (1, ["Lease"])
 

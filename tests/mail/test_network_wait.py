@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from apps.briefing import syncing
 from apps.briefing.freshness import listed
-from apps.briefing.starting import start_triage
 from apps.mail.models import Source
+from apps.pipeline import sync
+from apps.pipeline.starting import start_triage
 from apps.runs import inline, lifecycle
 from apps.runs.models import ACTIVE, Event, Run, Status
 from tests.support.dovecot import PASSWORD
@@ -27,7 +27,7 @@ def clock(database, monkeypatch):
         clock.on_pause()
 
     clock = SimpleNamespace(now=0, on_pause=lambda: None, sleep=sleep, monotonic=lambda: clock.now)
-    monkeypatch.setattr(syncing, "time", clock)
+    monkeypatch.setattr(sync, "time", clock)
     return clock
 
 
@@ -74,7 +74,7 @@ def test_the_schedule_waits_for_a_server_that_comes_up_late(server, clock):
 def test_the_wait_ends_and_the_source_fails_with_its_reason(server, clock):
     (source,) = triage("schedule").result["sources"]
     assert (source["status"], "cannot be reached" in source["reason"]) == ("failed", True)
-    assert clock.now == syncing.NETWORK_WAIT_SECONDS
+    assert clock.now == sync.NETWORK_WAIT_SECONDS
 
 
 def test_a_person_is_told_at_once(server, clock, cli):
@@ -86,7 +86,7 @@ def test_a_person_is_told_at_once(server, clock, cli):
 def test_cancelling_ends_the_wait(server, clock):
     clock.on_pause = lambda: lifecycle.move(Run.objects.get(), ACTIVE, Status.CANCELLED, "Cancelled.")
     assert triage("schedule").status == Status.CANCELLED
-    assert clock.now == syncing.NETWORK_RETRY_SECONDS
+    assert clock.now == sync.NETWORK_RETRY_SECONDS
 
 
 def test_a_server_that_answers_and_hangs_up_is_not_waited_for(server, clock):
@@ -103,4 +103,4 @@ def test_the_schedule_waits_for_hey(hey, cli, clock, failure):
     hey.add("News", entry("Just some news.", at=timezone.now()))
     assert cli("source", "add", "hey").status == 0
     hey.save(failures={"account list": failure})
-    assert (outcome("schedule"), clock.now) == (("done", 1), 2 * syncing.NETWORK_RETRY_SECONDS)
+    assert (outcome("schedule"), clock.now) == (("done", 1), 2 * sync.NETWORK_RETRY_SECONDS)

@@ -18,7 +18,7 @@ from tests.support.mail import Inbox
 from tests.support.scripted_model import all_fyi
 from tests.support.waiting import free_port, is_listening, wait_for
 
-TRIAGE_NOW = "from apps.briefing.starting import start_in_background; start_in_background('button')"
+TRIAGE_NOW = "from apps.pipeline.starting import start_in_background; start_in_background('button')"
 COUNT_WORKERS = "from apps.runs.models import Worker; print(Worker.objects.count())"
 
 
@@ -133,7 +133,7 @@ def test_a_pinned_source_is_read_by_its_own_worker_only(installation, hey, tmp_p
 
 def test_ten_ticks_that_piled_up_start_one_run(installation, tmp_path):
     add_inbox(installation, tmp_path / "inbox", 1)
-    installation.python("from apps.briefing.tasks import *; [scheduled_triage.delay() for _ in range(10)]")
+    installation.python("from apps.pipeline.tasks import *; [scheduled_triage.delay() for _ in range(10)]")
     installation.start("worker")
     assert ended_run(installation)["payload"]["trigger"] == "schedule"
     time.sleep(2)

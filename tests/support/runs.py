@@ -1,6 +1,6 @@
 from apps.briefing.freshness import listed
-from apps.briefing.starting import start_triage
 from apps.mail.models import Source
+from apps.pipeline.starting import start_triage
 from apps.runs import inline
 
 

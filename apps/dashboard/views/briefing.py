@@ -8,7 +8,6 @@ from django_htmx.http import trigger_client_event
 from apps.briefing.live import last_ended_triage, live_digest
 from apps.briefing.models import Mark
 from apps.briefing.sections import TITLES
-from apps.briefing.starting import active_triage, start_in_background
 from apps.core.errors import Problem
 from apps.dashboard import actions
 from apps.dashboard.briefing_page import Page
@@ -18,6 +17,7 @@ from apps.dashboard.roles import reader_only
 from apps.dashboard.undo import undo
 from apps.dashboard.visits import closed_by_itself, note_look
 from apps.mail.models import Source
+from apps.pipeline.starting import active_triage, start_in_background
 from apps.runs.leases import live_workers
 from apps.runs.models import Json, Run
 from apps.triage.facts import BUCKETS

@@ -1,7 +1,6 @@
 import csv
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
 
 from babel.numbers import is_currency
 from django import forms
@@ -12,14 +11,14 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from apps.briefing.facts import stored_ledger
-from apps.briefing.starting import active_triage, start_in_background
 from apps.core.models import Preferences
 from apps.core.text import one_line
 from apps.dashboard.fields import MessageIds
 from apps.dashboard.money_page import money_page
 from apps.dashboard.roles import reader_only
 from apps.money.payment import DIRECTIONS, KINDS
-from apps.text.amounts import in_minor_units, parse_amount
+from apps.pipeline.starting import active_triage, start_in_background
+from apps.text.amounts import in_minor_units, typed_amount
 from apps.triage.corrections import fix_payment, restore_payment
 from apps.triage.models import Verdict
 
@@ -36,16 +35,19 @@ class PaymentForm(forms.Form):
     def clean_merchant(self) -> str:
         return one_line(self.cleaned_data["merchant"], 80)
 
-    def clean_amount(self) -> Decimal:
-        typed = self.cleaned_data["amount"]
-        if "-" in typed or not (amount := parse_amount(typed)):
-            raise forms.ValidationError("Give an amount above zero, such as 12.50.")
-        return amount
-
     def clean_currency(self) -> str:
         if not is_currency(currency := str(self.cleaned_data["currency"]).upper()):
             raise forms.ValidationError("Use a three-letter code such as USD or EUR.")
         return currency
+
+    def clean(self) -> None:
+        """The currency settles what 12.500 means, so the amount is read last."""
+        if {"amount", "currency"} <= self.cleaned_data.keys():
+            currency = self.cleaned_data["currency"]
+            if amount := typed_amount(self.cleaned_data["amount"], currency):
+                self.cleaned_data["amount"] = in_minor_units(amount, currency)
+            else:
+                self.add_error("amount", "Give an amount above zero, such as 12.50.")
 
 
 def month_in(text: str) -> date:
@@ -81,8 +83,7 @@ def payment(request: HttpRequest, message_id: int) -> HttpResponse:
     elif "exclude" in request.POST:
         fix_payment(ids, None)
     elif form.is_valid():
-        fixed = form.cleaned_data
-        fix_payment(ids, {**fixed, "amount": in_minor_units(fixed["amount"], fixed["currency"])})
+        fix_payment(ids, form.cleaned_data)
     else:
         return render(request, "dashboard/payment.html", {"form": form, "verdict": verdict})
     return redirect("money")

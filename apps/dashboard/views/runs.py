@@ -10,7 +10,6 @@ from django.views.decorators.http import require_POST
 
 from apps.assistant.workflows import stored_answer
 from apps.briefing.sections import TITLES
-from apps.briefing.starting import resume_run
 from apps.core.errors import Problem
 from apps.dashboard.briefing_page import Page
 from apps.dashboard.lanes import lanes_of
@@ -18,6 +17,7 @@ from apps.dashboard.roles import reader_only
 from apps.dashboard.views.briefing import render_folded
 from apps.harness import approvals
 from apps.harness.models import LanguageModel, Transcript
+from apps.pipeline.starting import resume_run
 from apps.runs import lifecycle
 from apps.runs.leases import live_workers
 from apps.runs.models import RESUMABLE, Artifact, Json, Run

@@ -8,10 +8,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from apps.briefing.starting import start_in_background
-from apps.briefing.timetable import set_timetable
 from apps.core.errors import Problem
 from apps.core.models import Preferences
+from apps.core.timetable import set_timetable
 from apps.dashboard.setup_forms import InboxForm, ModelForm, OllamaForm, ReaderForm, guide_for
 from apps.harness import ollama
 from apps.harness.models import LanguageModel
@@ -21,6 +20,7 @@ from apps.mail.connectors.imap import microsoft
 from apps.mail.connectors.imap.providers import PROVIDERS
 from apps.mail.models import Source
 from apps.operations import health
+from apps.pipeline.starting import start_in_background
 from apps.runs.models import Json
 
 FLOW = "microsoft_flow"

@@ -6,8 +6,8 @@ from django.core.management import CommandParser
 from apps.assistant.drafts import DRAFT
 from apps.assistant.workflows import start_asking, stored_answer
 from apps.briefing.outline import day
-from apps.briefing.terminal import RunCommand
 from apps.harness import approvals
+from apps.pipeline.commands import RunCommand
 from apps.runs import inline, lifecycle
 from apps.runs.models import Json, Run, Status
 

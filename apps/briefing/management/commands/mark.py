@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from apps.briefing.management.commands.triage import day
 from apps.briefing.marks import loops_of, mark
 from apps.briefing.models import Mark
+from apps.core.arguments import day
 from apps.core.clock import midnight
 from apps.core.commands import NexoCommand
 from apps.core.errors import UsageProblem

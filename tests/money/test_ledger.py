@@ -5,14 +5,15 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.briefing.ledger import build_ledger
-from apps.briefing.money import Line, sum_payments
+from apps.briefing.facts import reports_of
 from apps.briefing.tools import sum_payments_tool, today_tool
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.mail.models import Message
 from apps.money.finder import find_payment
+from apps.money.ledger import build_ledger
 from apps.money.payment import DIRECTIONS, Payment
+from apps.money.sums import Line, sum_payments
 from apps.triage.models import Verdict
 from tests.support.mail import NOW, ZONE, days_ago
 
@@ -96,7 +97,8 @@ def ledger_of(*mails):
         )
         payment = find_payment(message, at.date(), "USD")
         verdicts.append(Verdict(message=message, payment=payment.model_dump(mode="json")))
-    return build_ledger(verdicts, Window(days_ago(30), NOW, ZONE))
+    window = Window(days_ago(30), NOW, ZONE)
+    return build_ledger(reports_of(verdicts, window), window)
 
 
 def listed(ledger):

@@ -9,6 +9,7 @@ from django_celery_beat.models import CrontabSchedule, IntervalSchedule, Periodi
 
 from apps.core.models import Preferences
 
+TRIAGE = "triage"  # This is the workflow's name.
 TRIAGE_TASK = "nexo_mail.scheduled_triage"
 GRACE = timedelta(minutes=30)  # A run may wait for the one before it.
 WITHOUT_A_SCHEDULE = timedelta(days=1)

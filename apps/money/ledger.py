@@ -1,16 +1,17 @@
+"""Joins what messages say of payments into transactions, and lists those that a window shows."""
+
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from apps.briefing.matching import Report, kinship
-from apps.briefing.money import Line
-from apps.briefing.subscriptions import find_subscriptions
 from apps.core.clock import Window
+from apps.money.matching import Report, kinship
+from apps.money.subscriptions import find_subscriptions
+from apps.money.sums import Line
 from apps.runs.models import Json
-from apps.triage.models import Verdict
 
 # Only so many of the latest equal payments, and of each one's messages, are compared: time stays linear.
 COMPARED = 12
@@ -63,31 +64,21 @@ class Transaction:
         self.reports.append(new)
 
 
-def build_ledger(verdicts: Iterable[Verdict], window: Window) -> Ledger:
-    """The window's payments and every unpaid bill, from verdicts in order of arrival."""
+def build_ledger(reports: Iterable[Report], window: Window) -> Ledger:
+    """The window's payments and every unpaid bill, from reports in order of arrival."""
     ledger, first_day = Ledger(), window.day_of(window.since)
-    transactions = joined(reports_of(verdicts, window))
+    transactions = joined(reports)
     for transaction in transactions:
-        line, reports = transaction.line, transaction.reports
+        line, own = transaction.line, transaction.reports
         line.presumed_paid = is_collected(line, window.today)
         if not transaction.is_open:
-            ledger.paid_bills.update(report.pk for report in reports if report.flow == "due")
-        if is_owed(line) or (reports[-1].day if line.presumed_paid else line.day) >= first_day:
+            ledger.paid_bills.update(report.pk for report in own if report.flow == "due")
+        if is_owed(line) or (own[-1].day if line.presumed_paid else line.day) >= first_day:
             ledger.lines.append(line)
     listed = {report.pk for each in transactions for report in each.reports if report.day >= first_day}
     all_lines = [transaction.line for transaction in transactions]
     ledger.subscriptions = find_subscriptions(all_lines, window.today, listed | ledger.unpaid_bills)
     return ledger
-
-
-def reports_of(verdicts: Iterable[Verdict], window: Window) -> Iterator[Report]:
-    for verdict in verdicts:
-        if payment := verdict.found_payment():
-            message = verdict.message
-            day = window.day_of(message.received_at)
-            yield Report(
-                verdict.pk, payment, day, message.party, message.sender, message.subject, message.thread
-            )
 
 
 def joined(reports: Iterable[Report]) -> list[Transaction]:

@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from apps.briefing.marks import kept_open
 from apps.briefing.outcomes import with_outcomes
-from apps.briefing.plan import Plan
 from apps.core.text import counted
 from apps.harness.selection import model_named
 from apps.mail.ownership import mark_outgoing
+from apps.pipeline.plan import Plan
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step

@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from apps.briefing import starting
 from apps.core.models import Preferences
 from apps.mail.connectors.files import FileConnector
 from apps.mail.models import Source
 from apps.mail.sources import file_source
+from apps.pipeline import starting
 from apps.runs import inline
 from apps.runs.models import Event, Run
 from tests.support.events import sources_at_work
@@ -65,7 +65,7 @@ def test_a_source_that_raises_is_an_event_and_the_run_is_done(triage, inbox, tmp
 
 def test_any_other_error_fails_the_run_with_a_sentence(cli, inbox, monkeypatch):
     inbox.add()
-    monkeypatch.setattr("apps.briefing.workflows.gather", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("apps.pipeline.workflows.gather", lambda *arguments: 1 / 0)
     outcome = cli("triage", inbox.path)
     assert (outcome.status, outcome.out, Run.objects.get().status) == (1, "", "failed")
     assert "An unexpected ZeroDivisionError stopped it; see" in outcome.err

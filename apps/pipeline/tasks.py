@@ -5,9 +5,8 @@ from celery import Task, shared_task
 from celery.signals import before_task_publish
 from django.utils import timezone
 
-from apps.briefing.plan import TRIAGE
-from apps.briefing.starting import start_in_background
-from apps.briefing.timetable import TRIAGE_TASK
+from apps.core.timetable import TRIAGE, TRIAGE_TASK
+from apps.pipeline.starting import start_in_background
 from apps.runs.models import Run
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from itertools import islice
 
-from apps.briefing.occurrences import is_over, occurrences_ahead, starts_at
 from apps.core.clock import Window
 from apps.mail.models import Message
 from apps.schedule.meeting import Meeting, day_in, moment_or_day, own_zone
+from apps.schedule.occurrences import is_over, occurrences_ahead, starts_at
 
 MOST_OCCURRENCES = 3
 HORIZON = timedelta(days=35)  # beyond it a series shows only its next occurrence

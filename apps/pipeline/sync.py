@@ -9,10 +9,8 @@ from django.db import OperationalError
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from apps.briefing.judging import queue_batches
 from apps.briefing.marks import undone_actions
 from apps.briefing.outcomes import outcome_name
-from apps.briefing.plan import Plan
 from apps.core.errors import Problem
 from apps.core.text import counted
 from apps.mail.connectors import connector_for
@@ -21,6 +19,8 @@ from apps.mail.linking import link_replies
 from apps.mail.models import Message, Source
 from apps.mail.ownership import mark_outgoing
 from apps.mail.sync import Sync
+from apps.pipeline.judge import queue_batches
+from apps.pipeline.plan import Plan
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step

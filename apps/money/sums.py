@@ -40,10 +40,12 @@ def block(currency: str, lines: list[Line]) -> Json:
         payments = (line.payment for line in lines if transfers or line.payment.kind != "transfer")
         return sum((payment.amount for payment in payments if payment.direction in directions), Decimal(0))
 
+    presumed_paid = sum((line.payment.amount for line in lines if line.presumed_paid), Decimal(0))
     totals: dict[str, Decimal] = {
         **{str(direction): total(direction) for direction in DIRECTIONS},
         "spent": total(*OUTFLOWS, transfers=False) - total("refund", transfers=False),
-        "outstanding": total("due") - sum(line.payment.amount for line in lines if line.presumed_paid),
+        "outstanding": total("due") - presumed_paid,
+        "presumed_paid": presumed_paid,
     }
     return {
         "currency": currency,

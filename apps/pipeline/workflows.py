@@ -1,17 +1,18 @@
 from functools import partial
 
-from apps.briefing import judging, syncing
 from apps.briefing.digest import build_digest, model_notices
 from apps.briefing.facts import gather
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
 from apps.briefing.narration.narrate import NARRATION, narrate
 from apps.briefing.outcomes import with_outcomes
-from apps.briefing.plan import TRIAGE, Plan
-from apps.briefing.pruning import prune
-from apps.briefing.publishing import probe_sandbox, publish
-from apps.briefing.starting import start_in_background
+from apps.core.timetable import TRIAGE
 from apps.harness.errors import CapReached, ModelError
 from apps.harness.selection import model_named
+from apps.pipeline import judge, sync
+from apps.pipeline.plan import Plan
+from apps.pipeline.prune import prune
+from apps.pipeline.publish import probe_sandbox, publish
+from apps.pipeline.starting import start_in_background
 from apps.runs.context import RunContext, Suspended
 from apps.runs.models import Json, Run, Status
 from apps.runs.registry import Workflow, register
@@ -21,10 +22,10 @@ from apps.triage.agent.definition import SOURCE_AGENT
 def triage(run: RunContext) -> Json:
     plan = Plan.of(run.payload)
     run.checkpoint("probed", lambda: probe_sandbox(run))
-    run.checkpoint("prepared", lambda: judging.prepare(plan))
-    run.checkpoint("walked", lambda: syncing.walk_sources(run, plan))
+    run.checkpoint("prepared", lambda: judge.prepare(plan))
+    run.checkpoint("walked", lambda: sync.walk_sources(run, plan))
     run.join()
-    judged = run.checkpoint("judged", lambda: judging.conclude(run, plan))
+    judged = run.checkpoint("judged", lambda: judge.conclude(run, plan))
 
     facts = gather(plan.window, plan.source_ids)
     narration, narration_fault, suspends = None, None, False

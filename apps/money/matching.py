@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from apps.briefing.money import OUTFLOWS
 from apps.money.payment import Payment
+from apps.money.sums import OUTFLOWS
 from apps.text.folding import fold
 from apps.text.lexicon import folded_words
 

@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from apps.briefing.starting import resume_run
-from apps.briefing.terminal import BriefingCommand
 from apps.core.errors import Problem
 from apps.harness import approvals
+from apps.pipeline.commands import BriefingCommand
+from apps.pipeline.starting import resume_run
 from apps.runs import lifecycle, recovery
 from apps.runs.models import RESUMABLE, Run
 

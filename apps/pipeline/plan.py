@@ -5,8 +5,6 @@ from zoneinfo import ZoneInfo
 from apps.core.clock import Window
 from apps.runs.models import Json
 
-TRIAGE = "triage"
-
 
 @dataclass(frozen=True)
 class Plan:

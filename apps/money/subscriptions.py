@@ -4,8 +4,8 @@ from calendar import monthrange
 from collections import defaultdict
 from datetime import date, timedelta
 
-from apps.briefing.money import OUTFLOWS, Line
 from apps.money.payment import Period
+from apps.money.sums import OUTFLOWS, Line
 from apps.runs.models import Json
 from apps.text.folding import fold
 

@@ -1,20 +1,20 @@
 from argparse import ArgumentTypeError
-from datetime import date, datetime
 from typing import Any
 
 from django.core.management import CommandParser
 from django.db import transaction
 
 from apps.briefing.freshness import listed
-from apps.briefing.starting import choose_models, start_triage
-from apps.briefing.terminal import BriefingCommand
 from apps.core.addresses import ADDRESS
+from apps.core.arguments import day, timestamp
 from apps.core.errors import Problem
 from apps.core.models import Preferences
 from apps.core.text import printable
 from apps.mail.connectors import connector_for
 from apps.mail.models import Source
 from apps.mail.sources import file_source
+from apps.pipeline.commands import BriefingCommand
+from apps.pipeline.starting import choose_models, start_triage
 from apps.runs.models import Json
 
 
@@ -73,19 +73,3 @@ def addresses(text: str) -> list[str]:
     if found := ADDRESS.findall(text):
         return found
     raise ArgumentTypeError(f"{text!r} is no email address")
-
-
-def timestamp(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise ArgumentTypeError(
-            f"{text!r} is no date; write it like 2026-08-20 or 2026-08-20T09:00-05:00"
-        ) from None
-    if not 1970 <= moment.year <= 2200:
-        raise ArgumentTypeError(f"{text!r} is not between 1970 and 2200")
-    return moment
-
-
-def day(text: str) -> date:
-    return timestamp(text).date()

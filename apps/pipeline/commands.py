@@ -1,0 +1,69 @@
+"""What `triage` and `resume` share: follow a run in the terminal, then print its briefing."""
+
+import json
+import sys
+from collections.abc import Callable
+from io import BytesIO, TextIOWrapper
+
+from django.core.management import CommandParser
+
+from apps.briefing.terminal import print_briefing
+from apps.core.commands import NexoCommand
+from apps.core.timetable import TRIAGE
+from apps.harness import approvals
+from apps.runs import inline
+from apps.runs.models import Event, Run, Status
+
+# `nexo-mail logs` has these; as progress they would drown the rest.
+DETAIL = ("model.call", "model.result", "tool.", "artifact.", "run.queued")
+
+
+class RunCommand(NexoCommand):
+    def print_result(self, run: Run) -> None:
+        """Of any workflow: its answer if it has one, or what it waits for."""
+        if run.status == Status.DONE:
+            answer = run.artifacts.filter(name="answer.json").first()
+            self.say_json(json.loads(answer.content) if answer else run.result)
+            return
+        self.warn(run.reason or f"{run} is {run.status}.")
+        for call in approvals.pending(run):
+            self.say(f"Call {call.pk}: {call.tool} {call.arguments}\n{call.preview}".strip())
+            self.warn(f"Decide with `nexo-mail resume {run.pk} --approve {call.pk}`, or --refuse.")
+        sys.exit(3 if run.status == Status.SUSPENDED else 1)
+
+
+class BriefingCommand(RunCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--model", metavar="ALIAS", help="use this model in place of the default")
+        parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+
+    def follow(self, begin: Callable[[], Run], format: str) -> None:
+        run = inline.when_free(begin, on_wait=lambda: self.warn("Waiting for the active triage to end."))
+        run = inline.drive(run, self.show_progress)
+        if run.status not in (Status.DONE, Status.SUSPENDED):
+            sys.exit(1)
+        if run.workflow != TRIAGE:
+            self.print_result(run)
+            return
+        content = run.artifacts.get(name="inbox-digest.md" if format == "markdown" else "digest.json").content
+        if format == "text":
+            self.warn("")
+            print_briefing(json.loads(content))
+        else:
+            self.print_file(content)
+        if run.status == Status.SUSPENDED:
+            sys.exit(3)
+        if not any(source["status"] in ("done", "partial") for source in (run.result or {})["sources"]):
+            sys.exit(1)
+
+    def print_file(self, content: bytes) -> None:
+        """In pieces, as the whole of a large digest takes hundreds of megabytes as text."""
+        file = TextIOWrapper(BytesIO(content), "utf-8", newline="")
+        while piece := file.read(2**20):
+            self.stdout.write(piece, ending="")
+        if not content.endswith(b"\n"):
+            self.stdout.write("")
+
+    def show_progress(self, event: Event) -> None:
+        if not event.type.startswith(DETAIL):
+            self.warn(event.text)
