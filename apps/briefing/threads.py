@@ -27,7 +27,7 @@ def with_openings(messages: QuerySet[Message]) -> Iterator[Message]:
 
 def is_automatic(message: Message) -> bool:
     """An automatic reply, a read receipt or a bounce answers nothing, whoever sends it."""
-    is_generated = message.outgoing and message.headers.get("auto-submitted", "no").lower() != "no"
+    is_generated = message.outgoing and message.is_generated
     return is_generated or message.is_auto_reply or message.is_read_receipt or message.is_report
 
 

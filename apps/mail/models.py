@@ -51,9 +51,8 @@ class Source(SecretHolder):
     refused_at = models.DateTimeField(null=True, editable=False)  # The schedule pauses from then.
     resume_from = models.DateTimeField(null=True, editable=False)  # All mail before it has been dealt with.
     synced_at = models.DateTimeField(null=True, editable=False)
-    linked_through = models.BigIntegerField(
-        default=0, editable=False
-    )  # `link_replies` has seen this message.
+    # This is the id of the last message that `link_replies` has seen.
+    linked_through = models.BigIntegerField(default=0, editable=False)
     synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
     history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.
     failing_since = models.DateTimeField(null=True, editable=False)
@@ -154,9 +153,12 @@ class MailHeaders(models.Model):
         return self.sender_email if self.is_from_webmail else self.sender_domain
 
     @property
+    def is_generated(self) -> bool:
+        return bool(self.headers.get("auto-submitted", "no").lower() != "no")
+
+    @property
     def has_machine_sender(self) -> bool:
-        is_generated = self.headers.get("auto-submitted", "no").lower() != "no"
-        return is_generated or bool(MACHINE_SENDER.search(self.sender_email))
+        return self.is_generated or bool(MACHINE_SENDER.search(self.sender_email))
 
     @property
     def delivered_to(self) -> list[str]:

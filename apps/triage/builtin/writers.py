@@ -47,7 +47,7 @@ def writer_features(reading: Reading) -> Features:
     marks = {
         "bulk": reading.is_bulk,
         "list": message.list_id and not message.is_discussion,
-        "generated": message.headers.get("auto-submitted", "no").lower() != "no",
+        "generated": message.is_generated,
         **{sender: pattern.search(mailbox) for sender, pattern in SENDERS.items()},
         "own name": reading.is_from_own_name,
         "firm's name": not reading.is_from_own_name and any(word in message.sender_domain for word in name),
