@@ -20,6 +20,7 @@ from tests.support.hey import Hey
 from tests.support.installation import Installation, migrated_template
 from tests.support.mail import ME, NOW, Inbox
 from tests.support.scripted_model import ScriptedModel
+from tests.support.stories import Story
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -135,6 +136,11 @@ def reader(database, client):
 @pytest.fixture
 def inbox(tmp_path):
     return Inbox(tmp_path / "inbox")
+
+
+@pytest.fixture
+def story(inbox):
+    return Story(inbox)
 
 
 @pytest.fixture

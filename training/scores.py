@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from apps.schedule.meeting import moment_or_day
-from apps.triage.builtin.classifier import first_verdict
+from apps.triage.assessments import Assessment
+from apps.triage.builtin.classifier import assess
 from apps.triage.evaluation.scoring import bucket_checks, fact_checks
-from apps.triage.models import Verdict
 from training.samples import Sample
 
-Judged = list[tuple[Sample, Verdict]]
+Judged = list[tuple[Sample, Assessment]]
 
 
 def judged(samples: list[Sample]) -> Judged:
     readings = (sample.reading for sample in samples)
-    verdicts = (first_verdict(r.message, r.preferences, r.zone, r.relation) for r in readings)
-    return list(zip(samples, verdicts, strict=True))
+    assessments = (assess(r.message, r.preferences, r.zone, r.relation) for r in readings)
+    return list(zip(samples, assessments, strict=True))
 
 
-def checks(sample: Sample, verdict: Verdict) -> Iterator[tuple[str, bool]]:
-    label, bucket = sample.label, "noise" if verdict.suspicious else verdict.judged_bucket
+def checks(sample: Sample, assessment: Assessment) -> Iterator[tuple[str, bool]]:
+    label, bucket = sample.label, assessment.bucket
     yield from bucket_checks(bucket, label)
     if not label.bucket:
         yield "recall" if label.action else "specificity", (bucket == "action") == label.action
@@ -30,20 +30,20 @@ def checks(sample: Sample, verdict: Verdict) -> Iterator[tuple[str, bool]]:
     # The invented mail gives a time as the message states it, without a zone.
     if (
         not sample.is_real
-        and verdict.meeting
-        and isinstance(start := moment_or_day(verdict.meeting["start"]), datetime)
+        and assessment.meeting
+        and isinstance(start := moment_or_day(assessment.meeting.start), datetime)
     ):
-        verdict.meeting["start"] = start.replace(tzinfo=None).isoformat()
-    yield from fact_checks(verdict, label)
-    if sample.is_real and bucket == "action" and verdict.deadline:
-        yield "deadline_precision", verdict.deadline == label.deadline
+        assessment.meeting.start = start.replace(tzinfo=None).isoformat()
+    yield from fact_checks(assessment, label)
+    if sample.is_real and bucket == "action" and assessment.judgment.deadline:
+        yield "deadline_precision", assessment.judgment.deadline == label.deadline
     if label.deadline and label.accepted == {"action"}:
-        yield "deadline_recall", verdict.deadline == label.deadline
+        yield "deadline_recall", assessment.judgment.deadline == label.deadline
 
 
 def report(name: str, results: Judged) -> None:
     tallies = defaultdict(list)
-    for figure, holds in (check for sample, verdict in results for check in checks(sample, verdict)):
+    for figure, holds in (check for sample, assessment in results for check in checks(sample, assessment)):
         tallies[figure].append(holds)
     figures = [
         f"{figure} {sum(held) / len(held):.2f} ({sum(held)}/{len(held)})"
@@ -53,7 +53,7 @@ def report(name: str, results: Judged) -> None:
         balanced = sum(sum(tallies[side]) / len(tallies[side]) for side in ("recall", "specificity")) / 2
         figures = [f"balanced accuracy {balanced:.2f}"]
     else:
-        payments = sum(bool(v.payment and v.payment["direction"] and not s.label.payment) for s, v in results)
+        payments = sum(bool(v.payment and v.payment.direction and not s.label.payment) for s, v in results)
         meetings = sum(bool(v.meeting and not s.label.meeting) for s, v in results)
         figures += [f"false payments {payments}", f"false meetings {meetings}"]
     print(f"{name}, {len(results)} messages: {', '.join(figures)}", flush=True)

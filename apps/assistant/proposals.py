@@ -7,11 +7,12 @@ from typing import Literal
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from apps.briefing.marks import loops_of, mark
-from apps.briefing.models import Mark
 from apps.core.clock import midnight
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
+from apps.followups.marks import loops_of, mark
+from apps.followups.models import Mark
+from apps.followups.reconcile import reconcile
 from apps.harness.permissions import WRITE
 from apps.harness.tools import Tool, ToolError
 from apps.mail.models import Message
@@ -102,6 +103,7 @@ def close_items(ids: list[int], snooze_until: date | None = None) -> str:
     for message in items(ids, snooze_until):
         for loop in loops_of(message):
             mark([message.pk], loop, Mark.State.SNOOZED if until else Mark.State.DONE, until)
+    reconcile()
     return "They are marked."
 
 

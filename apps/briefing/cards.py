@@ -1,142 +1,165 @@
-"""Deals messages onto cards. A message is owned by the first card that fits it, and by no other."""
+"""Puts messages on cards. A message is owned by the first card that fits it, and by no other."""
 
 from collections.abc import Callable, Iterable
-from datetime import date, timedelta
+from datetime import date
 
-from apps.briefing.facts import Entry, Facts
-from apps.runs.models import Json
+from apps.briefing.facts import Facts
+from apps.briefing.models import Narration
+from apps.briefing.types import Card, ListedMessage
+from apps.followups.models import OpenItem
+from apps.followups.queries import SOON
 
 RADAR_EXTRACTS = 8
-SOON = timedelta(days=2)
+
+Test = Callable[[ListedMessage], bool]
+Key = Callable[[ListedMessage], object]
 
 
-def is_personal(entry: Entry) -> bool:
-    return entry.verdict.category == "personal" and entry.is_open("fyi")
+def is_personal(message: ListedMessage) -> bool:
+    return message.category == "personal" and message.is_open("fyi")
 
 
-def is_newsletter(entry: Entry) -> bool:
-    verdict = entry.verdict
-    unwanted = verdict.suspicious or (verdict.decided_by == "rule" and verdict.bucket == "noise")
-    return verdict.category == "newsletter" and verdict.bucket != "action" and not unwanted
+def is_newsletter(message: ListedMessage) -> bool:
+    unwanted = message.suspicious or (message.decided_by == "rule" and message.bucket == "noise")
+    return message.category == "newsletter" and message.bucket != "action" and not unwanted
 
 
-def is_news(entry: Entry) -> bool:
-    return entry.is_open("fyi") and not is_personal(entry) and not is_newsletter(entry)
+def is_news(message: ListedMessage) -> bool:
+    return message.is_open("fyi") and not is_personal(message) and not is_newsletter(message)
 
 
-class Dealer:
+def is_open_fyi(message: ListedMessage) -> bool:
+    return message.is_open("fyi")
+
+
+class Unplaced:
+    """The messages that are on no card yet."""
+
     def __init__(self, facts: Facts) -> None:
-        self.entries = {entry.id: entry for entry in facts.entries}
-        self.free = dict(self.entries)
+        self.listed = {message.id: message for message in facts.messages}
+        self.free = dict(self.listed)
 
-    def take(self, fits: Callable[[Entry], bool], key: Callable[[Entry], object]) -> list[list[Entry]]:
+    def take(self, fits: Test, key: Key) -> dict[object, list[ListedMessage]]:
         groups = grouped(filter(fits, self.free.values()), key)
-        for entry in (entry for group in groups for entry in group):
-            del self.free[entry.id]
+        for message in (message for group in groups.values() for message in group):
+            del self.free[message.id]
         return groups
 
-    def narrated(self, written: list[Json], fits: Callable[[Entry], bool]) -> list[Json]:
+    def narrated(self, passages: Iterable[Narration], fits: Test) -> list[Card]:
         """The model's cards. One is dropped if a message that it cites has left, or was muted since."""
         cards = []
-        for card in written:
-            cited = [self.entries.get(pk) for pk in card["cites"]]
-            if all(entry and not entry.verdict.muted for entry in cited):
-                owned = [
-                    e.id for e in cited if e and e.id in self.free and fits(e) and not e.verdict.surfaced
-                ]
-                cards.append(
-                    {**card, "messages": owned, "cites": [pk for pk in card["cites"] if pk not in owned]}
-                )
+        for passage in passages:
+            if all(pk in self.listed and not self.listed[pk].muted for pk in passage.cites):
+                free = (self.free[pk] for pk in passage.cites if pk in self.free)
+                owned = [message.id for message in free if fits(message) and not message.surfaced]
+                cites = [pk for pk in passage.cites if pk not in owned]
+                cards.append(Card(title=passage.title, text=passage.text, messages=owned, cites=cites))
                 for pk in owned:
                     del self.free[pk]
         return cards
 
 
-def deal(facts: Facts, narration: Json | None, has_interests: bool) -> dict[str, list[Json]]:
-    dealer = Dealer(facts)
+def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) -> dict[str, list[Card]]:
+    unplaced, today = Unplaced(facts), facts.window.today
+    parcels = {pk: number for number, each in enumerate(facts.deliveries) for pk in each.messages}
 
-    def extracts(fits: Callable[[Entry], bool], key: Callable[[Entry], object] = thread) -> list[Json]:
-        groups = dealer.take(fits, key)
-        return by_importance(
-            [extract(group, facts.window.today, titled_by_sender=key is sender) for group in groups],
-            facts.window.today,
-        )
+    def matter(message: ListedMessage) -> object:
+        return parcels.get(message.id, message.thread)
 
-    def foldable(fits: Callable[[Entry], bool]) -> Callable[[Entry], bool]:
-        return lambda entry: fits(entry) and not entry.verdict.surfaced
+    def extracts(fits: Test, key: Key = matter) -> list[Card]:
+        groups = unplaced.take(fits, key).values()
+        return by_importance([extract(group, titled_by_sender=key is sender) for group in groups], today)
 
-    suspicious = extracts(lambda entry: entry.verdict.suspicious)
-    open_threads = {thread(entry) for entry in facts.entries if entry.is_open("action")}
-    action = extracts(lambda e: thread(e) in open_threads and (e.is_open("action") or e.is_open("fyi")))
+    def foldable(fits: Test) -> Test:
+        return lambda message: fits(message) and not message.surfaced
+
+    def narrated(section: str, fits: Test) -> list[Card]:
+        return unplaced.narrated((each for each in narration if each.section == section and each.text), fits)
+
+    cards = {
+        "suspicious": extracts(lambda message: message.suspicious),
+        "action": action_cards(facts, unplaced),
+    }
     if narration:
-        stories = dealer.narrated(narration["stories"], lambda entry: entry.is_open("fyi"))
-        people = dealer.narrated(narration["people"], lambda entry: entry.is_open("fyi"))
-        people += extracts(foldable(is_personal), sender)
-        radar = dealer.narrated(narration["radar"], is_newsletter)
+        cards["stories"] = narrated("stories", is_open_fyi)
+        cards["people"] = narrated("people", is_open_fyi) + extracts(foldable(is_personal), sender)
+        cards["radar"] = narrated("radar", is_newsletter)
     else:
-        news = grouped(filter(foldable(is_news), dealer.free.values()), thread)
-        long_threads = {thread(group[0]) for group in news if len(group) > 1}
-        stories = extracts(foldable(lambda entry: is_news(entry) and thread(entry) in long_threads))
-        people = extracts(foldable(is_personal), sender)
-        issues = (
-            e for e in dealer.free.values() if is_newsletter(e) and (e.verdict.topics or not has_interests)
+        news = grouped(filter(foldable(is_news), unplaced.free.values()), lambda message: message.thread)
+        long_threads = {thread for thread, group in news.items() if len(group) > 1}
+        cards["stories"] = extracts(
+            foldable(lambda message: is_news(message) and message.thread in long_threads)
         )
-        latest = {group[0].id for group in grouped(issues, sender)[:RADAR_EXTRACTS]}
-        radar = extracts(foldable(lambda entry: entry.id in latest))
-    fyi = extracts(lambda entry: entry.is_open("fyi"))
-    return {
-        "suspicious": suspicious,
-        "action": action,
-        "stories": stories,
-        "people": people,
-        "radar": radar,
-        "fyi": fyi,
+        cards["people"] = extracts(foldable(is_personal), sender)
+        issues = (m for m in unplaced.free.values() if is_newsletter(m) and (m.topics or not has_interests))
+        latest = [group[0].id for group in grouped(issues, sender).values()][:RADAR_EXTRACTS]
+        cards["radar"] = extracts(foldable(lambda message: message.id in latest))
+    return cards | {"fyi": extracts(is_open_fyi)}
+
+
+def action_cards(facts: Facts, unplaced: Unplaced) -> list[Card]:
+    """News of an open item stays off the other cards, also where a page has not loaded that item."""
+    open_items = {m.item for m in facts.messages if m.is_open("action")} | {
+        item.pk for item in (*facts.actions.current, *facts.actions.older)
     }
+    groups = unplaced.take(lambda m: bool(m.item) and m.item in open_items and not m.closed, lambda m: m.item)
+    return [
+        action_card(item, groups[item.pk], facts.window.today, older=older)
+        for items, older in ((facts.actions.current, False), (facts.actions.older, True))
+        for item in items
+        if any(message.bucket == "action" for message in groups.get(item.pk, []))
+    ]
 
 
-def thread(entry: Entry) -> str:
-    return entry.message.thread
+def action_card(item: OpenItem, group: list[ListedMessage], today: date, *, older: bool) -> Card:
+    lead = max(group, key=lambda message: (message.id == item.lead_id, message.bucket == "action"))
+    return Card(
+        title=lead.subject or "(no subject)",
+        text=f"{item.note} {lead.summary}".strip(),
+        messages=[lead.id, *(message.id for message in group if message is not lead)],
+        importance=item.importance,
+        deadline=item.due,
+        overdue=bool(item.due and item.due < today),
+        surfaced=item.surfaced or any(message.surfaced for message in group),
+        flagged=item.flagged,
+        older=older,
+    )
 
 
-def sender(entry: Entry) -> str:
-    return entry.message.sender_email
+def sender(message: ListedMessage) -> str:
+    return message.sender_email
 
 
-def grouped(entries: Iterable[Entry], key: Callable[[Entry], object]) -> list[list[Entry]]:
-    groups: dict[object, list[Entry]] = {}
-    for entry in entries:
-        groups.setdefault(key(entry), []).append(entry)
-    return list(groups.values())
+def grouped(messages: Iterable[ListedMessage], key: Key) -> dict[object, list[ListedMessage]]:
+    groups: dict[object, list[ListedMessage]] = {}
+    for message in messages:
+        groups.setdefault(key(message), []).append(message)
+    return groups
 
 
-def extract(group: list[Entry], today: date, *, titled_by_sender: bool) -> Json:
-    """A card in the words of the group's newest action, or else of its newest message."""
-    lead = next((entry for entry in group if entry.is_open("action")), group[0])
-    deadline = min((entry.verdict.deadline for entry in group if entry.verdict.deadline), default=None)
-    return {
-        "title": lead.message.sender if titled_by_sender else lead.message.subject or "(no subject)",
+def extract(group: list[ListedMessage], *, titled_by_sender: bool) -> Card:
+    """Returns a card in the words of the group's newest message."""
+    lead = group[0]
+    return Card(
+        title=lead.sender if titled_by_sender else lead.subject or "(no subject)",
         # What a suspicious message says is bait, so its card says why it is here instead.
-        "text": lead.verdict.reason if lead.verdict.suspicious else lead.verdict.summary,
-        "messages": [lead.id, *(entry.id for entry in group if entry is not lead)],
-        "cites": [],
-        "importance": max(entry.verdict.importance for entry in group),
-        "deadline": deadline and deadline.isoformat(),
-        "overdue": bool(deadline and deadline < today and lead.is_open("action")),
-        "surfaced": any(entry.verdict.surfaced for entry in group),
-        "flagged": any("flagged" in entry.where.flags for entry in group),
-    }
+        text=lead.reason if lead.suspicious else lead.summary,
+        messages=[message.id for message in group],
+        importance=max(message.importance for message in group),
+        deadline=min((message.deadline for message in group if message.deadline), default=None),
+        surfaced=any(message.surfaced for message in group),
+        flagged=any("flagged" in message.flags for message in group),
+    )
 
 
-def by_importance(cards: list[Json], today: date) -> list[Json]:
-    never, soon = date.max.isoformat(), (today + SOON).isoformat()
+def by_importance(cards: list[Card], today: date) -> list[Card]:
     return sorted(
         cards,
         key=lambda card: (
-            not card["overdue"],
-            not card["surfaced"],
-            not today.isoformat() <= (card["deadline"] or never) <= soon,
-            not card["flagged"],
-            -card["importance"],
-            card["deadline"] or never,
+            not card.surfaced,
+            not today <= (card.deadline or date.max) <= today + SOON,
+            not card.flagged,
+            -card.importance,
+            card.deadline or date.max,
         ),
     )

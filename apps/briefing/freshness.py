@@ -1,13 +1,10 @@
-"""Lists the sources of a briefing, and says which are switched off or have not been read for too long."""
-
-from collections.abc import Iterable
-from datetime import datetime
+"""Says how each source stands: as its last sync left it, switched off, or not read for too long."""
 
 from apps.briefing.outline import when
+from apps.briefing.types import SourceOutcome
 from apps.core.clock import Window
 from apps.core.timetable import is_overdue
 from apps.mail.models import Source
-from apps.runs.models import Json
 
 SWITCHED_OFF = {
     "status": "skipped",
@@ -16,18 +13,15 @@ SWITCHED_OFF = {
 }
 
 
-def listed(sources: Iterable[Source]) -> list[Json]:
-    """One that is switched off has its outcome already. Its open requests stay in the briefing."""
-    return [{"id": s.pk, "name": s.name, **({} if s.enabled else SWITCHED_OFF)} for s in sources]
-
-
-def staleness(synced_at: datetime | None, window: Window) -> Json:
-    """Returns the outcome of a source whose next sync is overdue, and nothing for any other."""
-    if not synced_at or not is_overdue(synced_at):
-        return {}
-    since = when(window.iso(synced_at))
-    return {
-        "status": "skipped",
-        "reason": f"It has not been read since {since}, so newer mail is missing here; run a triage.",
-        "fault": f"has not been read since {since}",
-    }
+def outcome_of(source: Source, window: Window) -> SourceOutcome:
+    """The open requests of a source that is skipped stay in the briefing."""
+    outcome = SourceOutcome(name=source.name, status=source.status, reason=source.reason or None)
+    if not source.enabled:
+        vars(outcome).update(SWITCHED_OFF)
+    elif source.status == "done" and source.synced_at and is_overdue(source.synced_at):
+        since = when(source.synced_at.astimezone(window.zone))
+        outcome.status, outcome.fault = "skipped", f"has not been read since {since}"
+        outcome.reason = f"It {outcome.fault}, so newer mail is missing here; run a triage."
+    else:
+        outcome.notices = tuple(source.notices)
+    return outcome

@@ -1,7 +1,7 @@
 import re
 
 from apps.briefing.outline import outline, tally, warnings, when
-from apps.runs.models import Json
+from apps.briefing.types import Briefing
 
 # Also `:` and `@`, and the dot of `www.`, which some viewers would turn into links.
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=//)|(?<=www)\.", re.I)
@@ -11,14 +11,14 @@ def escaped(text: str) -> str:
     return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def as_markdown(digest: Json) -> str:
+def as_markdown(briefing: Briefing) -> str:
     lines = [
-        *(f"> {escaped(warning)}\n" for warning in warnings(digest)),
-        f"# {escaped(digest['headline'])}\n",
-        f"{when(digest['generated_at'])}. {tally(digest)}\n",
-        *(f"> {escaped(notice)}\n" for notice in digest["notices"]),
+        *(f"> {escaped(warning)}\n" for warning in warnings(briefing)),
+        f"# {escaped(briefing.headline)}\n",
+        f"{when(briefing.generated_at)}. {tally(briefing)}\n",
+        *(f"> {escaped(notice)}\n" for notice in briefing.notices),
     ]
-    for part in outline(digest):
+    for part in outline(briefing):
         lines += [f"## {escaped(part.title)}", ""]
         for item in part.items:
             heading = f"- **{escaped(item.title) or '(no subject)'}**" + (

@@ -1,7 +1,4 @@
 from django.db import models
-from django.utils import timezone
-
-from apps.mail.models import Message
 
 
 class Section(models.Model):
@@ -19,28 +16,18 @@ class Section(models.Model):
         return self.title
 
 
-class Mark(models.Model):
-    """What the reader said of an item. It is of one message, so a new request opens its thread again."""
+class Narration(models.Model):
+    """A passage that the synthesis agent wrote. One with no text says that its part gave none."""
 
-    class State(models.TextChoices):
-        DONE = "done"
-        SNOOZED = "snoozed"
-        OPEN = "open"  # although it would close by itself
-
-    class Loop(models.TextChoices):
-        RECEIVED = "received"
-        WAITING = "waiting"
-        PROMISED = "promised"
-
-    message = models.ForeignKey(Message, models.CASCADE, related_name="marks")
-    loop = models.CharField(max_length=16, choices=Loop, default=Loop.RECEIVED)
-    state = models.CharField(max_length=16, choices=State)
-    until = models.DateTimeField(null=True)
-    at = models.DateTimeField(default=timezone.now)
+    author = models.CharField(max_length=64, help_text="A hash of the model and its skills.")
+    section = models.CharField(max_length=16)
+    fingerprint = models.CharField(max_length=24, help_text="A hash of the mail that its part rests on.")
+    title = models.TextField(default="")
+    text = models.TextField(default="")
+    cites = models.JSONField(default=list, help_text="Message ids, the main one first.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["message", "loop"], name="one_mark_a_loop")]
-        indexes = [models.Index(fields=["state", "loop", "message"], name="marks_by_state")]
+        ordering = ["id"]
 
     def __str__(self) -> str:
-        return self.state
+        return f"Narration of {self.section}"

@@ -1,16 +1,27 @@
-"""A digest as titled sections of plain text, for the terminal, the Markdown file and dashboard.html."""
+"""A briefing as titled sections of plain text, for the terminal, the Markdown file and dashboard.html."""
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
-from apps.briefing.sections import shown_in
+from apps.briefing.types import Briefing, Card, Deadline, ListedMessage
 from apps.core.text import counted
-from apps.runs.models import Json
+from apps.followups.queries import SentItem
+from apps.money.queries import RunningSubscription
+from apps.money.sums import Block
 from apps.schedule.meeting import moment_or_day
+from apps.schedule.queries import ListedDelivery, ScheduleEntry
 from apps.triage.facts import CATEGORIES
 
 JUDGES = {"builtin": "built-in", "model": "model", "rule": "your rule", "correction": "you"}
+QUIET_PARCEL = timedelta(days=7)
+DELIVERY_STATUSES = {
+    "shipped": "on its way",
+    "out_for_delivery": "out for delivery",
+    "ready_for_pickup": "ready for pickup",
+    "delivered": "delivered",
+    "problem": "there is a problem",
+}
 
 
 @dataclass(frozen=True)
@@ -27,121 +38,144 @@ class Part:
     items: list[Item]
 
 
-def when(iso: str) -> str:
-    moment = moment_or_day(iso)
-    return f"{day(iso)}, {moment:%H:%M}" if isinstance(moment, datetime) else day(iso)
+def when(value: date | str) -> str:
+    moment = moment_or_day(value) if isinstance(value, str) else value
+    return f"{day(moment)}, {moment:%H:%M}" if isinstance(moment, datetime) else day(moment)
 
 
-def day(iso: str) -> str:
-    moment = moment_or_day(iso)
+def day(value: date | str) -> str:
+    moment = moment_or_day(value) if isinstance(value, str) else value
     return f"{moment:%a} {moment.day} {moment:%b}"
 
 
-def warnings(digest: Json) -> list[str]:
-    unread = (source for source in digest["sources"] if source["status"] != "done")
+def joined(*parts: object) -> str:
+    return " · ".join(str(part) for part in parts if part)
+
+
+def warnings(briefing: Briefing) -> list[str]:
+    unread = (source for source in briefing.sources if source.status != "done")
     verbs = {"partial": "was read in part", "skipped": "was skipped", "failed": "failed"}
-    return [f"{source['name']} {verbs[source['status']]}. {source['reason']}" for source in unread]
+    return [f"{source.name} {verbs[source.status]}. {source.reason}" for source in unread]
 
 
-def tally(digest: Json) -> str:
-    counts = digest["counts"]
-    closed = sum(bool(m["closed"]) for m in digest["messages"] if m["bucket"] == "action")
+def tally(briefing: Briefing) -> str:
+    recent = [message for message in briefing.messages if message.received_at >= briefing.window.since]
+    counts = Counter(message.bucket for message in recent)
+    closed = sum(bool(message.closed) for message in recent if message.bucket == "action")
     return (
-        f"{counted(counts['total'], 'message')} since {day(digest['window']['since'])}: "
+        f"{counted(len(recent), 'message')} since {day(briefing.window.since)}: "
         f"{counts['action']} action{f' ({closed} closed)' if closed else ''}, "
         f"{counts['fyi']} FYI, {counts['noise']} noise."
     )
 
 
-def outline(digest: Json) -> list[Part]:
-    messages = {message["id"]: message for message in digest["messages"]}
+def outline(briefing: Briefing) -> list[Part]:
+    messages = {message.id: message for message in briefing.messages}
     parts = []
-    for key, title in shown_in(digest).items():
+    for key, title in briefing.titles.items():
         if key == "money":
-            parts += [Part(key, f"{title} in {b['currency']}", money_items(b)) for b in digest["money"]]
-            if subscriptions := digest.get("subscriptions"):
-                parts.append(Part(key, "Subscriptions", list(map(subscription_item, subscriptions))))
-        elif items := items_of(key, digest, messages):
-            parts.append(Part(key, title, items))
-    return parts
+            parts += [
+                Part(key, f"{title} in {block.currency}", money_items(block)) for block in briefing.money
+            ]
+            parts.append(Part(key, "Subscriptions", list(map(subscription_item, briefing.subscriptions))))
+        else:
+            parts.append(Part(key, title, items_of(key, briefing, messages)))
+        if key == "action":
+            older = [card_item(card, messages) for card in briefing.older_actions]
+            closed = [Item(item.subject, item.closed_because) for item in briefing.closed]
+            parts += [Part("older", "Older requests", older), Part("closed", "Closed by themselves", closed)]
+    return [part for part in parts if part.items]
 
 
-def items_of(key: str, digest: Json, messages: dict[int, Json]) -> list[Item]:
+def items_of(key: str, briefing: Briefing, messages: dict[int, ListedMessage]) -> list[Item]:
     match key:
         case "waiting" | "promised":
-            return [sent_item(sent) for sent in digest.get(key, [])]
+            return [sent_item(sent) for sent in getattr(briefing, key)]
         case "schedule":
-            return [*map(schedule_item, digest["schedule"]), *map(deadline_item, digest.get("deadlines", []))]
+            return [
+                *map(schedule_item, briefing.schedule),
+                *map(deadline_item, briefing.deadlines),
+                *(Item(each.title, delivery_news(each)) for each in under_way(briefing)),
+            ]
         case "second_look":
-            return [Item(m["subject"], byline(m), m["summary"]) for m in digest["messages"] if m["unsure"]]
+            return [Item(m.subject, byline(m), m.summary) for m in briefing.messages if m.unsure]
         case "noise":
-            return noise_items(digest)
-    return [card_item(card, messages) for card in digest[key]]
+            return noise_items(briefing)
+    cards = briefing.current_actions if key == "action" else getattr(briefing, key)
+    return [card_item(card, messages) for card in cards]
 
 
-def own_category(message: Json) -> str:
-    """Its category, if a skill of the reader's added that."""
-    return "" if message["category"] in CATEGORIES else str(message["category"])
-
-
-def byline(message: Json) -> str:
-    parts = [message["sender"], day(message["received_at"]), JUDGES[message["decided_by"]]]
-    return " · ".join([*parts, "not read whole"] if message.get("left_out") else parts)
-
-
-def card_item(card: Json, messages: dict[int, Json]) -> Item:
-    about = [messages[pk] for pk in [*card["messages"], *card["cites"]]]
-    parts = (
-        [f"{'overdue since' if card.get('overdue') else 'due'} {day(card['deadline'])}"]
-        if card.get("deadline")
-        else []
-    )
-    parts += [own_category(about[0]), byline(about[0]), counted(len(about), "message") if about[1:] else ""]
-    return Item(card["title"], " · ".join(filter(None, parts)), card["text"])
-
-
-def sent_item(sent: Json) -> Item:
-    about = [
-        sent.get("due") and f"by {day(sent['due'])}",
-        sent["to"] and f"to {sent['to']}",
-        day(sent["sent_at"]),
+def under_way(briefing: Briefing) -> list[ListedDelivery]:
+    """Not every carrier says that it has delivered, so a parcel leaves the list once it is quiet."""
+    last_news = {message.id: message.received_at.date() for message in briefing.messages}
+    today = briefing.generated_at.date()
+    return [
+        each
+        for each in briefing.deliveries
+        if each.status != "delivered"
+        and today - (each.expected or last_news[each.messages[-1]]) <= QUIET_PARCEL
     ]
-    return Item(sent["subject"], " · ".join(filter(None, about)), sent.get("text", ""))
 
 
-def deadline_item(item: Json) -> Item:
-    about = f"{item['amount']} {item['currency']} due" if item["amount"] else "deadline"
-    return Item(f"{day(item['date'])}: {item['title']}", about)
+def delivery_news(delivery: ListedDelivery) -> str:
+    expected = delivery.expected and f"expected {day(delivery.expected)}"
+    return joined(DELIVERY_STATUSES[delivery.status], expected, delivery.carrier)
 
 
-def schedule_item(entry: Json) -> Item:
-    details = [entry["location"], entry["link"], entry["rsvp"] and "asks for a reply"]
-    details.append(entry.get("overlaps") and "overlaps another")
-    return Item(f"{when(entry['start'])}: {entry['title']}", " · ".join(filter(None, details)))
+def own_category(message: ListedMessage) -> str:
+    """Its category, if a skill of the reader's added that."""
+    return "" if message.category in CATEGORIES else message.category
 
 
-def money_items(block: Json) -> list[Item]:
-    totals = f"Spent {block['spent']}, owed {block['outstanding']}, received {block['received']}"
-    has_autopay = any(payment.get("presumed_paid") for payment in block["payments"])
-    autopay = block.get("presumed_paid") if has_autopay else None  # An older digest has no such total.
-    items = [Item(f"{totals}, presumed paid by autopay {autopay}" if autopay else totals)]
-    for payment in [*block["payments"], *block["unclear"]]:
-        about = f"{payment['direction'] or 'direction unclear, not counted'} · {day(payment['date'])}"
-        if payment["direction"] == "due" and payment["due_date"]:
-            about = f"{'presumed paid' if payment.get('presumed_paid') else 'due'} {day(payment['due_date'])}"
-        items.append(Item(f"{payment['amount']} {payment['merchant']}", about))
+def byline(message: ListedMessage) -> str:
+    judge = JUDGES[message.decided_by]
+    return joined(message.sender, day(message.received_at), judge, message.left_out and "not read whole")
+
+
+def card_item(card: Card, messages: dict[int, ListedMessage]) -> Item:
+    about = [messages[pk] for pk in [*card.messages, *card.cites]]
+    due = card.deadline and f"{'overdue since' if card.overdue else 'due'} {day(card.deadline)}"
+    count = about[1:] and counted(len(about), "message")
+    return Item(card.title, joined(due, own_category(about[0]), byline(about[0]), count), card.text)
+
+
+def sent_item(sent: SentItem) -> Item:
+    about = joined(sent.due and f"by {day(sent.due)}", sent.to and f"to {sent.to}", day(sent.sent_at))
+    return Item(sent.subject, about, sent.text)
+
+
+def deadline_item(deadline: Deadline) -> Item:
+    about = f"{deadline.amount} {deadline.currency} due" if deadline.amount else "deadline"
+    return Item(f"{day(deadline.date)}: {deadline.title}", about)
+
+
+def schedule_item(entry: ScheduleEntry) -> Item:
+    about = joined(
+        entry.location, entry.link, entry.rsvp and "asks for a reply", entry.overlaps and "overlaps another"
+    )
+    return Item(f"{when(entry.start)}: {entry.title}", about)
+
+
+def money_items(block: Block) -> list[Item]:
+    totals = f"Spent {block.spent}, owed {block.outstanding}, received {block.received}"
+    items = [
+        Item(f"{totals}, presumed paid by autopay {block.presumed_paid}" if block.presumed_paid else totals)
+    ]
+    for line in [*block.payments, *block.unclear]:
+        about = joined(line.direction or "direction unclear, not counted", day(line.date))
+        if line.direction == "due" and line.due_date:
+            about = f"{'presumed paid' if line.presumed_paid else 'due'} {day(line.due_date)}"
+        items.append(Item(f"{line.amount} {line.merchant}", about))
     return items
 
 
-def subscription_item(plan: Json) -> Item:
-    about = [
-        plan["next_renewal"] and f"renews {day(plan['next_renewal'])}",
-        plan["previous_amount"] and f"was {plan['previous_amount']}",
-    ]
-    return Item(f"{plan['amount']} {plan['currency']} {plan['merchant']}", " · ".join(filter(None, about)))
+def subscription_item(plan: RunningSubscription) -> Item:
+    renewal = plan.next_renewal and f"renews {day(plan.next_renewal)}"
+    about = joined(renewal, plan.previous_amount and f"was {plan.previous_amount}")
+    return Item(f"{plan.amount} {plan.currency} {plan.merchant}", about)
 
 
-def noise_items(digest: Json) -> list[Item]:
-    senders = Counter(message["sender"] for message in digest["messages"] if message["bucket"] == "noise")
+def noise_items(briefing: Briefing) -> list[Item]:
+    senders = Counter(message.sender for message in briefing.messages if message.bucket == "noise")
     names = ", ".join(f"{name} ({count})" if count > 1 else name for name, count in senders.most_common())
     return [Item(counted(senders.total(), "message"), text=names)] if senders else []

@@ -1,7 +1,7 @@
 from typing import Any
 
 from apps.briefing.models import Section
-from apps.runs.models import Json
+from apps.briefing.types import ArrangedSection
 
 TITLES = {
     "action": "Needs you",
@@ -26,12 +26,5 @@ def seed_sections(**kwargs: Any) -> None:
             Section.objects.create(key=key, title=title, position=10 * number)
 
 
-def as_arranged() -> list[Json]:
-    return [dict(section) for section in Section.objects.values("key", "title", "hidden")]
-
-
-def shown_in(digest: Json) -> dict[str, str]:
-    """Titles by key, in order. A digest need not say."""
-    if "sections" not in digest:
-        return TITLES
-    return {section["key"]: section["title"] for section in digest["sections"] if not section["hidden"]}
+def as_arranged() -> list[ArrangedSection]:
+    return [ArrangedSection(*section) for section in Section.objects.values_list("key", "title", "hidden")]

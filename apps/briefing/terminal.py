@@ -6,12 +6,12 @@ from rich.console import Console
 from rich.text import Text
 
 from apps.briefing.outline import outline, tally, warnings
-from apps.runs.models import Json
+from apps.briefing.types import Briefing
 
 MAX_WIDTH = 100
 
 
-def print_briefing(digest: Json) -> None:
+def print_briefing(briefing: Briefing) -> None:
     console = Console()
 
     def paragraph(text: str, style: str = "", indent: int = 0) -> None:
@@ -19,13 +19,13 @@ def print_briefing(digest: Json) -> None:
         for line in textwrap.wrap(text, min(console.width, MAX_WIDTH) - indent):
             console.print(Text(" " * indent + line, style), soft_wrap=True)
 
-    for warning in warnings(digest):
+    for warning in warnings(briefing):
         paragraph(f"! {warning}", "bold red")
-    paragraph(digest["headline"], "bold")
-    paragraph(tally(digest), "dim")
-    for notice in digest["notices"]:
+    paragraph(briefing.headline, "bold")
+    paragraph(tally(briefing), "dim")
+    for notice in briefing.notices:
         paragraph(notice, "yellow")
-    for part in outline(digest):
+    for part in outline(briefing):
         console.line()
         paragraph(part.title, "bold cyan")
         for item in part.items:

@@ -29,9 +29,12 @@ def today_tool(window: Window) -> Tool:
 def totals(lines: list[Line], window: Window) -> Json:
     blocks = [
         {
-            **block,
-            "payments": len(block["payments"]),
-            "unclear": [{"merchant": p["merchant"], "amount": p["amount"]} for p in block["unclear"][:10]],
+            "currency": block.currency,
+            **{name: str(total) for name, total in block.totals.items()},
+            "payments": len(block.payments),
+            "unclear": [
+                {"merchant": line.merchant, "amount": str(line.amount)} for line in block.unclear[:10]
+            ],
         }
         for block in sum_by_currency(lines)
     ]
@@ -41,9 +44,7 @@ def totals(lines: list[Line], window: Window) -> Json:
 def between(lines: list[Line], first_day: date, last_day: date, merchant: str) -> list[Line]:
     wanted = merchant.casefold()
     return [
-        line
-        for line in lines
-        if first_day <= line.day <= last_day and wanted in line.payment.merchant.casefold()
+        line for line in lines if first_day <= line.date <= last_day and wanted in line.merchant.casefold()
     ]
 
 

@@ -37,6 +37,11 @@ class Window:
     def today(self) -> date:
         return self.day_of(self.until)
 
+    @property
+    def yesterday(self) -> datetime:
+        """Returns when yesterday began."""
+        return midnight(self.today - timedelta(days=1), self.zone)
+
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
 

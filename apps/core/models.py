@@ -45,6 +45,12 @@ class Preferences(models.Model):
         validators=[MinValueValidator(1)],
         help_text="Empty means since the 15th of the previous month.",
     )
+    older_after_days = models.PositiveSmallIntegerField(
+        "days until a request is older",
+        default=30,
+        validators=[MinValueValidator(1), MaxValueValidator(3650)],
+        help_text="A request that you leave untouched for so long, and past its deadline, is folded away.",
+    )
     slots = models.PositiveSmallIntegerField(
         default=3,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_SLOTS)],

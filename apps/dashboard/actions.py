@@ -4,27 +4,29 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from apps.briefing.facts import stored_ledger
-from apps.briefing.live import live_digest
-from apps.briefing.marks import mark
-from apps.briefing.models import Mark
 from apps.core.clock import midnight
 from apps.core.errors import Problem
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.dashboard.models import Visits
 from apps.dashboard.undo import token_for
+from apps.followups.marks import mark, with_repeats
+from apps.followups.models import ItemMessage, Mark, OpenItem
+from apps.followups.queries import open_at
 from apps.mail.models import Message
-from apps.money.ledger import is_owed
+from apps.money.models import Transaction
+from apps.money.queries import lines_of
+from apps.money.sums import Line
 from apps.runs.models import Json
 from apps.triage.corrections import correct
-from apps.triage.models import Correction, SenderRule, Verdict
+from apps.triage.models import Correction, SenderRule
 
 BUCKET_NAMES = {"action": "Needs you", "fyi": "FYI", "noise": "Noise"}
 
 
 def set_state(ids: list[int], loop: str, state: str | None, days: int = 1) -> Json:
-    token, zone = token_for((Mark, {"message__in": ids, "loop": loop})), Preferences.load().zone
+    ids, zone = with_repeats(ids), Preferences.load().zone
+    token = token_for((Mark, {"message__in": ids, "loop": loop}), messages=ids)
     back = timezone.localdate(timezone=zone) + timedelta(days=days)
     mark(ids, loop, state, midnight(back, zone) if state == Mark.State.SNOOZED else None)
     said = {"done": "Done.", "snoozed": f"Snoozed until {back:%A}."}.get(state or "", "Reopened.")
@@ -32,15 +34,13 @@ def set_state(ids: list[int], loop: str, state: str | None, days: int = 1) -> Js
 
 
 def close_older(loop: str, days: int) -> Json:
-    digest, cutoff = live_digest(most_older=None), timezone.now() - timedelta(days=days)
-    if loop == Mark.Loop.RECEIVED:
-        groups = [card["messages"] for card in digest["action"]]
-    else:
-        groups = [[sent["id"]] for sent in digest[loop]]
-    recent = set(Message.objects.filter(received_at__gte=cutoff).values_list("pk", flat=True))
-    old = [group for group in groups if recent.isdisjoint(group)]
-    closed = set_state([pk for group in old for pk in group], loop, Mark.State.DONE)
-    return {**closed, "text": f"Closed {counted(len(old), 'item')}."}
+    now = timezone.now()
+    old = open_at(now, loop, OpenItem.objects.filter(last_at__lt=now - timedelta(days=days)))
+    old = old.exclude(members__message__received_at__gte=now - timedelta(days=days))
+    members = ItemMessage.objects.filter(item__in=old, closed="").values_list("message", flat=True)
+    leads = list(old.values_list("lead", flat=True))
+    closed = set_state(list({*leads, *members}), loop, Mark.State.DONE)
+    return {**closed, "text": f"Closed {counted(len(leads), 'item')}."}
 
 
 def move(ids: list[int], bucket: str) -> Json:
@@ -67,16 +67,12 @@ def always(message_id: int, effect: str) -> Json:
     return {**toast, "bill": unpaid_bill_from(address)} if effect == SenderRule.Effect.MUTE else toast
 
 
-def unpaid_bill_from(address: str) -> Json | None:
+def unpaid_bill_from(address: str) -> Line | None:
     """Muting hides a sender's cards, while what they bill is still owed."""
-    own = set(
-        Verdict.objects.filter(message__sender_email=address, payment__isnull=False).values_list(
-            "pk", flat=True
-        )
+    bills = Transaction.objects.filter(
+        direction="due", excluded=False, members__message__sender_email=address
     )
-    lines = stored_ledger(Preferences.load().window(timezone.now())).lines if own else []
-    bill = next((line for line in reversed(lines) if is_owed(line) and own.intersection(line.messages)), None)
-    return {**bill.as_json(), "currency": bill.payment.currency} if bill else None
+    return next((line for line in reversed(lines_of(bills, timezone.localdate())) if line.is_owed), None)
 
 
 def catch_up(newest: int) -> Json:

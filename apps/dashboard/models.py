@@ -10,9 +10,8 @@ class Visits(models.Model):
     seen_last_visit = models.BigIntegerField(default=0)
     seen_before_today = models.BigIntegerField(default=0)
     caught_up = models.BigIntegerField(default=0)
-    # Items as "loop:id": those open at the latest look, and at any look since the end of the last visit.
-    open_now = models.JSONField(default=list)
-    open_lately = models.JSONField(default=list)
+    # What closed by itself is listed from then, which is the last look of an earlier day.
+    closed_since = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return "Visits"

@@ -5,14 +5,14 @@ from datetime import date
 from django.db.models import Q
 from django.utils import timezone
 
-from apps.briefing.facts import stored_ledger
 from apps.core.clock import midnight, month_bounds, previous_month_bounds
 from apps.core.models import Preferences
 from apps.dashboard.charts import top_merchants
 from apps.mail.models import Source
+from apps.money.models import Transaction
+from apps.money.queries import ledger, lines_of, subscriptions
 from apps.money.sums import sum_payments
 from apps.runs.models import Json
-from apps.triage.models import PaymentFix
 
 MONTHS = 3
 TOP_MERCHANTS = 6
@@ -22,39 +22,40 @@ def money_page(last_month: date) -> Json:
     preferences, firsts = Preferences.load(), [last_month.replace(day=1)]
     while len(firsts) < MONTHS:
         firsts.insert(0, previous_month_bounds(firsts[0])[0])
-    window = preferences.window(timezone.now(), firsts[0])
-    ledger, last_day = stored_ledger(window), month_bounds(last_month)[1]
-    lines = [line for line in ledger.lines if firsts[0] <= line.day <= last_day]
+    today, last_day = timezone.localdate(timezone=preferences.zone), month_bounds(last_month)[1]
+    stored = ledger(firsts[0], today)
+    lines = [line for line in stored if firsts[0] <= line.date <= last_day]
     months = [{"first": first, "is_partial": is_partly_synced(first, preferences)} for first in firsts]
     by_month = [
         {
-            block["currency"]: block
-            for block in sum_payments(x for x in lines if x.day.replace(day=1) == first)
+            block.currency: vars(block)
+            for block in sum_payments(x for x in lines if x.date.replace(day=1) == first)
         }
         for first in firsts
     ]
     currencies = [
         {
-            **block,
+            **vars(block),
             "months": [
-                {**month, **blocks.get(block["currency"], {})}
+                {**month, **blocks.get(block.currency, {})}
                 for month, blocks in zip(months, by_month, strict=True)
             ],
-            "merchants": top_merchants(block["payments"], TOP_MERCHANTS),
+            "merchants": top_merchants(block.payments, TOP_MERCHANTS),
         }
         for block in sum_payments(lines)
     ]
-    unpaid = [line for line in ledger.lines if not ledger.unpaid_bills.isdisjoint(line.messages)]
-    unpaid.sort(key=lambda line: line.payment.due_date or date.max)
+    excluded = Transaction.objects.filter(excluded=True)
     return {
         "months": months,
         "partial": [month["first"] for month in months if month["is_partial"]],
         "currencies": currencies,
-        "unpaid": [{**line.as_json(), "currency": line.payment.currency} for line in unpaid],
-        "subscriptions": ledger.subscriptions,
-        "excluded": PaymentFix.objects.filter(payment__isnull=True).values("pk", "message__subject")[:100],
+        "unpaid": sorted(
+            (line for line in stored if line.is_owed), key=lambda line: line.due_date or date.max
+        ),
+        "subscriptions": subscriptions(today),
+        "excluded": lines_of(excluded, today)[::-1],
         "earlier": previous_month_bounds(last_month)[0],
-        "later": last_day < window.today and date.fromordinal(last_day.toordinal() + 1),
+        "later": last_day < today and date.fromordinal(last_day.toordinal() + 1),
     }
 
 

@@ -4,11 +4,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.briefing.outline import JUDGES, when
-from apps.briefing.whereabouts import whereabouts
 from apps.core.text import one_line
 from apps.mail.models import Copy, Message
+from apps.mail.whereabouts import whereabouts
+from apps.money.queries import fixed_payments_of
 from apps.runs.models import Json
 from apps.schedule.meeting import Meeting
+from apps.schedule.mentions import meetings_of
 from apps.text.dates import find_days
 from apps.text.sentences import sentences
 from apps.text.times import find_times
@@ -27,10 +29,12 @@ def threads_of(ids: list[int]) -> list[Json]:
 
 def for_reading(messages: QuerySet[Message]) -> list[Json]:
     where = whereabouts(Copy.objects.filter(message__in=messages))
-    shown = []
-    for message in messages.select_related("verdict").order_by("received_at", "pk"):
+    in_order = list(messages.select_related("verdict__judgment").order_by("received_at", "pk"))
+    ids = [message.pk for message in in_order]
+    shown, payments, meetings = [], fixed_payments_of(ids), meetings_of(ids)
+    for message in in_order:
         verdict: Verdict | None = getattr(message, "verdict", None)
-        place, meeting = where.get(message.pk), verdict and verdict.found_meeting()
+        place, meeting = where.get(message.pk), meetings.get(message.pk)
         shown.append(
             {
                 "message": message,
@@ -38,7 +42,7 @@ def for_reading(messages: QuerySet[Message]) -> list[Json]:
                 "judge": verdict and JUDGES[verdict.decided_by],
                 "sources": place and ", ".join(place.sources),
                 "link": place and not (verdict and verdict.suspicious) and place.link,
-                "payment": verdict and verdict.found_payment(),
+                "payments": payments.get(message.pk, []),
                 "meeting": meeting and when(meeting.start),
                 "meeting_evidence": meeting and evidence_for(meeting, message),
             }

@@ -6,12 +6,11 @@ A server that is being moved or restored can look empty for a while, and that mu
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from apps.core.chunks import chunks
 from apps.core.text import counted
 from apps.mail import store
 from apps.mail.connectors.base import Gone, Known
 from apps.mail.models import Source
-
-CHUNK = 500
 
 
 @dataclass
@@ -68,8 +67,3 @@ def found_elsewhere(source: Source, keys: set[str], missing: set[str], known: Kn
             if key not in missing and "deleted" not in flags:
                 present.add(message)
     return {key for key in keys if known.followed[key].message in present}
-
-
-def chunks(keys: set[str]) -> list[list[str]]:
-    in_order = sorted(keys)
-    return [in_order[start : start + CHUNK] for start in range(0, len(in_order), CHUNK)]

@@ -57,6 +57,10 @@ class Source(SecretHolder):
     history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.
     failing_since = models.DateTimeField(null=True, editable=False)
     pruned_before = models.DateTimeField(null=True, editable=False)
+    # These three say how its last sync went.
+    status = models.CharField(max_length=8, default="skipped", editable=False)
+    reason = models.TextField(default="It has not been read yet.", editable=False)
+    notices = models.JSONField(default=list, editable=False)
 
     class Meta:
         ordering = ["id"]
@@ -317,6 +321,15 @@ class SearchWords(models.Model):
 
     def __str__(self) -> str:
         return f"Words of message {self.pk}"
+
+
+class Change(models.Model):
+    """A message that reconcile has yet to look at. It may have been deleted, so this is no foreign key."""
+
+    message_id = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"Change to message {self.message_id}"
 
 
 def covered_by(window: Window) -> models.Q:

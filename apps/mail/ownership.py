@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 
+from django.db import transaction
 from django.db.models import Q
 
 from apps.core.addresses import canonical
 from apps.core.models import Preferences
+from apps.mail.changes import note_changed
 from apps.mail.models import Copy, Envelope, Message, Source, messages_from
 
 SAMPLE = 2000  # The newest messages are enough to tell.
@@ -27,7 +29,9 @@ def mark_outgoing() -> None:
         candidates = rows.filter(Q(outgoing=True) | is_from_own | Q(pk__in=filed_as_sent))
         for mail in list(candidates.only("outgoing", "sender_email", "original_sender", "to", "headers")):
             if mail.outgoing != mail.is_written_by(preferences, in_sent_folder=mail.pk in sent_ids):
-                rows.filter(pk=mail.pk).update(outgoing=not mail.outgoing)
+                with transaction.atomic():
+                    rows.filter(pk=mail.pk).update(outgoing=not mail.outgoing)
+                    note_changed([mail.pk] if isinstance(mail, Message) else [])
 
 
 def infer_addresses() -> None:

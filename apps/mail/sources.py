@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from apps.core.models import Preferences
 from apps.core.text import printable
+from apps.mail.changes import note_changed
 from apps.mail.connectors import CONNECTORS, connector_for
 from apps.mail.connectors.base import Connector, SignInRefused
 from apps.mail.connectors.files import FileConnector
@@ -66,6 +67,8 @@ def start_afresh(source: Source) -> None:
 @transaction.atomic
 def remove(source: Source) -> None:
     """Forget the source and the mail that came only from it. The mailbox itself is untouched."""
+    Preferences.lock()
+    note_changed(source.copies.values_list("message", flat=True))
     source.delete()
     Message.objects.filter(copies=None).only("pk").delete()
     mail_forgotten.send(Message)

@@ -7,6 +7,7 @@ from django.dispatch import Signal
 
 from apps.core.models import Preferences
 from apps.mail import search, threads
+from apps.mail.changes import note_changed
 from apps.mail.connectors.base import Fetched, Headed, Listed
 from apps.mail.identity import Lookalikes, identity_of
 from apps.mail.models import Copy, Envelope, Message, Source
@@ -65,6 +66,8 @@ def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Me
             if listed.remote_id:
                 by_remote_id[listed.remote_id] = message_id
     Copy.objects.bulk_create([copy for copy in copies.values() if not copy.pk])
+    # A new message counts only once it is judged, which notes it.
+    note_changed({copy.message_id for copy in copies.values()} - {message.pk for message in new})
     threads.follow_provider(source, {listed.remote_thread for listed, _ in batch if listed.key in copies})
     return new
 

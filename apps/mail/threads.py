@@ -1,5 +1,8 @@
 """Puts messages in threads, by their headers and by the provider's own threads."""
 
+from django.db import transaction
+
+from apps.mail.changes import note_changed
 from apps.mail.identity import hashed
 from apps.mail.models import Copy, Message, Source
 
@@ -24,8 +27,12 @@ def thread_named(message_id: str) -> str:
     return hashed(message_id)[:16]
 
 
+@transaction.atomic(savepoint=False)
 def join(threads: list[str], into: str) -> None:
-    Message.objects.filter(thread__in=threads).exclude(thread=into).update(thread=into)
+    moving = Message.objects.filter(thread__in=threads).exclude(thread=into)
+    if ids := list(moving.values_list("pk", flat=True)):
+        note_changed(ids)
+        moving.update(thread=into)
 
 
 def follow_provider(source: Source, remote_threads: set[str]) -> None:

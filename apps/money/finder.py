@@ -1,4 +1,4 @@
-"""Finds the one payment that a message reports or asks for."""
+"""Finds the main payment that a message reports or asks for."""
 
 import re
 from dataclasses import replace

@@ -1,122 +1,145 @@
-"""Joins what messages say of payments into transactions, and lists those that a window shows."""
+"""Joins what messages say of payments into transactions."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from typing import Any
 
-from apps.core.clock import Window
-from apps.money.matching import Report, kinship
-from apps.money.subscriptions import find_subscriptions
-from apps.money.sums import Line
-from apps.runs.models import Json
-
-# Only so many of the latest equal payments, and of each one's messages, are compared: time stays linear.
-COMPARED = 12
+from apps.joins.keys import MOST_CANDIDATES, Index
+from apps.money import matching
+from apps.money.matching import POSSIBLY, SURELY, UNRELATED, Report
+from apps.money.payment import OUTFLOWS, Payment
 
 
 @dataclass
-class Ledger:
-    lines: list[Line] = field(default_factory=list)
-    paid_bills: set[int] = field(default_factory=set)  # message ids
-    subscriptions: list[Json] = field(default_factory=list)
+class Draft:
+    """A transaction while it is being put together."""
 
-    @cached_property
-    def unpaid_bills(self) -> set[int]:
-        return {pk for line in self.lines if is_owed(line) for pk in line.messages}
-
-
-@dataclass
-class Transaction:
-    line: Line
+    number: int
+    found: Payment  # Of a bill, this has the whole amount.
+    day: date
     reports: list[Report]
+    fixes: dict[str, Any] = field(default_factory=dict)
+    excluded: bool = False
+    parts: list["Draft"] = field(default_factory=list)
+    is_part: bool = False
+
+    @property
+    def whole(self) -> Payment:
+        fixes = {name: value for name, value in self.fixes.items() if name != "day"}
+        return self.found.model_copy(update=fixes) if fixes else self.found
+
+    @property
+    def paid_in_part(self) -> Decimal:
+        counted = (part.whole for part in self.parts if not part.excluded)
+        paid = sum((part.amount for part in counted if part.direction in OUTFLOWS), Decimal(0))
+        return paid if paid < self.whole.amount else Decimal(0)
+
+    @property
+    def remainder(self) -> Decimal:
+        return self.whole.amount - self.paid_in_part
 
     @property
     def is_open(self) -> bool:
-        return self.line.payment.direction == "due"
+        """A bill that the reader called paid still takes its reminder and its receipt."""
+        return "due" in (self.found.direction, self.fixes.get("direction"))
+
+    def fit(self, new: Report) -> int:
+        """Returns how surely the report is of this transaction."""
+        earlier = self.reports[-MOST_CANDIDATES:]
+        if any(matching.contradicts(old, new) for old in earlier):
+            return UNRELATED
+        whole = self.whole
+        amounts = {(whole.amount, whole.currency), (self.remainder, whole.currency)}
+        strength = matching.kinship(earlier, new, is_open=self.is_open, is_part=self.is_part)
+        if new.amounts & amounts.union(*(old.amounts for old in earlier)):
+            return strength
+        if matching.is_conversion(earlier, new):
+            return min(strength, POSSIBLY)
+        # A late fee or a part payment changes the amount of a bill, and not its number.
+        is_rest = new.flow == "due" and not new.payment.is_part
+        is_whole = is_rest or new.payment.amount > self.remainder or new.payment.remaining == 0
+        is_same_bill = self.is_open and any(matching.has_invoice_of(old, new) for old in earlier)
+        return strength if is_same_bill and is_whole else UNRELATED
 
     def add(self, new: Report) -> None:
-        known, told = self.line.payment, new.payment
+        known, told, was_open = self.found, new.payment, self.is_open
+        if self.parts and told.amount < known.amount:
+            told = told.model_copy(update={"amount": told.amount + self.paid_in_part})
         # An order is not yet a payment if its invoice follows.
         reopens = told.failed or (len(self.reports) == 1 and self.reports[0].stage == "order")
-        leads = self.is_open or not known.direction or (new.flow == "due" and reopens)
-        if leads and self.is_open != (new.flow == "due"):
-            self.line.day = new.day
-        main, other = (told, known) if leads else (known, told)
-        named = other if main.via_bank and not other.via_bank else main
-        certain = other if main.possible_currencies and not other.possible_currencies else main
-        self.line.payment = main.model_copy(
-            update={
-                "merchant": named.merchant,
-                "via_bank": named.via_bank,
-                "currency": certain.currency,
-                "possible_currencies": certain.possible_currencies,
-                "kind": other.kind if main.kind == "one_time" else main.kind,
-                "due_date": main.due_date or other.due_date,
-                "autopay": (main.autopay or other.autopay) and not main.failed,
-                "period": main.period or other.period,
-                "next_renewal": main.next_renewal or other.next_renewal,
-            }
-        )
-        self.line.messages.append(new.pk)
+        leads = was_open or not known.direction or (new.flow == "due" and reopens)
+        if leads and was_open != (new.flow == "due"):
+            self.day = new.day
+            if self.fixes.get("direction") == "due":
+                del self.fixes["direction"]
+        self.found = merged(told, known) if leads else merged(known, told)
         self.reports.append(new)
 
-
-def build_ledger(reports: Iterable[Report], window: Window) -> Ledger:
-    """The window's payments and every unpaid bill, from reports in order of arrival."""
-    ledger, first_day = Ledger(), window.day_of(window.since)
-    transactions = joined(reports)
-    for transaction in transactions:
-        line, own = transaction.line, transaction.reports
-        line.presumed_paid = is_collected(line, window.today)
-        if not transaction.is_open:
-            ledger.paid_bills.update(report.pk for report in own if report.flow == "due")
-        if is_owed(line) or (own[-1].day if line.presumed_paid else line.day) >= first_day:
-            ledger.lines.append(line)
-    listed = {report.pk for each in transactions for report in each.reports if report.day >= first_day}
-    all_lines = [transaction.line for transaction in transactions]
-    ledger.subscriptions = find_subscriptions(all_lines, window.today, listed | ledger.unpaid_bills)
-    return ledger
+    def is_paid_in_part_by(self, new: Report) -> bool:
+        told, earlier = new.payment, self.reports[-MOST_CANDIDATES:]
+        is_less = told.amount < self.remainder and self.whole.currency in new.currencies
+        if not (self.is_open and is_less) or any(matching.contradicts(old, new) for old in earlier):
+            return False
+        strength = max(matching.relation(old, new) for old in earlier)
+        if strength == SURELY or strength <= POSSIBLY:
+            return strength == SURELY
+        if told.remaining is not None:
+            return told.amount + told.remaining == self.remainder
+        return told.is_part
 
 
-def joined(reports: Iterable[Report]) -> list[Transaction]:
-    transactions = []
-    by_amount: dict[Decimal, list[Transaction]] = defaultdict(list)
-    by_invoice: dict[tuple[str, str], Transaction] = {}
+def merged(main: Payment, other: Payment) -> Payment:
+    named = other if main.via_bank and not other.via_bank else main
+    certain = other if main.possible_currencies and not other.possible_currencies else main
+    if not matching.currencies_of(main) & matching.currencies_of(other):
+        # Of a charge in two currencies, the bank's figure is what the reader's account saw.
+        certain = other if other.via_bank and not main.via_bank else main
+        main = main.model_copy(update={"amount": certain.amount})
+    return main.model_copy(
+        update={
+            "merchant": named.merchant,
+            "via_bank": named.via_bank,
+            "currency": certain.currency,
+            "possible_currencies": certain.possible_currencies,
+            "kind": other.kind if main.kind == "one_time" else main.kind,
+            "due_date": main.due_date or other.due_date,
+            "autopay": (main.autopay or other.autopay) and not main.failed,
+            "period": main.period or other.period,
+            "next_renewal": main.next_renewal or other.next_renewal,
+        }
+    )
+
+
+def join_payments(reports: Iterable[Report]) -> list[Draft]:
+    """The reports must be in order of arrival."""
+    transactions: list[Draft] = []
+    index: Index[Draft] = Index()
     for report in reports:
-        equal = by_amount[report.payment.amount]
-        invoice = report.party, report.payment.references.get("invoice", "")
-        match = best_match(equal[-COMPARED:], report)
-        # A late fee changes the amount of a bill, and not its number.
-        bill = by_invoice.get(invoice)
-        if not match and bill and bill.is_open and report.payment.amount > bill.line.payment.amount:
-            match = best_match([bill], report)
-            equal.extend([match] if match else [])
-        if match:
+        candidates = index.candidates(report.keys)
+        if match := best_match(candidates, report):
             match.add(report)
         else:
-            match = Transaction(Line(report.payment, report.day, [report.pk]), [report])
-            transactions.append(match)
-            equal.append(match)
-        if invoice[1]:
-            by_invoice[invoice] = match
+            transactions.append(match := Draft(len(transactions), report.payment, report.day, [report]))
+        if report.fix:
+            match.fixes |= report.fix.changes
+            match.excluded = match.excluded or report.fix.excluded
+        if not match.is_part and all(each.flow == "out" for each in match.reports):
+            bills = [bill for bill in candidates if bill.is_paid_in_part_by(report)]
+            if len(bills) == 1:
+                bills[0].parts.append(match)
+                match.is_part = True
+        index.add(report.keys, match)
     return transactions
 
 
-def best_match(transactions: list[Transaction], report: Report) -> Transaction | None:
-    """The surest. Among equals a payment goes to the oldest, and a reminder to the latest."""
-    ordered = transactions[::-1] if report.flow == "due" else transactions
-    scored = [(kinship(each.reports[-COMPARED:], report, each.is_open), each) for each in ordered]
-    strength, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return best if strength else None
+def best_match(candidates: list[Draft], report: Report) -> Draft | None:
+    """Returns the surest. Among equals a payment goes to the oldest, and a reminder to the latest."""
 
+    def rank(each: Draft) -> tuple[bool, bool, int]:
+        is_dealt_with = each.excluded or (each.is_open and each.whole.direction != "due")
+        return each.is_part, not is_dealt_with, each.number if report.flow == "due" else -each.number
 
-def is_collected(line: Line, today: date) -> bool:
-    payment = line.payment
-    return payment.direction == "due" and payment.autopay and (payment.due_date or today) < today
-
-
-def is_owed(line: Line) -> bool:
-    return line.payment.direction == "due" and not line.presumed_paid
+    fitting = [(strength, each) for each in candidates if (strength := each.fit(report))]
+    return max(fitting, key=lambda pair: (pair[0], rank(pair[1])))[1] if fitting else None

@@ -1,12 +1,14 @@
-"""Whether two messages about the same amount speak of one payment."""
+"""Tells whether two messages speak of one payment."""
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from decimal import Decimal
 from functools import cached_property
 
-from apps.money.payment import Payment
-from apps.money.sums import OUTFLOWS
+from apps.joins.keys import Keys
+from apps.money.models import PaymentFix
+from apps.money.payment import OUTFLOWS, Payment
 from apps.text.folding import fold
 from apps.text.lexicon import folded_words
 
@@ -14,6 +16,7 @@ ALERT_DAYS = 5  # a bank reports a charge this soon
 ORDER_DAYS = 21  # an order is billed and shipped this soon, and before a monthly charge recurs
 REMINDER_DAYS = 20  # an equal bill that comes later than this is the next month's
 AUTOPAY_DAYS = 10  # an autopay is confirmed this soon after its date
+CONVERSION_DAYS = 3  # an alert in another currency is of a receipt this near
 UNRELATED, POSSIBLY, LIKELY, SURELY = range(4)
 
 STAGES = {stage: folded_words(f"ledger.{stage}") for stage in ("reminder", "delivery", "receipt", "order")}
@@ -24,13 +27,16 @@ COMMON_WORD = folded_words("ledger.common_in_names")
 class Report:
     """One message's word on a payment."""
 
-    pk: int
+    message_id: int
+    position: int
     payment: Payment
+    received_at: datetime
     day: date
     party: str
     sender: str
     subject: str
     thread: str
+    fix: PaymentFix | None = None
 
     @property
     def flow(self) -> str | None:
@@ -52,11 +58,40 @@ class Report:
     def names_nobody(self) -> bool:
         return self.payment.via_bank and self.payment.merchant == self.sender
 
+    @property
+    def currencies(self) -> set[str]:
+        return currencies_of(self.payment)
 
-def kinship(earlier: list[Report], new: Report, is_open: bool) -> int:
+    @cached_property
+    def amounts(self) -> set[tuple[Decimal, str]]:
+        """Returns each amount and currency under which another message may know it."""
+        payment = self.payment
+        other = {(payment.other_amount, payment.other_currency)} if payment.other_amount else set()
+        return other | {(payment.amount, currency) for currency in self.currencies}
+
+    @cached_property
+    def keys(self) -> Keys:
+        keys, payment, name = Keys(), self.payment, "".join(self.name)[:4]
+        fixes = self.fix.changes if self.fix else {}
+        amounts = (payment.amount, payment.other_amount, fixes.get("amount"))
+        keys.share(*(f"amount {amount.normalize():f}" for amount in amounts if amount))
+        keys.share(*(f"number {number}" for number in sorted(payment.references.values())))
+        bills = [f"bill of {self.party}", *[f"bill of {name}"] * bool(name)]
+        keys.offers += bills if "due" in (self.flow, fixes.get("direction")) else []
+        keys.seeks += bills
+        if name:
+            own, other = ("alert", "receipt") if payment.via_bank else ("receipt", "alert")
+            keys.offer_on(f"{own} of {name}", self.day, CONVERSION_DAYS)
+            keys.seek_on(f"{other} of {name}", self.day, CONVERSION_DAYS)
+        return keys
+
+
+def currencies_of(payment: Payment) -> set[str]:
+    return {payment.currency, *payment.possible_currencies}
+
+
+def kinship(earlier: list[Report], new: Report, *, is_open: bool, is_part: bool) -> int:
     """How surely a report belongs to the payment of the earlier ones. `is_open` if that is still owed."""
-    if any(contradicts(old, new) for old in earlier):
-        return UNRELATED
     strength = max(relation(old, new) for old in earlier)
     if not strength:
         return UNRELATED
@@ -67,21 +102,39 @@ def kinship(earlier: list[Report], new: Report, is_open: bool) -> int:
         is_soon = (new.day - earlier[-1].day).days <= (ALERT_DAYS if strength < SURELY else ORDER_DAYS)
         fits = earlier[-1].flow == "out" and is_soon and (strength == SURELY or new.payment.failed)
     else:
-        fits = repeats([old for old in earlier if old.flow != "due"], new, strength)
+        # Equal instalments carry one number, so that alone does not make the second a copy of the first.
+        is_next_part = is_part and new.day > earlier[0].day and new.party == earlier[0].party
+        fits = not is_next_part and repeats([old for old in earlier if old.flow != "due"], new, strength)
     return strength if fits else UNRELATED
 
 
 def contradicts(old: Report, new: Report) -> bool:
-    """Another currency, or another number of the same kind from the same sender."""
-    one, other = old.payment, new.payment
-    if one.currency not in (other.currency, *other.possible_currencies) and (
-        other.currency not in one.possible_currencies
-    ):
-        return True
-    differing = {
-        kind for kind, number in one.references.items() if other.references.get(kind, number) != number
-    }
-    return old.party == new.party and bool(differing)
+    """Two payments of one message are two, and so are those that one sender gives different numbers."""
+    ours, theirs = old.payment.references, new.payment.references
+    differ = any(theirs.get(kind, number) != number for kind, number in ours.items())
+    return old.message_id == new.message_id or (old.party == new.party and differ)
+
+
+def has_invoice_of(old: Report, new: Report) -> bool:
+    number = new.payment.references.get("invoice")
+    is_same = bool(number) and old.payment.references.get("invoice") == number
+    return is_same and old.party == new.party and bool(old.currencies & new.currencies)
+
+
+def is_conversion(earlier: list[Report], new: Report) -> bool:
+    """Tells whether it may be the same charge in another currency, though neither message gives both."""
+    if new.flow != "out" or any(old.currencies & new.currencies for old in earlier):
+        return False
+    return any(
+        relation(old, new) == SURELY
+        or (
+            old.flow == "out"
+            and old.payment.via_bank != new.payment.via_bank
+            and alike(old.name, new.name)
+            and (new.day - old.day).days <= CONVERSION_DAYS
+        )
+        for old in earlier
+    )
 
 
 def relation(old: Report, new: Report) -> int:
@@ -95,6 +148,9 @@ def relation(old: Report, new: Report) -> int:
         return LIKELY
     # Card statements garble names, but few payments share an amount with odd cents.
     is_telling = one.amount * 100 % 100 not in (0, 50, 99) and old.party != new.party
+    is_telling = is_telling or (
+        one.currency != other.currency and bool(one.other_amount or other.other_amount)
+    )
     is_reported = one.via_bank or other.via_bank
     return POSSIBLY if old.names_nobody or new.names_nobody or (is_reported and is_telling) else UNRELATED
 

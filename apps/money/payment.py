@@ -10,16 +10,7 @@ Period = Literal["weekly", "monthly", "quarterly", "yearly"]
 
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 KINDS: tuple[Kind, ...] = get_args(Kind)
-# What the ledger and the rules work from. No part of digest.json.
-INTERNAL_FIELDS = {
-    "possible_currencies",
-    "references",
-    "autopay",
-    "failed",
-    "via_bank",
-    "period",
-    "next_renewal",
-}
+OUTFLOWS = ("charged", "paid")
 
 
 class Payment(BaseModel):
@@ -38,3 +29,7 @@ class Payment(BaseModel):
     via_bank: bool = False  # a bank, card or wallet reports it, not the other party
     period: Period | None = None
     next_renewal: date | None = None
+    other_amount: Decimal | None = None  # The message shows it in another currency too.
+    other_currency: str = ""
+    is_part: bool = False  # The message calls it a part of a bill.
+    remaining: Decimal | None = None  # The message says that so much of the bill is left.

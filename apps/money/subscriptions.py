@@ -1,80 +1,103 @@
-"""What the reader pays again and again, when it renews, and whether its price has changed."""
+"""Finds what the reader pays again and again, when it renews, and whether its price has changed."""
 
 from calendar import monthrange
 from collections import defaultdict
+from dataclasses import dataclass
 from datetime import date, timedelta
 
-from apps.money.payment import Period
-from apps.money.sums import OUTFLOWS, Line
-from apps.runs.models import Json
+from apps.joins.keys import Keys, reach
+from apps.joins.rows import Joined, save_rows
+from apps.money.models import Subscription, SubscriptionMessage, Transaction
+from apps.money.payment import OUTFLOWS
 from apps.text.folding import fold
 
-DAYS: dict[Period, int] = {"weekly": 7, "monthly": 30, "quarterly": 91, "yearly": 365}
+DAYS = {"weekly": 7, "monthly": 30, "quarterly": 91, "yearly": 365}
 LAPSED = timedelta(days=35)  # this long after a renewal that no mail confirms, it has ended
 MAX_PLANS = 12  # of one merchant
 
 
-def find_subscriptions(lines: list[Line], today: date, citable: set[int]) -> list[Json]:
-    """The running ones, next renewal first. Of their messages only the `citable` are listed."""
-    by_merchant: dict[tuple[str, str], list[list[Line]]] = defaultdict(list)
-    for line in sorted(lines, key=day_of):
-        payment = line.payment
-        if payment.kind == "subscription" and payment.direction in (*OUTFLOWS, "due"):
-            plans = by_merchant[fold(payment.merchant), payment.currency]
-            if plan := plan_continued(plans[-MAX_PLANS:], line):
-                plan.append(line)
-            else:
-                plans.append([line])
-    described = (describe(plan, today, citable) for plans in by_merchant.values() for plan in plans)
-    return sorted(filter(None, described), key=lambda each: (each["next_renewal"] or "9", each["merchant"]))
+@dataclass
+class Charge:
+    message_id: int
+    keys: Keys
+    transaction: Transaction
 
 
-def day_of(line: Line) -> date:
-    return (line.payment.direction == "due" and line.payment.due_date) or line.day
+def reconcile_subscriptions(message_ids: set[int]) -> None:
+    reached, charges = reach("subscription", message_ids, load_charges)
+    by_merchant: dict[str, list[list[Transaction]]] = defaultdict(list)
+    for charge in sorted(
+        charges, key=lambda c: (day_of(c.transaction), c.message_id, c.transaction.position)
+    ):
+        plans = by_merchant[charge.keys.offers[0]]
+        if plan := plan_continued(plans[-MAX_PLANS:], charge.transaction):
+            plan.append(charge.transaction)
+        else:
+            plans.append([charge.transaction])
+    save_rows(Subscription, reached, (as_row(plan) for plans in by_merchant.values() for plan in plans))
 
 
-def plan_continued(plans: list[list[Line]], line: Line) -> list[Line] | None:
+def load_charges(message_ids: list[int]) -> list[Charge]:
+    transactions = Transaction.objects.filter(
+        first_message__in=message_ids, kind="subscription", excluded=False
+    ).prefetch_related("members")
+    return [
+        Charge(each.first_message_id, Keys([key := f"{fold(each.merchant)} {each.currency}"], [key]), each)
+        for each in transactions
+        if each.direction in (*OUTFLOWS, "due")
+    ]
+
+
+def day_of(charge: Transaction) -> date:
+    return (charge.direction == "due" and charge.due_date) or charge.day
+
+
+def plan_continued(plans: list[list[Transaction]], charge: Transaction) -> list[Transaction] | None:
     """Another price is the same plan only if it comes when that renews: a store bills for several."""
-    same_price = [plan for plan in plans if plan[-1].payment.amount == line.payment.amount]
+    same_price = [plan for plan in plans if plan[-1].amount == charge.amount]
     renewing = []
     for plan in plans:
-        period = period_of_gap(plan[-1], line)
-        if period and (plan[-1].payment.period or period) == period:
+        period = period_of_gap(plan[-1], charge)
+        if period and (plan[-1].period or period) == period:
             renewing.append(plan)
     return next(iter(same_price + renewing), None)
 
 
-def period_of_gap(earlier: Line, later: Line) -> Period | None:
+def period_of_gap(earlier: Transaction, later: Transaction) -> str:
     gap = (day_of(later) - day_of(earlier)).days
-    return next((period for period, days in DAYS.items() if abs(gap - days) <= min(days // 7, 10)), None)
+    return next((period for period, days in DAYS.items() if abs(gap - days) <= min(days // 7, 10)), "")
 
 
-def describe(plan: list[Line], today: date, citable: set[int]) -> Json | None:
+def as_row(plan: list[Transaction]) -> Joined:
     last, before = plan[-1], plan[-2] if len(plan) > 1 else None
-    payment = last.payment
-    period = payment.period or (before and (period_of_gap(before, last) or before.payment.period))
-    charged = [day_of(line) for line in plan if line.payment.direction != "due" or line.presumed_paid]
-    renewal = payment.next_renewal
-    if payment.direction == "due" and not last.presumed_paid:
-        renewal = payment.due_date or renewal
-    elif not renewal or renewal <= day_of(last):
-        renewal = one_period_after(day_of(last), period) if period else None
-    if today - (renewal or day_of(last) + timedelta(days=DAYS["monthly"])) > LAPSED:
-        return None
-    has_changed = before and before.payment.amount != payment.amount
-    return {
-        "merchant": payment.merchant,
-        "amount": str(payment.amount),
-        "currency": payment.currency,
-        "period": period,
-        "last_charged": charged[-1].isoformat() if charged else None,
-        "next_renewal": renewal.isoformat() if renewal else None,
-        "previous_amount": str(before.payment.amount) if before and has_changed else None,
-        "messages": [pk for line in plan for pk in line.messages if pk in citable],
-    }
+    period = last.period or ((period_of_gap(before, last) or before.period) if before else "")
+    following = last.next_renewal
+    if not following or following <= day_of(last):
+        following = one_period_after(day_of(last), period) if period else None
+    is_due = last.direction == "due"
+    is_autopay = is_due and not last.is_owed
+    renewal = (last.due_date or last.next_renewal) if is_due else following
+    charged = [day_of(each) for each in (plan[:-1] if is_due else plan) if not each.is_owed]
+    last_renewal = (following if is_autopay else renewal) or day_of(last) + timedelta(days=DAYS["monthly"])
+    subscription = Subscription(
+        first_message_id=plan[0].first_message_id,
+        position=plan[0].position,
+        merchant=last.merchant,
+        amount=last.amount,
+        currency=last.currency,
+        period=period,
+        previous_amount=before.amount if before and before.amount != last.amount else None,
+        last_charged=charged[-1] if charged else None,
+        next_renewal=renewal,
+        autopay_on=last.due_date if is_autopay else None,
+        renewal_after_autopay=following if is_autopay else None,
+        ends_on=last_renewal + LAPSED,
+    )
+    ids = {member.message_id for each in plan for member in each.members.all()}
+    return subscription, [SubscriptionMessage(message_id=pk) for pk in ids]
 
 
-def one_period_after(day: date, period: Period) -> date:
+def one_period_after(day: date, period: str) -> date:
     if period == "weekly":
         return day + timedelta(days=7)
     year, month = divmod(day.year * 12 + day.month - 1 + DAYS[period] // 30, 12)

@@ -1,56 +1,81 @@
 """Sums of payments: exact, a block for each currency, and never converted."""
 
+import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 
-from apps.money.payment import DIRECTIONS, INTERNAL_FIELDS, Payment
-from apps.runs.models import Json
+from apps.core.fields import Internal
+from apps.money.payment import OUTFLOWS
 from apps.text.amounts import in_minor_units
 
-OUTFLOWS = ("charged", "paid")
 
-
-@dataclass
+@dataclass(kw_only=True)
 class Line:
     """One payment of the ledger, and the messages that speak of it."""
 
-    payment: Payment
-    day: date
+    merchant: str
+    amount: Decimal
+    currency: str = ""
+    direction: str | None
+    kind: str = "one_time"
+    due_date: datetime.date | None = None
+    date: datetime.date
+    presumed_paid: bool = False  # It is an autopay whose date has passed.
     messages: list[int]
-    presumed_paid: bool = False  # an autopay whose date has passed
+    # These say which of its first and its last message's payments it is.
+    first_position: Internal[int] = 0
+    position: Internal[int] = 0
 
-    def as_json(self) -> Json:
-        fields = self.payment.model_dump(mode="json", exclude={"currency", "evidence", *INTERNAL_FIELDS})
-        day = self.day.isoformat()
-        return {**fields, "date": day, "presumed_paid": self.presumed_paid, "messages": self.messages}
+    @property
+    def is_owed(self) -> bool:
+        return self.direction == "due" and not self.presumed_paid
 
 
-def sum_payments(lines: Iterable[Line]) -> list[Json]:
+@dataclass(kw_only=True)
+class Block:
+    currency: str
+    charged: Decimal
+    paid: Decimal
+    due: Decimal
+    refund: Decimal
+    received: Decimal
+    spent: Decimal
+    outstanding: Decimal
+    presumed_paid: Decimal = Decimal(0)
+    payments: list[Line]
+    unclear: list[Line]  # These are in no total: which way the money went is not guessed.
+
+    @property
+    def totals(self) -> dict[str, Decimal]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, Decimal)}
+
+
+def sum_payments(lines: Iterable[Line]) -> list[Block]:
     by_currency: dict[str, list[Line]] = {}
-    for line in sorted(lines, key=lambda line: line.day, reverse=True):
-        by_currency.setdefault(line.payment.currency, []).append(line)
+    for line in sorted(lines, key=lambda line: line.date, reverse=True):
+        by_currency.setdefault(line.currency, []).append(line)
     busiest_first = sorted(by_currency, key=lambda currency: (-len(by_currency[currency]), currency))
     return [block(currency, by_currency[currency]) for currency in busiest_first]
 
 
-def block(currency: str, lines: list[Line]) -> Json:
-    def total(*directions: str, transfers: bool = True) -> Decimal:
-        payments = (line.payment for line in lines if transfers or line.payment.kind != "transfer")
-        return sum((payment.amount for payment in payments if payment.direction in directions), Decimal(0))
+def block(currency: str, lines: list[Line]) -> Block:
+    def total(chosen: Iterable[Line]) -> Decimal:
+        return in_minor_units(sum((line.amount for line in chosen), Decimal(0)), currency)
 
-    presumed_paid = sum((line.payment.amount for line in lines if line.presumed_paid), Decimal(0))
-    totals: dict[str, Decimal] = {
-        **{str(direction): total(direction) for direction in DIRECTIONS},
-        "spent": total(*OUTFLOWS, transfers=False) - total("refund", transfers=False),
-        "outstanding": total("due") - presumed_paid,
-        "presumed_paid": presumed_paid,
-    }
-    return {
-        "currency": currency,
-        **{name: str(in_minor_units(value, currency)) for name, value in totals.items()},
-        "payments": [line.as_json() for line in lines if line.payment.direction],
-        # In no total: which way the money went is not guessed.
-        "unclear": [line.as_json() for line in lines if not line.payment.direction],
-    }
+    def flowing(*directions: str, transfers: bool = True) -> Decimal:
+        return total(x for x in lines if x.direction in directions and (transfers or x.kind != "transfer"))
+
+    return Block(
+        currency=currency,
+        charged=flowing("charged"),
+        paid=flowing("paid"),
+        due=flowing("due"),
+        refund=flowing("refund"),
+        received=flowing("received"),
+        spent=flowing(*OUTFLOWS, transfers=False) - flowing("refund", transfers=False),
+        outstanding=total(line for line in lines if line.is_owed),
+        presumed_paid=total(line for line in lines if line.presumed_paid),
+        payments=[line for line in lines if line.direction],
+        unclear=[line for line in lines if not line.direction],
+    )

@@ -2,30 +2,26 @@
 
 import re
 from datetime import date
+from decimal import Decimal
 
 from apps.mail.models import Message
 from apps.money.parties import is_intermediary, other_party
-from apps.money.payment import Kind, Payment, Period
+from apps.money.payment import OUTFLOWS, Kind, Payment, Period
 from apps.money.phrases import PHRASES
+from apps.text.amounts import Amount, find_amounts
 from apps.text.dates import find_days
 from apps.text.folding import fold
-from apps.text.lexicon import either, folded_words
+from apps.text.lexicon import folded_words
 from apps.text.phrases import Phrases
+from apps.text.references import references_in
 
 HEAD = 1500  # Beyond the amount and this much, a message is small print.
 PERIODS: tuple[Period, ...] = ("weekly", "quarterly", "yearly", "monthly")
 SENSES = ("aside", "transfer", "autopay", "renewal", "subscription", "deadline", *PERIODS)
 DETAILS = Phrases(*(f"terms.{sense}" for sense in SENSES))
-NUMBERED = "|".join(
-    f"(?P<{kind}>{either(f'terms.{kind}_number')})" for kind in ("order", "invoice", "receipt")
-)
-REFERENCE = re.compile(
-    rf"\b(?:{NUMBERED})[a-z]{{0,12}}(?:[ .:#°º-]{{1,4}}{either('terms.number')}\b){{0,2}}[ .:#°º(-]{{0,5}}"
-    r"(?P<number>(?=[a-z/-]{0,8}\d)[a-z\d][a-z\d/-]{2,28}[a-z\d])\b(?![.,:]\d)"
-)
-NO_REFERENCE = re.compile(
-    r"20\d\d|\d\d?[/-]\w{1,3}[/-]\d{2,4}|20\d\d-\d\d-\d\d|\d\d?/\d\d?|\d\d?(?:st|nd|rd|th)|0+"
-)
+IN_PART, REMAINING = folded_words("terms.in_part"), folded_words("terms.remaining")
+REMAINING_REACH = 40
+AMOUNT_FIRST = re.compile(r" (?:\w{2,4} )?")  # It stands between the two in "$70 is still due".
 CARD_PURCHASE = folded_words("terms.card_purchase")
 
 
@@ -61,7 +57,7 @@ def completed(payment: Payment, message: Message, sent: date) -> Payment:
         due_date = due_date or (day_near(text, said.get("coming", []), sent) if autopay else None)
     periods = [(said[period][0], period) for period in PERIODS if period in said and kind == "subscription"]
     renewal = day_after("renewal") if kind == "subscription" else None
-    found = {
+    found: dict[str, object] = {
         "merchant": (is_unnamed and other_party(text, message, payment, via_bank)) or payment.merchant,
         "kind": kind,
         "due_date": due_date,
@@ -72,7 +68,10 @@ def completed(payment: Payment, message: Message, sent: date) -> Payment:
         "period": payment.period or (min(periods)[1] if periods else None),
         "next_renewal": payment.next_renewal or (renewal if renewal and renewal > sent else None),
     }
-    return payment.model_copy(update=found)
+    amounts = find_amounts(text)
+    if payment.direction in OUTFLOWS:
+        found |= {"is_part": bool(IN_PART.search(folded)), "remaining": remaining_in(folded, amounts)}
+    return payment.model_copy(update=found | in_other_currency(payment, amounts))
 
 
 def day_near(text: str, starts: list[int], sent: date) -> date | None:
@@ -90,10 +89,18 @@ def kind_of(payment: Payment, said: set[str], via_bank: bool) -> Kind:
     return "subscription" if recurs else "one_time"
 
 
-def references_in(folded: str) -> dict[str, str]:
-    references: dict[str, str] = {}
-    for found in REFERENCE.finditer(folded):
-        if not NO_REFERENCE.fullmatch(found["number"]):
-            kind = next(kind for kind in ("order", "invoice", "receipt") if found[kind])
-            references.setdefault(kind, found["number"].upper())
-    return references
+def in_other_currency(payment: Payment, amounts: list[Amount]) -> dict[str, object]:
+    """The largest foreign figure is the total, and the others are its items, fee and rate."""
+    foreign = [amount for amount in amounts if payment.currency not in amount.currencies]
+    if not (total := max(foreign, key=lambda amount: amount.value, default=None)):
+        return {}
+    return {"other_amount": total.value, "other_currency": total.currencies[0]}
+
+
+def remaining_in(folded: str, amounts: list[Amount]) -> Decimal | None:
+    for label in REMAINING.finditer(folded):
+        after = (each for each in amounts if 0 <= each.start - label.end() <= REMAINING_REACH)
+        before = (each for each in amounts if AMOUNT_FIRST.fullmatch(folded, each.end, label.start()))
+        if amount := next(before, None) or next(after, None):
+            return amount.value
+    return None

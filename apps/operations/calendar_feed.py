@@ -3,11 +3,12 @@ from datetime import UTC, date, datetime, timedelta
 
 from django.utils.crypto import constant_time_compare
 
+from apps.briefing.types import Briefing
 from apps.core.errors import Problem
 from apps.core.text import one_line
 from apps.operations.models import CalendarFeed
-from apps.runs.models import Json
 from apps.schedule.meeting import moment_or_day
+from apps.schedule.queries import ScheduleEntry
 
 A_DAY = timedelta(days=1)
 
@@ -20,21 +21,21 @@ def is_feed(token: str) -> bool:
     return False
 
 
-def as_calendar(digest: Json) -> bytes:
+def as_calendar(briefing: Briefing) -> bytes:
     from icalendar import Calendar, Event  # slow to import
 
     calendar = Calendar(prodid="-//Nexo Mail//EN", version="2.0", **{"x-wr-calname": "Nexo Mail"})
-    for entry in [*digest["schedule"], *bills(digest)]:
-        start, end = in_utc(entry["start"]), in_utc(entry["end"] or entry["start"])
+    for entry in [*briefing.schedule, *bills(briefing)]:
+        start, end = in_utc(entry.start), in_utc(entry.end or entry.start)
         fields = {
-            "uid": f"{entry['key']}@nexo-mail",
-            "dtstamp": in_utc(digest["generated_at"]),
-            "summary": one_line(entry["title"], 200),
+            "uid": f"{entry.key}@nexo-mail",
+            "dtstamp": briefing.generated_at.astimezone(UTC).replace(microsecond=0),
+            "summary": one_line(entry.title, 200),
             "dtstart": start,
             # A calendar ends a whole day on the day after.
             "dtend": (end if end > start else None) if isinstance(end, datetime) else end + A_DAY,
-            "location": one_line(entry.get("location") or "", 200),
-            "description": entry.get("link"),
+            "location": one_line(entry.location or "", 200),
+            "description": entry.link,
         }
         calendar.add_component(event := Event())
         for name, value in fields.items():
@@ -43,17 +44,18 @@ def as_calendar(digest: Json) -> bytes:
     return bytes(calendar.to_ical())
 
 
-def bills(digest: Json) -> list[Json]:
+def bills(briefing: Briefing) -> list[ScheduleEntry]:
     return [
-        {
-            "key": f"bill-{bill['messages'][0]}",
-            "title": f"Due: {bill['amount']} {block['currency']} to {bill['merchant']}",
-            "start": bill["due_date"],
-            "end": None,
-        }
-        for block in digest["money"]
-        for bill in block["payments"]
-        if bill["direction"] == "due" and bill["due_date"] and bill["messages"] and not bill["presumed_paid"]
+        ScheduleEntry(
+            title=f"Due: {bill.amount} {bill.currency} to {bill.merchant}",
+            start=bill.due_date.isoformat(),
+            kind="bill",
+            key=f"bill-{bill.messages[0]}" + (f"-{bill.first_position}" if bill.first_position else ""),
+            messages=bill.messages,
+        )
+        for block in briefing.money
+        for bill in block.payments
+        if bill.is_owed and bill.due_date
     ]
 
 

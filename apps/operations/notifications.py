@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Any, NoReturn
 
@@ -13,15 +13,15 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from apps.briefing.live import last_ended_triage, live_digest
+from apps.briefing.live import last_ended_triage, live_briefing
 from apps.briefing.outline import outline, tally, warnings
+from apps.briefing.types import Briefing, ListedMessage
 from apps.core.errors import Problem
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
 from apps.mail.models import Source
 from apps.operations.models import Sent, Target
 from apps.pipeline.starting import start_in_background
-from apps.runs.models import Json
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +42,9 @@ class Notice:
 
 def deliver(*, after_triage: bool = False) -> int:
     """Returns how many were sent. A target that fails is tried again in a few minutes."""
-    now, digest, sent = timezone.now().astimezone(Preferences.load().zone), cache(live_digest), 0
+    now, briefing, sent = timezone.now().astimezone(Preferences.load().zone), cache(live_briefing), 0
     for target in Target.objects.exclude(failed_at__gt=now - RETRY_AFTER):
-        for notice in due(target, now, digest, after_triage):
+        for notice in due(target, now, briefing, after_triage):
             # Claimed first, so that two processes cannot both send it.
             fresh = {key: line for key, line in notice.lines.items() if target.sent.get_or_create(key=key)[1]}
             if not fresh:
@@ -61,19 +61,21 @@ def deliver(*, after_triage: bool = False) -> int:
     return sent
 
 
-def due(target: Target, now: datetime, digest: Callable[[], Json], after_triage: bool) -> Iterator[Notice]:
+def due(
+    target: Target, now: datetime, briefing: Callable[[], Briefing], after_triage: bool
+) -> Iterator[Notice]:
     if target.briefing_at and now.time() >= target.briefing_at:
         key, since = f"briefing:{now.date()}", datetime.combine(now.date(), target.briefing_at, now.tzinfo)
         if not target.sent.filter(key=key).exists() and (after_triage or is_fresh(since, now)):
-            yield Notice("Your briefing", {key: briefing_text(digest(), target.counts_only)})
+            yield Notice("Your briefing", {key: briefing_text(briefing(), target.counts_only)})
     if target.is_quiet(now.time()):
         return
     if target.urgent_actions and (after_triage or has_just_woken(target, now)):
         yield Notice(
             "Urgent",
             {
-                f"urgent:{m['id']}": "" if target.counts_only else f"{m['sender']}: {m['summary']}"
-                for m in urgent(digest(), now)
+                f"urgent:{m.id}": "" if target.counts_only else f"{m.sender}: {m.summary}"
+                for m in urgent(briefing(), now)
             },
         )
     if target.failing_sources:
@@ -98,28 +100,27 @@ def is_fresh(since: datetime, now: datetime) -> bool:
     return not run or now - run.created_at > LONGEST_WAIT_FOR_A_TRIAGE
 
 
-def urgent(digest: Json, now: datetime) -> list[Json]:
-    tomorrow = (now + A_DAY).date().isoformat()
+def urgent(briefing: Briefing, now: datetime) -> list[ListedMessage]:
+    tomorrow = (now + A_DAY).date()
     return [
         message
-        for message in digest["messages"]
-        if message["bucket"] == "action"
-        and not message["closed"]
-        and now - datetime.fromisoformat(message["received_at"]) < A_DAY
-        and (message["importance"] >= URGENT_FROM or (message["deadline"] or "9") <= tomorrow)
+        for message in briefing.messages
+        if message.is_open("action")
+        and now - message.received_at < A_DAY
+        and (message.importance >= URGENT_FROM or (message.deadline or date.max) <= tomorrow)
     ]
 
 
-def briefing_text(digest: Json, counts_only: bool) -> str:
+def briefing_text(briefing: Briefing, counts_only: bool) -> str:
     if counts_only:
-        unread = len(warnings(digest))
+        unread = len(warnings(briefing))
         lines = [
-            f"Open actions: {len(digest['action'])}. Coming up: {len(digest['schedule'])}.",
-            tally(digest),
+            f"Open actions: {len(briefing.action)}. Coming up: {len(briefing.schedule)}.",
+            tally(briefing),
         ]
         return "\n".join([f"Not read in full: {counted(unread, 'source')}.", *lines] if unread else lines)
-    lines = [*warnings(digest), digest["headline"]]
-    for part in (part for part in outline(digest) if part.key in BRIEFED):
+    lines = [*warnings(briefing), briefing.headline]
+    for part in (part for part in outline(briefing) if part.key in BRIEFED):
         lines += [
             "",
             part.title,

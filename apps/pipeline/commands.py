@@ -7,6 +7,7 @@ from io import BytesIO, TextIOWrapper
 
 from django.core.management import CommandParser
 
+from apps.briefing.digest import from_digest
 from apps.briefing.terminal import print_briefing
 from apps.core.commands import NexoCommand
 from apps.core.timetable import TRIAGE
@@ -48,7 +49,7 @@ class BriefingCommand(RunCommand):
         content = run.artifacts.get(name="inbox-digest.md" if format == "markdown" else "digest.json").content
         if format == "text":
             self.warn("")
-            print_briefing(json.loads(content))
+            print_briefing(from_digest(content))
         else:
             self.print_file(content)
         if run.status == Status.SUSPENDED:

@@ -5,11 +5,12 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from apps.briefing.marks import kept_open
-from apps.briefing.outcomes import with_outcomes
 from apps.core.text import counted
+from apps.followups.marks import kept_open
+from apps.followups.reconcile import reconcile, reconcile_within
 from apps.harness.selection import model_named
 from apps.mail.ownership import mark_outgoing
+from apps.pipeline.outcomes import with_outcomes
 from apps.pipeline.plan import Plan
 from apps.runs.context import RunContext
 from apps.runs.models import Json
@@ -22,6 +23,7 @@ from apps.triage.verdicts import received_in
 
 
 def prepare(plan: Plan) -> None:
+    reconcile_within(plan.scope)
     if name := plan.models[SOURCE_AGENT.name]:
         backlog.start_afresh(model_named(name).litellm_id)
 
@@ -36,7 +38,7 @@ def queue_batches(run: RunContext, plan: Plan) -> None:
     with run.locked():
         if Record.of(run.run).given_up or is_out_of_time(run, plan):
             return
-        for source in with_outcomes(plan.sources, run.run.checkpoints.all()):
+        for source in with_outcomes(plan.sources, run.run):
             prefix = f"judge:{source['id']}:"
             if (
                 source["status"] != "skipped"
@@ -69,6 +71,7 @@ def judge_batch(run: RunContext, source_id: int, source_name: str) -> None:
         return
     queue_batches(run, plan)
     judge.judge(batch)
+    reconcile()
     backlog.release_claims(run.job.pk)
     queue_batches(run, plan)
 
@@ -81,7 +84,8 @@ def is_out_of_time(run: RunContext, plan: Plan) -> bool:
 def conclude(run: RunContext, plan: Plan) -> Json:
     """Ask the database, not the model, what was judged."""
     mark_outgoing()  # Sources sync side by side, and the last may have named another address.
-    give_first_verdicts(plan.window, plan.source_ids)  # also of mail that a skipped source stored earlier
+    # A source that was skipped may have stored mail earlier.
+    give_first_verdicts(plan.window, plan.source_ids, after_chunk=reconcile)
     if renewed := sort_again(plan.window, kept_open()):
         text = (
             f"Sorted {counted(renewed, 'message')} again, as the classifier or your addresses have changed."
@@ -100,10 +104,10 @@ def conclude(run: RunContext, plan: Plan) -> Json:
         run.emit(
             "model.out_of_time", f"The model's time is up, with {left} left for the next run.", left=left
         )
-    for source in with_outcomes(plan.sources, run.run.checkpoints.all()):
+    for source in with_outcomes(plan.sources, run.run):
         if source["status"] in ("done", "partial"):
             judged = received_in(plan.window, [source["id"]]).exclude(verdict=None)
-            total, by_model = judged.count(), judged.exclude(verdict__model="").count()
+            total, by_model = judged.count(), judged.filter(queued=None).count()
             stored = f"{counted(total, 'verdict')} stored, {by_model} by the model"
             text = f"{source['name']}: {source['status']}, {stored}."
             run.emit(

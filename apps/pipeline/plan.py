@@ -3,6 +3,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from apps.core.clock import Window
+from apps.joins.scope import Scope
 from apps.runs.models import Json
 
 
@@ -44,6 +45,10 @@ class Plan:
             "model_minutes": self.model_minutes,
             "trigger": self.trigger,
         }
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.window.zone, self.window.until if self.replay else None)
 
     @property
     def source_ids(self) -> list[int]:

@@ -1,24 +1,31 @@
 """Forgets old runs and old mail. Mailboxes are not touched."""
 
+from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q
 
-from apps.briefing.facts import gather
+from apps.briefing.models import Narration
+from apps.core.chunks import chunks
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted
+from apps.followups.models import ItemMessage, Mark, OpenItem
 from apps.harness.models import Transcript
-from apps.mail.models import Copy, Envelope, Message, Source
+from apps.mail.changes import note_changed
+from apps.mail.models import Copy, Envelope, Message, Source, covered_by
 from apps.mail.store import mail_forgotten
+from apps.money.models import PaymentFix, PaymentMention
 from apps.runs import lifecycle
 from apps.runs.context import RunContext
 from apps.runs.models import ACTIVE, Artifact, Checkpoint, Run
 from apps.runs.registry import WORKFLOWS
-
-CHUNK = 500
+from apps.schedule.models import DeliveryMessage, EventMessage
+from apps.schedule.queries import events_ahead
+from apps.triage.models import Correction, Verdict
 
 
 def prune(run: RunContext, window: Window) -> None:
@@ -43,29 +50,47 @@ def forget_mail(cutoff: datetime, window: Window) -> int:
         | Q(missing_since__gte=cutoff),
         message__received_at__lt=cutoff,
     )
-    kept = Message.objects.filter(
-        Q(received_at__gte=cutoff)
-        | Q(verdict__payment__isnull=False)
-        | Q(verdict__unsure=True)
-        | Q(correction__isnull=False)
-        | Q(payment_fix__isnull=False)
-        | Q(marks__state="snoozed")
-        | Q(pk__in=unsettled.values("message"))
-    )
-    old = Message.objects.filter(received_at__lt=cutoff).exclude(thread__in=kept.values("thread"))
-    if not (threads := dict(old.values_list("pk", "thread"))):
+    old = Message.objects.filter(received_at__lt=cutoff)
+    if not old.exists():
         return 0
-    facts = gather(window, list(Source.objects.values_list("pk", flat=True)))
-    still_open = {entry.message.thread for entry in facts.entries} | {
-        sent["thread"] for sent in [*facts.waiting, *facts.promised]
-    }
-    doomed = [pk for pk, thread in threads.items() if thread not in still_open]
+    unclosed = OpenItem.objects.filter(closed="").exclude(lapses_at__lt=window.until)
+    reasons_to_keep = [
+        Message.objects.filter(covered_by(replace(window, since=cutoff))).values("pk"),
+        PaymentMention.objects.filter(holds=True).values("message"),
+        PaymentFix.objects.values("message"),
+        Verdict.objects.filter(unsure=True).values("pk"),
+        Correction.objects.values("pk"),
+        Mark.objects.filter(state=Mark.State.SNOOZED).values("message"),
+        unsettled.values("message"),
+        unclosed.values("lead"),
+        EventMessage.objects.filter(event__in=events_ahead(window.until)).values("message"),
+    ]
+    for ids in reasons_to_keep:
+        old = old.exclude(thread__in=Message.objects.filter(pk__in=ids).values("thread"))
+    doomed = list(without_joined_threads(dict(old.values_list("pk", "thread"))))
     if doomed:
         with transaction.atomic():
+            Preferences.lock()
             Source.objects.exclude(pruned_before__gt=cutoff).update(pruned_before=cutoff)
-            for start in range(0, len(doomed), CHUNK):
-                Message.objects.filter(pk__in=doomed[start : start + CHUNK]).only("pk").delete()
+            for chunk in chunks(doomed):
+                Message.objects.filter(pk__in=chunk).only("pk").delete()
+            note_changed(doomed)
     return len(doomed)
+
+
+def without_joined_threads(threads: dict[int, str]) -> dict[int, str]:
+    """Spares a thread that shares an item, event or delivery with mail that stays: it may close that."""
+    groups: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for model, row in ((ItemMessage, "item"), (EventMessage, "event"), (DeliveryMessage, "delivery")):
+        for ids in chunks(threads):
+            rows = model.objects.filter(message__in=ids).values(row)
+            for pk, message_id in model.objects.filter(**{f"{row}__in": rows}).values_list(row, "message"):
+                groups[row, pk].add(message_id)
+    while spared := {
+        threads[pk] for g in groups.values() if not g <= threads.keys() for pk in g & threads.keys()
+    }:
+        threads = {pk: thread for pk, thread in threads.items() if thread not in spared}
+    return threads
 
 
 def forget_quotations(instance: Source, **kwargs: Any) -> None:
@@ -76,6 +101,7 @@ def forget_quotations(instance: Source, **kwargs: Any) -> None:
         for pk, payload in payloads
         if any(s["id"] == instance.pk for s in payload.get("sources", [{"id": instance.pk}]))
     ]
+    Narration.objects.all().delete()
     for model in (Artifact, Transcript):
         model.objects.filter(run__in=runs).delete()
     Checkpoint.objects.filter(

@@ -3,18 +3,19 @@
 import json
 import logging
 from dataclasses import asdict
-from io import BytesIO
 
 from django.conf import settings
 from django.dispatch import Signal
 
+from apps.briefing.digest import as_digest
 from apps.briefing.markdown import as_markdown
 from apps.briefing.outline import outline, tally, warnings, when
+from apps.briefing.types import Briefing, RunSummary
 from apps.core.errors import Problem
 from apps.harness.sandboxes.base import SandboxError
 from apps.harness.workspace import Workspace, chosen_sandbox, declare
 from apps.runs.context import RunContext
-from apps.runs.models import Json, Run, Status
+from apps.runs.models import Run, Status
 from apps.skills.models import skills_named
 
 logger = logging.getLogger(__name__)
@@ -32,43 +33,28 @@ def probe_sandbox(run: RunContext) -> None:
         run.emit("sandbox.unready", f"This run cannot render {DASHBOARD}. {error}", reason=str(error))
 
 
-def publish(run: RunContext, digest: Json, status: Status) -> None:
+def publish(run: RunContext, briefing: Briefing, status: Status) -> None:
     row = Run.objects.get(pk=run.run.pk)
-    about = {
-        "id": row.pk,
-        "status": status,
-        "model": row.model or None,
-        "model_calls": row.model_calls,
-        "tokens": row.tokens,
-        "cost": row.cost,
-    }
-    digest = {**digest, "run": about}
-    digest_file = as_file(digest)
+    briefing.run = RunSummary(row.pk, status.value, row.model or None, row.model_calls, row.tokens, row.cost)
+    digest_file = as_digest(briefing)
     run.save_artifact("digest.json", digest_file)
-    run.save_artifact("inbox-digest.md", as_markdown(digest).encode())
+    run.save_artifact("inbox-digest.md", as_markdown(briefing).encode())
     row.artifacts.filter(name=DASHBOARD).delete()  # from before a resume
     try:
-        render_dashboard(run, {"digest.json": digest_file, "outline.json": outline_file(digest)})
+        render_dashboard(run, {"digest.json": digest_file, "outline.json": outline_file(briefing)})
     except Problem as problem:
         run.emit("publish.failed", f"The digest stands without {DASHBOARD}. {problem}", reason=str(problem))
     published.send_robust(Run)
 
 
-def as_file(digest: Json) -> bytes:
-    """Piece by piece: `json.dumps` would first hold every piece, at several times the size of the file."""
-    file = BytesIO()
-    file.writelines(map(str.encode, json.JSONEncoder(indent=1, ensure_ascii=False).iterencode(digest)))
-    return file.getvalue()
-
-
-def outline_file(digest: Json) -> bytes:
+def outline_file(briefing: Briefing) -> bytes:
     page = {
-        "headline": digest["headline"],
-        "dateline": when(digest["generated_at"]),
-        "tally": tally(digest),
-        "warnings": warnings(digest),
-        "notices": digest["notices"],
-        "parts": [asdict(part) for part in outline(digest)],
+        "headline": briefing.headline,
+        "dateline": when(briefing.generated_at),
+        "tally": tally(briefing),
+        "warnings": warnings(briefing),
+        "notices": briefing.notices,
+        "parts": [asdict(part) for part in outline(briefing)],
     }
     return json.dumps(page).encode()
 

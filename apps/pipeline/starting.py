@@ -2,13 +2,13 @@ from datetime import date, datetime
 
 from django.utils import timezone
 
-from apps.briefing.freshness import listed
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
 from apps.core.errors import UsageProblem
 from apps.core.models import Preferences
 from apps.core.timetable import TRIAGE
 from apps.harness.selection import chosen_name, model_named
 from apps.mail.models import Source
+from apps.pipeline.outcomes import listed
 from apps.pipeline.plan import Plan
 from apps.runs import lifecycle
 from apps.runs.models import ACTIVE, Json, Run

@@ -9,10 +9,10 @@ from django.db import OperationalError
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from apps.briefing.marks import undone_actions
-from apps.briefing.outcomes import outcome_name
 from apps.core.errors import Problem
-from apps.core.text import counted
+from apps.core.text import counted, printable
+from apps.followups.marks import undone_actions
+from apps.followups.reconcile import reconcile
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import Unreachable
 from apps.mail.linking import link_replies
@@ -20,6 +20,7 @@ from apps.mail.models import Message, Source
 from apps.mail.ownership import mark_outgoing
 from apps.mail.sync import Sync
 from apps.pipeline.judge import queue_batches
+from apps.pipeline.outcomes import outcome_name
 from apps.pipeline.plan import Plan
 from apps.runs.context import RunContext
 from apps.runs.models import Json
@@ -76,6 +77,11 @@ def sync_source(run: RunContext, listed: Json) -> None:
     plan = Plan.of(run.payload)
     outcome = run.checkpoint(outcome_name(listed), lambda: sync_and_sort(run, plan, listed))
     is_read = outcome["status"] in ("done", "partial")
+    Source.objects.filter(pk=listed["id"]).update(
+        status=outcome["status"],
+        reason=printable(outcome["reason"] or ""),
+        notices=outcome.get("notices", []),
+    )
     changing = Source.objects.filter(pk=listed["id"], failing_since__isnull=not is_read)
     changing.update(failing_since=None if is_read else Now())
     queue_batches(run, plan)
@@ -126,7 +132,8 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     mark_outgoing()
     include_unjudged(plan.window, source.pk, sync.since)
     link_replies(source, plan.window)
-    first = give_first_verdicts(plan.window, [source.pk])
+    first = give_first_verdicts(plan.window, [source.pk], after_chunk=reconcile)
+    reconcile()
     sync.note_judged()
     counts = {"fetched": sync.fetched, "first_verdicts": first}
     if plan.models[SOURCE_AGENT.name]:

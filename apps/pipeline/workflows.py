@@ -1,14 +1,18 @@
-from functools import partial
-
-from apps.briefing.digest import build_digest, model_notices
-from apps.briefing.facts import gather
+from apps.briefing.build import build_briefing
+from apps.briefing.facts import Facts, gather
+from apps.briefing.messages import add_mentions
+from apps.briefing.models import Narration
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
-from apps.briefing.narration.narrate import NARRATION, narrate
-from apps.briefing.outcomes import with_outcomes
+from apps.briefing.narration.narrate import narrate
+from apps.briefing.notices import model_notices
 from apps.core.timetable import TRIAGE
+from apps.followups.reconcile import reconcile_within
 from apps.harness.errors import CapReached, ModelError
 from apps.harness.selection import model_named
+from apps.joins.scope import Scope
+from apps.mail.models import Source
 from apps.pipeline import judge, sync
+from apps.pipeline.outcomes import as_outcome, with_outcomes
 from apps.pipeline.plan import Plan
 from apps.pipeline.prune import prune
 from apps.pipeline.publish import probe_sandbox, publish
@@ -26,12 +30,15 @@ def triage(run: RunContext) -> Json:
     run.checkpoint("walked", lambda: sync.walk_sources(run, plan))
     run.join()
     judged = run.checkpoint("judged", lambda: judge.conclude(run, plan))
+    facts = reconciled_facts(plan)
 
-    facts = gather(plan.window, plan.source_ids)
-    narration, narration_fault, suspends = None, None, False
-    if (narrator := plan.models[SYNTHESIS_AGENT.name]) and not judged["fault"]:
+    narration, narration_fault, suspends = [], None, False
+    if not (narrator := plan.models[SYNTHESIS_AGENT.name]):
+        Narration.objects.all().delete()
+    elif not judged["fault"]:
         try:
-            narration = run.checkpoint(NARRATION, partial(narrate, run, model_named(narrator), facts))
+            narrate(run, model_named(narrator), facts)
+            narration = list(Narration.objects.all())
         except ModelError as error:
             narration_fault = str(error)
             run.emit("narration.failed", f"The briefing uses plain extracts. {error}", reason=narration_fault)
@@ -39,20 +46,31 @@ def triage(run: RunContext) -> Json:
             suspends = judged["judged_any"] and not isinstance(error, CapReached)
 
     faults = {"judging_fault": judged["fault"], "narration_fault": narration_fault}
-    sources = with_outcomes(plan.sources, run.run.checkpoints.all())
-    notices = model_notices(facts, has_model=bool(plan.models[SOURCE_AGENT.name]), **faults)
-    digest = build_digest(facts, sources, narration, notices)
-    del facts  # on a large mailbox, the rows take more memory than the digest and its files
-    publish(run, digest, Status.SUSPENDED if suspends else Status.DONE)
+    sources = list(map(as_outcome, with_outcomes(plan.sources, run.run)))
+    has_model = bool(plan.models[SOURCE_AGENT.name])
+    notices = model_notices(plan.window, plan.source_ids, has_model=has_model, **faults)
+    briefing = build_briefing(facts, sources, narration, notices)
+    if plan.replay:
+        reconcile_within(Scope(plan.window.zone))  # The page shows the present again.
+    publish(run, briefing, Status.SUSPENDED if suspends else Status.DONE)
     if suspends:
         raise Suspended(f"{narration_fault} `nexo-mail resume {run.run.pk}` tries the narration again.")
     prune(run, plan.window)
+    fields = ("name", "status", "reason", "messages")
     return {
-        "counts": digest["counts"],
-        "sources": digest["sources"],
+        "counts": briefing.counts,
+        "sources": [{name: getattr(source, name) for name in fields} for source in briefing.sources],
         "continues": judged["out_of_time"],
         **faults,
     }
+
+
+def reconciled_facts(plan: Plan) -> Facts:
+    reconcile_within(plan.scope)
+    has_all_sources = not Source.objects.exclude(pk__in=plan.source_ids).exists()
+    facts = gather(plan.window, plan.window.yesterday, None if has_all_sources else plan.source_ids)
+    add_mentions(facts.messages, plan.window)
+    return facts
 
 
 def continue_backlog(run: Run) -> None:

@@ -15,6 +15,8 @@ class Meeting(BaseModel):
     rsvp: bool = False
     cancelled: bool = False
     moved_from: str | None = None  # the start that prose says it had before
+    moved: bool = False  # Prose calls this its new time.
+    evidence: str = ""  # This is the sentence that names its time.
     service: str | None = None  # a flight or train number, or "stay"
 
     # From a calendar part.

@@ -1,18 +1,36 @@
 """When a meeting, or each meeting of a series, takes place."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from heapq import merge
-from itertools import takewhile
+from itertools import islice, takewhile
+from zoneinfo import ZoneInfo
 
 from apps.core.clock import Window, midnight
 from apps.schedule.meeting import Meeting, day_in, moment_or_day, own_zone
 from apps.schedule.recurrence import read_rule
 
+MOST_COUNTED = 500  # A series with more occurrences is taken as endless.
 
-def starts_at(meeting: Meeting, window: Window) -> datetime:
+
+def starts_at(meeting: Meeting, zone: ZoneInfo) -> datetime:
     start = moment_or_day(meeting.start)
-    return start if isinstance(start, datetime) else midnight(start, window.zone)
+    return start if isinstance(start, datetime) else midnight(start, zone)
+
+
+def ends_at(meeting: Meeting, zone: ZoneInfo) -> datetime | None:
+    """Returns when it is over, or its last occurrence is. An endless series has no such time."""
+    if meeting.is_series:
+        if meeting.rule and not re.search("COUNT|UNTIL", meeting.rule.upper()):
+            return None
+        start = starts_at(meeting, zone)
+        singles = list(islice(occurrences_ahead(meeting, Window(start, start, zone)), MOST_COUNTED))
+        if len(singles) == MOST_COUNTED:
+            return None
+        meeting = singles[-1] if singles else meeting
+    last = moment_or_day(meeting.end or meeting.start)
+    return last if isinstance(last, datetime) else midnight(last + timedelta(days=1), zone)
 
 
 def is_over(meeting: Meeting, window: Window) -> bool:

@@ -58,6 +58,7 @@ def at_slot(slot: Slot, message: Message, lines: list[Line]) -> Meeting:
     following = [other.written for other in lines[slot.index + 1 :][:1] if AGREEING.search(other.text)]
     invites = not message.is_bulk and any(map(is_request, [line.written, *following]))
     meeting.rsvp = not meeting.cancelled and not line.is_forwarded and (asks or invites)
+    meeting.moved = slot.time.is_new or any(NEW_TIME.search(each.text) for each in (lines[0], line))
     if slot.time.is_moved:
         day = slot.time.old_day.readings[0] if slot.time.old_day else start.date()
         clock = slot.time.old_clock
@@ -106,6 +107,7 @@ def described(message: Message, line: Line, start: str) -> Meeting:
     return Meeting(
         title=one_line(without_prefixes(message.subject), 200) or one_line(line.written, 80),
         start=start,
+        evidence=one_line(line.written, 240),
         location=one_line(place[1], 200) if place else None,
         link=video_link(message.links),
     )

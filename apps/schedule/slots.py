@@ -29,6 +29,7 @@ class StatedTime:
     until: Clock | None = None
     old_day: Day | None = None
     old_clock: Clock | None = None
+    is_new: bool = False  # Something is moved to it.
 
     @property
     def is_moved(self) -> bool:
@@ -89,7 +90,7 @@ def moved_time(lines: list[Line], index: int, days: list[Day], clocks: list[Cloc
     old_clock = next((clock for clock in clocks if clock.start < turn), None)
     day = next((day for day in days if day.start >= turn), old_day) or day_nearby(lines, index)
     clock = next((clock for clock in clocks if clock.start >= turn), clocks[0])
-    return StatedTime(day, clock, line.range_end(clock), old_day, old_clock)
+    return StatedTime(day, clock, line.range_end(clock), old_day, old_clock, is_new=True)
 
 
 def stated_zone(beside: str, message: Message) -> tzinfo | None:

@@ -1,13 +1,13 @@
 """The reader's own verdicts, and the rules that they suggest."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils import timezone
 
-from apps.money.payment import Payment
-from apps.runs.models import Json
-from apps.triage.models import Correction, PaymentFix, SenderRule, Verdict
+from apps.mail.changes import note_changed
+from apps.triage.models import Correction, SenderRule, Verdict
 from apps.triage.verdicts import decide_again
 
 SUGGEST_AFTER = 2
@@ -21,26 +21,18 @@ def correct(message_id: int, bucket: str | None) -> None:
     else:
         Correction.objects.filter(pk=message_id).delete()
     decide_again(Verdict.objects.filter(pk=message_id))
+    note_changed([message_id])
 
 
-@transaction.atomic
-def fix_payment(message_ids: list[int], changes: Json | None) -> None:
-    """Change these fields of each message's payment. None leaves them out of the ledger."""
-    verdicts = Verdict.objects.filter(pk__in=message_ids)
-    for verdict in verdicts:
-        known = verdict.payment or verdict.judged_payment or {}
-        payment = changes and Payment(**known | changes).model_dump(mode="json")
-        PaymentFix.objects.update_or_create(pk=verdict.pk, defaults={"payment": payment})
-    decide_again(verdicts)
+@dataclass
+class SuggestedRule:
+    sender_email: str
+    bucket: str
+    corrections: int
+    message: int
 
 
-@transaction.atomic
-def restore_payment(message_ids: list[int]) -> None:
-    PaymentFix.objects.filter(pk__in=message_ids).delete()
-    decide_again(Verdict.objects.filter(pk__in=message_ids))
-
-
-def suggested_rules() -> list[Json]:
+def suggested_rules() -> list[SuggestedRule]:
     """For each sender whose mail the reader keeps moving, always to the same bucket."""
     ruled = {"", *SenderRule.objects.filter(match=SenderRule.Match.ADDRESS).values_list("pattern", flat=True)}
     corrections = Correction.objects.order_by("at").values_list("pk", "message__sender_email", "bucket")
@@ -50,12 +42,7 @@ def suggested_rules() -> list[Json]:
             moves[address].append(bucket)
             latest[address] = pk
     return [
-        {
-            "sender_email": address,
-            "bucket": buckets[0],
-            "corrections": len(buckets),
-            "message": latest[address],
-        }
+        SuggestedRule(address, buckets[0], len(buckets), latest[address])
         for address, buckets in moves.items()
         if len(buckets) >= SUGGEST_AFTER and len(set(buckets)) == 1
     ]

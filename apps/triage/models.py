@@ -7,11 +7,10 @@ from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from apps.core.addresses import ADDRESS, bracketed
+from apps.joins.models import Judge
 from apps.mail.models import Message, Source
-from apps.money.payment import Payment
-from apps.schedule.meeting import Meeting
 from apps.skills.models import Skill
-from apps.triage.facts import BUCKETS, Judgment
+from apps.triage.facts import BUCKETS
 
 
 class SenderRule(models.Model):
@@ -85,51 +84,76 @@ class SourceSkill(models.Model):
         return str(self.source)
 
 
-class Verdict(models.Model):
-    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="verdict")
+class Judgment(models.Model):
+    """One judge's view of a message. The built-in one stays beside the model's."""
 
-    # What the built-in classifier noticed. It stays when the model has judged.
+    message = models.ForeignKey(Message, models.CASCADE, related_name="judgments")
+    judge = models.CharField(max_length=8, choices=Judge)
+    model = models.CharField(max_length=200, blank=True, default="")
+    version = models.CharField(
+        max_length=32, default="", help_text="Of the classifier and the reader's addresses, or of the skills."
+    )
+    bucket = models.CharField(max_length=8)
+    category = models.CharField(max_length=64)
+    importance = models.PositiveSmallIntegerField()
+    deadline = models.DateField(null=True)
+    topics = models.JSONField(default=list)
+    summary = models.TextField()
+    reason = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "judge"], name="one_judgment_a_judge")]
+
+    def __str__(self) -> str:
+        return f"{self.bucket} ({self.judge})"
+
+
+class Traits(models.Model):
+    """What code noticed in a received message. It holds whoever judges that."""
+
+    class Update(models.TextChoices):
+        WITHDRAWN = "withdrawn", "It takes a request back"
+        HANDLED = "handled", "Its writer has dealt with a request"
+        EXTENDED = "extended", "It gives a request a new deadline"
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="traits")
     asks = models.BooleanField(default=False)
     surely_action = models.BooleanField(default=False)
-    suspicious = models.BooleanField(default=False)
     suspicion = models.TextField(default="")
     addresses_an_ai = models.BooleanField(default=False)
     known_sender = models.BooleanField(default=False)
-    is_offer = models.BooleanField(
-        default=False, help_text="It lapses at its deadline, and is never overdue."
-    )
-    version = models.CharField(
-        max_length=32, default="", help_text="The built-in judge's version, and the reader's addresses."
-    )
     relation = models.CharField(max_length=16, default="", help_text="A hash of the history that it saw.")
 
-    # The judge's view: the built-in classifier's, until the model's replaces it.
-    judged_bucket = models.CharField(max_length=8)
-    judged_reason = models.TextField()
-    category = models.CharField(max_length=64)
-    summary = models.TextField()
-    importance = models.PositiveSmallIntegerField()
-    topics = models.JSONField(default=list)
-    deadline = models.DateField(null=True)
-    judged_payment = models.JSONField(null=True)
-    meeting = models.JSONField(null=True)
-    journeys = models.JSONField(default=list, help_text="Its flights, trains and stays, found by code.")
-    model = models.CharField(max_length=200, blank=True, help_text="Empty while the first verdict stands.")
-    skills_version = models.CharField(max_length=16, blank=True)
+    request = models.TextField(default="", help_text="The sentence that asks most clearly.")
+    machine = models.CharField(max_length=16, default="", help_text="A hash of the program that wrote it.")
+    is_for_reader = models.BooleanField(default=False, help_text="Nobody else is asked.")
+    is_offer = models.BooleanField(default=False, help_text="It lapses at its deadline.")
+    asks_for_work = models.BooleanField(default=False, help_text="What it asks for outlasts any meeting.")
+    occasion = models.DateField(null=True, help_text="The last day of what it invites the reader to.")
 
-    # What holds once the reader's corrections and rules are applied.
-    payment = models.JSONField(null=True)
+    update = models.CharField(max_length=16, choices=Update, default="")
+    update_about = models.TextField(default="", help_text="The words that say which request, if any do.")
+    new_deadline = models.DateField(null=True)
+
+    class Meta:
+        verbose_name_plural = "traits"
+
+    def __str__(self) -> str:
+        return f"Traits of message {self.pk}"
+
+
+class Verdict(models.Model):
+    """The bucket that holds once the reader's corrections and rules are applied, and why."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="verdict")
+    judgment = models.OneToOneField(Judgment, models.CASCADE, help_text="The model's, if there is one.")
     bucket = models.CharField(max_length=8)
     reason = models.TextField()
     decided_by = models.CharField(max_length=16)
     unsure = models.BooleanField(default=False)
     surfaced = models.BooleanField(default=False)
     muted = models.BooleanField(default=False)
-
-    # Getting it to the model.
-    claimed_by_job = models.BigIntegerField(null=True, db_index=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    attempted_model = models.CharField(max_length=200, blank=True)
+    suspicious = models.BooleanField(default=False)
 
     class Meta:
         indexes = [models.Index(fields=["bucket", "message"], name="verdicts_by_bucket")]
@@ -137,34 +161,29 @@ class Verdict(models.Model):
     def __str__(self) -> str:
         return f"{self.bucket} ({self.decided_by})"
 
-    def adopt(self, judgment: Judgment) -> None:
-        self.judged_bucket, self.judged_reason = judgment.bucket, judgment.reason
-        self.category, self.summary, self.importance = (
-            judgment.category,
-            judgment.summary,
-            judgment.importance,
-        )
-        self.topics, self.deadline = judgment.topics, judgment.deadline
-        self.payment = self.judged_payment = judgment.payment and judgment.payment.model_dump(mode="json")
-        self.meeting = judgment.meeting and judgment.meeting.model_dump(mode="json")
 
-    def found_payment(self) -> Payment | None:
-        return Payment(**self.payment) if self.payment and not self.suspicious else None
+class QueuedMessage(models.Model):
+    """A message that no model has judged yet."""
 
-    def found_meeting(self) -> Meeting | None:
-        return Meeting(**self.meeting) if self.meeting and not self.suspicious else None
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="queued")
+    claimed_by_job = models.BigIntegerField(null=True, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    attempted_model = models.CharField(max_length=200, blank=True)
 
-    def found_journeys(self) -> list[Meeting]:
-        return [] if self.suspicious else [Meeting(**journey) for journey in self.journeys]
+    def __str__(self) -> str:
+        return f"Message {self.pk} in the queue"
 
 
 class OwnWords(models.Model):
-    """What the reader asked for and promised in a message of theirs. Either sentence may be empty."""
+    """What the reader asked for, promised and delivered in a message of theirs. Any sentence may be empty."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="own_words")
     request = models.TextField()
     promise = models.TextField()
     due = models.DateField(null=True)
+    delivery = models.TextField(default="", help_text="It hands something over, or says that it is done.")
+    is_answer = models.BooleanField(default=False, help_text="It neither asks, promises nor puts off.")
+    withdraws = models.BooleanField(default=False)
     version = models.CharField(max_length=32, default="")
 
     def __str__(self) -> str:
@@ -178,13 +197,3 @@ class Correction(models.Model):
 
     def __str__(self) -> str:
         return f"Message {self.pk} is {self.bucket}"
-
-
-class PaymentFix(models.Model):
-    """A message's payment as the reader gave it. Null leaves it out of the ledger."""
-
-    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="payment_fix")
-    payment = models.JSONField(null=True)
-
-    def __str__(self) -> str:
-        return f"Payment of message {self.pk}"

@@ -1,20 +1,15 @@
-"""Decides a message's bucket and payment from the reader's correction and rules, and the judge's view."""
+"""Decides a message's bucket from the reader's correction and rules, and the judge's view."""
 
 import re
-from typing import cast
 
 from django.db.models import QuerySet
 
-from apps.core.models import Preferences
 from apps.mail.models import Message
-from apps.money.finder import find_payment
-from apps.money.payment import Payment
-from apps.runs.models import Json
-from apps.triage.models import Correction, PaymentFix, SenderRule, Verdict
+from apps.triage.models import Correction, SenderRule, Verdict
 
 Match, Effect = SenderRule.Match, SenderRule.Effect
 
-DECIDED_FIELDS = ["bucket", "reason", "decided_by", "unsure", "surfaced", "muted", "suspicious", "payment"]
+DECIDED_FIELDS = ["bucket", "reason", "decided_by", "unsure", "surfaced", "muted", "suspicious"]
 
 
 def ranked_rules(draft: SenderRule | None = None) -> list[SenderRule]:
@@ -51,55 +46,39 @@ class Wishes:
     def __init__(self, draft: SenderRule | None = None) -> None:
         """`draft` is a rule, or an edit to one, that is not saved yet."""
         self.rules = ranked_rules(draft)
-        self.payments = dict(PaymentFix.objects.values_list("message", "payment"))
         self.corrections = dict(Correction.objects.values_list("message", "bucket"))
+
+    def rules_for(self, message: Message) -> list[SenderRule]:
+        return [rule for rule in self.rules if matches(rule, message)]
 
 
 def decide(verdict: Verdict, wishes: Wishes) -> None:
-    matching = [rule for rule in wishes.rules if matches(rule, verdict.message)]
-    is_fixed = verdict.pk in wishes.payments
-    verdict.payment = wishes.payments[verdict.pk] if is_fixed else payment_under(matching, verdict)
-    rule = next((rule for rule in matching if rule.effect != Effect.NONE), None)
+    judgment, traits = verdict.judgment, verdict.message.traits
+    rule = next((rule for rule in wishes.rules_for(verdict.message) if rule.effect != Effect.NONE), None)
     effect = rule.effect if rule else None
     verdict.surfaced, verdict.muted = effect == Effect.SURFACE, effect == Effect.MUTE
     correction = wishes.corrections.get(verdict.pk)
-    verdict.suspicious = bool(verdict.suspicion) and correction in (None, "noise")
+    verdict.suspicious = bool(traits.suspicion) and correction in (None, "noise")
     if correction and not verdict.suspicious:
         verdict.bucket, verdict.decided_by, verdict.reason = correction, "correction", "You moved it here."
         verdict.surfaced, verdict.muted = False, verdict.muted and correction == "noise"
     elif verdict.suspicious:
         # A forged sender must not gain from a rule made for the real one.
         verdict.bucket, verdict.decided_by, verdict.surfaced = "noise", "builtin", False
-        verdict.reason = verdict.suspicion
+        verdict.reason = traits.suspicion
     elif rule:
         verdict.bucket, verdict.decided_by = bucket_under(rule, verdict), "rule"
         verdict.reason = f"Your rule for the {rule}."
     else:
-        verdict.bucket, verdict.reason = verdict.judged_bucket, verdict.judged_reason
-        verdict.decided_by = "model" if verdict.model else "builtin"
+        verdict.bucket, verdict.reason = judgment.bucket, judgment.reason
+        verdict.decided_by = judgment.judge
     buried = verdict.bucket == "noise" and (verdict.muted or verdict.decided_by == "model")
-    verdict.unsure = buried and verdict.surely_action and not (verdict.suspicious or correction)
-
-
-def payment_under(matching: list[SenderRule], verdict: Verdict) -> Json | None:
-    currency = next((rule.currency for rule in matching if rule.currency), "")
-    is_financial = any(rule.financial for rule in matching)
-    if not currency and not is_financial:
-        return cast(Json | None, verdict.judged_payment)
-    payment = Payment(**verdict.judged_payment) if verdict.judged_payment else None
-    if is_financial and not (payment and payment.direction):
-        sent, home = verdict.message.sent_at.date(), Preferences.load().currency
-        payment = find_payment(verdict.message, sent, home, sender_currency=currency, always_financial=True)
-        if payment and not payment.direction:
-            payment.direction = "charged"  # the reader has said that it counts
-    elif payment and currency in payment.possible_currencies:
-        payment.currency = currency
-    return payment.model_dump(mode="json") if payment else None
+    verdict.unsure = buried and traits.surely_action and not (verdict.suspicious or correction)
 
 
 def bucket_under(rule: SenderRule, verdict: Verdict) -> str:
     if rule.effect == Effect.SURFACE:
-        return "action" if verdict.asks or verdict.judged_bucket == "action" else "fyi"
+        return "action" if verdict.message.traits.asks or verdict.judgment.bucket == "action" else "fyi"
     return "noise" if rule.effect == Effect.MUTE else rule.effect
 
 

@@ -7,10 +7,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from apps.core.chunks import chunks
 from apps.core.clock import Window
+from apps.core.models import Preferences
+from apps.mail.changes import note_changed
 from apps.mail.models import Message, covered_by, messages_from
 from apps.triage import rules
-from apps.triage.models import OwnWords, SenderRule, Verdict
+from apps.triage.assessments import forget_assessments, with_grounds
+from apps.triage.mentions import settle_mentions
+from apps.triage.models import OwnWords, QueuedMessage, SenderRule, Verdict
 
 CHUNK = 100
 
@@ -25,24 +30,29 @@ def include_unjudged(window: Window, source_id: int, since: datetime) -> None:
     messages_from([source_id]).filter(passed, outgoing=False, verdict=None).update(caught_up_at=window.until)
 
 
+@transaction.atomic
 def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
     """A first verdict costs nothing to give again. The model's stands unless it saw only a fragment."""
-    verdict = Verdict.objects.filter(message=message)
-    (verdict if much else verdict.filter(model="", claimed_by_job=None)).delete()
+    if much or QueuedMessage.objects.filter(message=message, claimed_by_job=None).exists():
+        forget_assessments(message)
     OwnWords.objects.filter(message=message).delete()
+    note_changed([message.pk])
 
 
 @transaction.atomic
 def decide_again(verdicts: QuerySet[Verdict]) -> None:
     """Bring verdicts in line with the reader's corrections and rules, with no model call."""
+    Preferences.lock()
     wishes = rules.Wishes()
-    changed = []
-    for verdict in verdicts.select_related("message").iterator(CHUNK):
-        before = [getattr(verdict, name) for name in rules.DECIDED_FIELDS]
-        rules.decide(verdict, wishes)
-        if before != [getattr(verdict, name) for name in rules.DECIDED_FIELDS]:
-            changed.append(verdict)
-    Verdict.objects.bulk_update(changed, rules.DECIDED_FIELDS, batch_size=CHUNK)
+    for ids in chunks(list(verdicts.values_list("pk", flat=True)), CHUNK):
+        chunk, changed = list(with_grounds(Verdict.objects.filter(pk__in=ids))), []
+        for verdict in chunk:
+            before = [getattr(verdict, name) for name in rules.DECIDED_FIELDS]
+            rules.decide(verdict, wishes)
+            if before != [getattr(verdict, name) for name in rules.DECIDED_FIELDS]:
+                changed.append(verdict)
+        Verdict.objects.bulk_update(changed, rules.DECIDED_FIELDS)
+        note_changed({verdict.pk for verdict in changed} | settle_mentions(chunk, wishes))
 
 
 def reapply_rules(instance: SenderRule, created: bool = True, **kwargs: Any) -> None:
@@ -54,7 +64,7 @@ def moved_by(draft: SenderRule) -> Iterator[tuple[Verdict, str]]:
     """Each verdict as it would be with this rule, newest first, and its present bucket. Nothing is saved."""
     wishes = rules.Wishes(draft)
     reach = Verdict.objects.all() if draft.pk else rules.reach_of(draft)
-    for verdict in reach.select_related("message").order_by("-message__received_at").iterator(CHUNK):
+    for verdict in with_grounds(reach).order_by("-message__received_at").iterator(CHUNK):
         before = verdict.bucket
         rules.decide(verdict, wishes)
         if verdict.bucket != before:

@@ -16,7 +16,8 @@ from apps.skills.models import Skill
 from apps.triage.agent.backlog import BATCH_SIZES
 from apps.triage.agent.definition import agent_for
 from apps.triage.agent.judge import Judge
-from apps.triage.builtin.classifier import first_verdict
+from apps.triage.assessments import Assessment, stored_assessments
+from apps.triage.builtin.classifier import assess
 from apps.triage.evaluation.labelled import from_corrections, from_folder
 from apps.triage.evaluation.scoring import score
 from apps.triage.models import Verdict
@@ -33,14 +34,13 @@ def evaluate(run: RunContext) -> Json:
         load_litellm()  # before the clock starts
     started = time.monotonic()
     # The corrections are left out, as they would give the answers away.
-    judged = [
-        (first_verdict(message, mail.preferences, mail.zone, mail.history.relation(message)), label)
-        for message, label in mail.cases
-    ]
+    firsts = [assess(m, mail.preferences, mail.zone, mail.history.relation(m)) for m, _ in mail.cases]
+    by_model: dict[int, Assessment] = {}
     if name:
         judge = Judge(run, model_named(name), mail.zone, None, "eval")
         judge.preferences, judge.examples = mail.preferences, []
-        judge_all(judge, [verdict for verdict, _ in judged])
+        by_model = judge_all(judge, firsts)
+    judged = [(by_model.get(at, firsts[at]), label) for at, (_, label) in enumerate(mail.cases)]
     usage = Run.objects.values("model_calls", "tokens").get(pk=run.run.pk)
     about = {
         "judge": name or "builtin",
@@ -58,33 +58,38 @@ def try_skill(run: RunContext) -> Json:
     judge = Judge(run, model_named(run.payload["model"]), Preferences.load().zone, None, "trial")
     judge.agent, judge.categories = agent_for(None, [Skill(**run.payload["skill"])])
     recent = Verdict.objects.filter(muted=False, suspicious=False).order_by("-message__received_at")
-    verdicts = list(recent.select_related("message")[:TRIAL_MESSAGES])
-    before = [f"{verdict.judged_bucket}, {verdict.category}" for verdict in verdicts]
-    for verdict in verdicts:
-        verdict.model = ""
-    judge_all(judge, verdicts)
+    stored = stored_assessments(list(recent.values_list("pk", flat=True)[:TRIAL_MESSAGES]))
+    tried = judge_all(judge, stored)
+
+    def outcome(assessment: Assessment) -> str:
+        return f"{assessment.judgment.bucket}, {assessment.judgment.category}"
+
     rows = [
         {
-            "subject": v.message.subject,
-            "before": was,
-            "after": v.model and f"{v.judged_bucket}, {v.category}",
-            "summary": v.summary,
+            "subject": before.message.subject,
+            "before": outcome(before),
+            "after": outcome(tried[at]) if at in tried else "",
+            "summary": tried.get(at, before).judgment.summary,
         }
-        for v, was in zip(verdicts, before, strict=True)
+        for at, before in enumerate(stored)
     ]
     run.save_artifact(TRIAL, json.dumps(rows, indent=1, ensure_ascii=False).encode())
     return {"messages": len(rows)}
 
 
-def judge_all(judge: Judge, verdicts: list[Verdict]) -> None:
-    """With the batches and retries of a triage."""
+def judge_all(judge: Judge, firsts: list[Assessment]) -> dict[int, Assessment]:
+    """Returns the model's views by position, after the batches and retries of a triage."""
+    judged: dict[int, Assessment] = {}
+    alone = {at for at, first in enumerate(firsts) if first.traits.addresses_an_ai}
     for size in BATCH_SIZES:
-        waiting = sorted((v for v in verdicts if not v.model), key=lambda verdict: verdict.addresses_an_ai)
+        waiting = sorted((at for at in range(len(firsts)) if at not in judged), key=alone.__contains__)
         while waiting:
-            batch = judge.that_fit([v for v in waiting[:size] if not v.addresses_an_ai] or waiting[:1])
+            positions = [at for at in waiting[:size] if at not in alone] or waiting[:1]
+            batch = judge.that_fit([firsts[at] for at in positions])
             del waiting[: len(batch)]
             with suppress(UnusableAnswer):
-                for position, claim in judge.ask(batch).items():
-                    judge.adopt(batch[position], claim)
-            done = sum(bool(verdict.model) for verdict in verdicts)
-            judge.run.emit("eval.progress", f"The model has judged {done} of {len(verdicts)}.", judged=done)
+                for place, claim in judge.ask(batch).items():
+                    judged[positions[place]], _ = judge.grounded(batch[place], claim)
+            text = f"The model has judged {len(judged)} of {len(firsts)}."
+            judge.run.emit("eval.progress", text, judged=len(judged))
+    return judged

@@ -11,7 +11,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from selectolax.lexbor import LexborHTMLParser
 
-from apps.briefing.models import Mark
+from apps.followups.models import Mark
 from apps.harness.models import Approval
 from apps.mail.models import Message
 from apps.runs.models import Run

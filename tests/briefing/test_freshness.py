@@ -1,12 +1,14 @@
 """A source that is switched off, or overdue, is named above the headline and allows no all-clear."""
 
+import json
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
-from apps.briefing.live import live_digest
+from apps.briefing.digest import as_digest
+from apps.briefing.live import live_briefing
 from apps.core.timetable import TRIAGE_TASK, set_timetable
 from apps.mail.models import Source
 from apps.runs.models import Run
@@ -39,7 +41,7 @@ def test_a_source_that_is_switched_off_is_named_and_its_requests_stay(inbox, cli
     assert cli("triage", "--format", "markdown").out.startswith("> inbox was skipped.")
     page = Run.objects.first().artifacts.get(name="dashboard.html").content.decode()
     assert page.index("It is switched off") < page.index("<h1>")
-    assert open_actions(live_digest()) == ["Lease"]
+    assert open_actions(json.loads(as_digest(live_briefing()))) == ["Lease"]
 
     Source.objects.update(enabled=True)
     assert top_of(reader)[1].startswith("1 thing needs you")
@@ -52,7 +54,7 @@ def test_no_model_gives_an_all_clear_beside_one_that_is_off(inbox, tmp_path, cli
         cli("source", "add", folder.path)
     assert digest()["headline"] == "Here is your morning."
     Source.objects.filter(name="other").update(enabled=False)
-    for found in (live_digest(), digest()):
+    for found in (json.loads(as_digest(live_briefing())), digest()):
         assert found["headline"] == "This briefing is incomplete: other is switched off."
         assert [source["status"] for source in found["sources"]] == ["done", "skipped"]
 

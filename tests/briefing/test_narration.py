@@ -7,7 +7,8 @@ from apps.core.models import Preferences
 from apps.harness.llm import estimate_tokens
 from apps.harness.models import AgentModel, LanguageModel
 from apps.runs.models import Event, Run
-from apps.triage.models import Verdict
+from apps.triage.models import Judgment, QueuedMessage, Verdict
+from apps.triage.verdicts import decide_again
 from tests.support.mail import BULK, by_subject
 from tests.support.scripted_model import Call, Failure, answer, brief_narration, verdict
 
@@ -216,9 +217,9 @@ def test_two_thousand_messages_are_narrated_within_an_8k_context(triage, inbox, 
         )
     triage()
     for rest, category in enumerate(["personal", "work", "newsletter"]):
-        Verdict.objects.alias(rest=F("pk") % 3).filter(rest=rest).update(
-            bucket="fyi", category=category, model="m"
-        )
+        Judgment.objects.alias(rest=F("pk") % 3).filter(rest=rest).update(bucket="fyi", category=category)
+    QueuedMessage.objects.all().delete()
+    decide_again(Verdict.objects.all())
     monkeypatch.setenv("NEXO_MAIL_MODEL", "openai/scripted")
     assert triage()["run"]["status"] == "done"
     assert 1 < len(model.requests) <= 4

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 from selectolax.lexbor import LexborHTMLParser
 
+from apps.briefing.outline import day
 from apps.dashboard.models import Visits
 from apps.dashboard.setup_forms import FIELDS_OF
 from apps.harness.models import LanguageModel
@@ -60,7 +61,7 @@ def test_day_two_marks_what_is_new_folds_what_was_seen_and_lists_what_closed(loo
         "Re: Mine", "Could you check the figures?", sender="bo@firm.example", replies_to="m@t", at=ago()
     )
     assert look("h3") == look("summary:has(.new) h3") == ["Re: Mine"]
-    assert sorted(look("#closed .row > span")) == ["Answered you replied", "Mine they replied"]
+    assert sorted(look("#closed .row > span")) == ["Answered You replied.", "Mine They replied."]
     reader.post("/act/", {"do": "open", "ids": Message.objects.get(subject="Answered").pk})
     assert sorted(look("#action h3")) == ["Answered", "Re: Mine"]
 
@@ -162,7 +163,10 @@ def test_a_payment_is_fixed_excluded_and_exported_as_text(look, reader, inbox):
     reader.post(page, fixed)
     assert look("#money-EUR .months strong", "/money/")[-1] == "1,200.50"
     reader.post(page, {"exclude": ""})
-    assert (look(".months", "/money/"), look("#excluded span", "/money/")) == ([], ["Receipt"])
+    assert (look(".months", "/money/"), look("#excluded span", "/money/")) == (
+        [],
+        [f"Shop, 1,200.50 EUR, {day(timezone.localtime(ago()))}"],
+    )
     reader.post(page, {"restore": ""})
     assert look(".months strong", "/money/")[-1] == "9.00"
 
@@ -261,7 +265,9 @@ def test_a_typed_amount_is_read_whole_or_refused(look, reader, inbox, typed, cur
     }
     answer = reader.post(f"/messages/{Message.objects.get().pk}/payment/", fixed)
     assert ("Give an amount" in answer.text) == (not stored)
-    assert Message.objects.get().verdict.payment["amount"] == (stored or "9.00")
+    assert [
+        line["amount"] for line in csv.DictReader(io.StringIO(reader.get("/money/payments.csv").text))
+    ] == [stored or "9.00"]
 
 
 def test_a_receipt_in_dinars_keeps_its_three_decimals(look, inbox):

@@ -8,12 +8,10 @@ from django.urls import reverse
 from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
-from apps.briefing import facts, live
 from apps.dashboard import urls
 from apps.dashboard.templatetags.briefing import with_code
 from apps.dashboard.views import runs
 from apps.harness.models import Transcript
-from apps.mail.models import Message
 from apps.operations.reader import sign_in_link
 from apps.runs.models import Run
 from apps.triage.models import SenderRule
@@ -95,24 +93,20 @@ def test_surfaced_mail_is_never_folded_away(reader, run, inbox):
     assert len(html(reader.get("/folded/fyi/")).css(".card")) == 10
 
 
-def test_the_page_lists_only_so_many_old_actions_and_says_so(reader, cli, inbox, monkeypatch):
-    monkeypatch.setattr(live.live_digest, "__defaults__", (2,))
-    monkeypatch.setattr(facts, "FIRST_CHUNK", 1)
-    for months in (3, 4, 5, 6, 7):
-        inbox.add(f"Month {months}", "Could you sign it?", at=recently() - timedelta(days=30 * months))
+def test_every_open_action_is_counted_and_can_be_reached_however_many(reader, cli, inbox):
+    for number in range(160):
+        inbox.add(f"Form {number}", "Could you sign it?", at=recently() - timedelta(days=100 + number))
     cli("triage", inbox.path, "--since", "2000-01-01")
 
-    def listed():
-        page = html(reader.get("/"))
-        return [title.text() for title in page.css("#action h3")], "More actions from before" in page.text()
+    def titles(path):
+        return [title.text() for title in html(reader.get(path)).css(".card h3")]
 
-    assert listed() == (["Month 3", "Month 4"], True)
-    assert html(reader.get("/")).css_first("h1").text().startswith("At least 2 things need you")
-    assert len(cli("triage", inbox.path, "--format", "json").json["action"]) == 5
-    reader.post(reverse("act"), {"do": "done", "ids": Message.objects.get(subject="Month 3").pk})
-    assert listed() == (["Month 4", "Month 5"], True)
-    assert "Closed 3 items" in reader.post(reverse("act"), {"do": "older", "days": 130}).text
-    assert listed() == (["Month 4"], False)
+    assert html(reader.get("/")).css_first("h1").text().startswith("160 things need you")
+    assert html(reader.get("/")).css_first("#more-action summary").text() == "148 more"
+    pages = [*titles("/"), *titles("/folded/action/"), *titles("/folded/action/?from=100")]
+    assert pages == [f"Form {number}" for number in range(160)]
+    assert "Closed 158 items" in reader.post(reverse("act"), {"do": "older", "days": 102}).text
+    assert titles("/") == ["Form 0", "Form 1"]
 
 
 def test_markup_in_mail_stays_text(reader, run, inbox, model):

@@ -10,7 +10,7 @@ import pytest
 from apps.harness import llm
 from apps.harness.errors import ContextExceeded, ModelUnavailable
 from apps.harness.models import LanguageModel
-from apps.triage.models import Verdict
+from apps.triage.models import Judgment
 from tests.support.waiting import free_port, is_listening, wait_for
 
 WEIGHTS = Path(__file__).parents[2] / ".cache" / "smollm2"
@@ -48,7 +48,7 @@ def test_a_run_stores_verdicts_decided_by_the_model(ollama, cli, inbox):
     outcome = cli("triage", inbox.path, "--now", "2026-03-12T09:00", "--format", "json")
     assert outcome.status in (0, 3), outcome.err  # so small a model may fail at narration
     assert "model" in {message["decided_by"] for message in outcome.json["messages"]}
-    assert Verdict.objects.filter(model="ollama_chat/smol").exclude(skills_version="").exists()
+    assert Judgment.objects.filter(model="ollama_chat/smol").exclude(version="").exists()
     assert outcome.json["run"]["tokens"] > 0
 
 

@@ -100,7 +100,7 @@ def test_gmail(dovecot, add, digest, model):
             message["subject"]: message.get("filed_in") for batch in model.batches for message in batch.mail
         }
         assert shown["Sale"] == "Gmail's Promotions"
-        assert not Message.objects.get(subject="Sale").verdict.surely_action
+        assert not Message.objects.get(subject="Sale").traits.surely_action
 
         with account.mail_program() as program:
             program.delete_messages([1])

@@ -12,7 +12,7 @@ from apps.mail.models import Message, Source
 from apps.mail.sources import file_source
 from apps.pipeline.starting import start_triage
 from apps.runs.models import Checkpoint, Run
-from apps.triage.models import Verdict
+from apps.triage.models import Judgment
 from tests.support.mail import ME, NOW, Inbox, days_ago, invitation
 from tests.support.nursery import nursery
 from tests.support.scripted_model import answer, verdict
@@ -89,7 +89,7 @@ def test_a_run_survives_its_worker_being_killed_at_any_point(begin, model):
             time.sleep(chance.random() / 100)
             workers.kill_worker()
             stages.add(run.events.last().type.partition(".")[0])
-            stored = set(Verdict.objects.exclude(model="").values_list("message__subject", flat=True))
+            stored = set(Judgment.objects.exclude(model="").values_list("message__subject", flat=True))
             asked = len(model.batches)
             workers.start_worker()
             assert outcome(run) == expected, f"killed after event {seq}"

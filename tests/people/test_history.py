@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from apps.briefing.marks import mark
+from apps.followups.marks import mark
 from apps.mail.models import Envelope, Message
 from apps.people.models import Correspondent
 from apps.people.records import history_for

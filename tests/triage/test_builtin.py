@@ -12,7 +12,7 @@ from apps.mail.store import as_message
 from apps.text.amounts import find_amounts
 from apps.text.dates import find_days
 from apps.text.times import find_times
-from apps.triage.builtin.classifier import first_verdict
+from apps.triage.builtin.classifier import assess
 from tests.support.mail import BULK, ME, NOW, ZONE, days_ago, invitation, mail
 
 SHOP = "Shop <no-reply@shop.example>"
@@ -21,7 +21,7 @@ TUESDAY = date(2026, 3, 10)
 
 def judged(*arguments, currency="USD", **parts):
     message = as_message(parse(mail(*arguments, **parts)), Fetched(Listed(""), b""), NOW)
-    return first_verdict(message, Preferences(addresses=ME, currency=currency), ZONE)
+    return assess(message, Preferences(addresses=ME, currency=currency), ZONE)
 
 
 @pytest.mark.parametrize(
@@ -40,27 +40,27 @@ def judged(*arguments, currency="USD", **parts):
     ],
 )
 def test_buckets(text, parts, bucket):
-    assert judged("Subject", text, **parts).judged_bucket == bucket
+    assert judged("Subject", text, **parts).judgment.bucket == bucket
 
 
 def test_a_demand_in_list_mail_is_an_action_with_its_deadline():
     verdict = judged("Membership", "Please confirm by Friday or your membership ends.", headers=BULK)
-    assert (verdict.judged_bucket, verdict.deadline) == ("action", date(2026, 3, 13))
+    assert (verdict.judgment.bucket, verdict.judgment.deadline) == ("action", date(2026, 3, 13))
 
 
 def test_a_proposed_time_counts_from_the_day_it_was_sent():
     verdict = judged("Patch", "Have you looked at my patch? Could we talk Thursday at 9?", at=days_ago(2))
-    assert (verdict.judged_bucket, verdict.meeting["start"]) == ("action", "2026-03-12T09:00:00-05:00")
+    assert (verdict.judgment.bucket, verdict.meeting.start) == ("action", "2026-03-12T09:00:00-05:00")
 
 
 @pytest.mark.parametrize(("where", "offset"), [("Pacific time", "-07:00"), ("at 1200 Pacific Ave", "-05:00")])
 def test_a_zone_counts_only_beside_a_time(where, offset):
-    assert judged("Visit", f"Let us meet on March 16 at 3pm {where}.").meeting["start"].endswith(offset)
+    assert judged("Visit", f"Let us meet on March 16 at 3pm {where}.").meeting.start.endswith(offset)
 
 
 def test_a_calendar_part_gives_the_meeting_and_a_broken_one_costs_nothing():
     meeting = judged(calendar=invitation(";TZID=India Standard Time:20260910T133000")).meeting
-    assert (meeting["title"], meeting["start"], meeting["rsvp"]) == (
+    assert (meeting.title, meeting.start, meeting.rsvp) == (
         "Planning",
         "2026-09-10T13:30:00+05:30",
         True,
@@ -96,7 +96,7 @@ def test_the_total_is_the_payment_and_a_bare_dollar_is_the_readers():
     payment = judged(
         "Receipt", "Subtotal $10.00\nTax $1.60\nTotal $11.60", sender=SHOP, currency="MXN"
     ).payment
-    assert [payment[name] for name in ("amount", "currency", "direction", "evidence")] == [
+    assert [str(getattr(payment, name)) for name in ("amount", "currency", "direction", "evidence")] == [
         "11.60",
         "MXN",
         "charged",
@@ -106,7 +106,7 @@ def test_the_total_is_the_payment_and_a_bare_dollar_is_the_readers():
 
 def test_an_advertised_price_is_no_payment_and_an_unclear_direction_is_not_guessed():
     assert judged("Sale", "Boots for $89.00, 30% off.", headers=BULK).payment is None
-    assert judged("Alert", "A transaction of $75.00 took place.", sender=SHOP).payment["direction"] is None
+    assert judged("Alert", "A transaction of $75.00 took place.", sender=SHOP).payment.direction is None
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ TEAM = f"{ME}, kevin.roth@firm.example"
 
 
 def told(verdict):
-    return verdict.payment and "{amount} {currency} {direction}".format(**verdict.payment)
+    return verdict.payment and "{amount} {currency} {direction}".format(**vars(verdict.payment))
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def told(verdict):
 def test_a_payment_is_the_readers_own_money(subject, text, sender, payment):
     verdict = judged(subject, text, sender=sender)
     assert told(verdict) == payment
-    assert verdict.judged_bucket != "action"
+    assert verdict.judgment.bucket != "action"
 
 
 def test_an_invoice_that_a_colleague_passes_round_is_the_firms():
@@ -116,7 +116,11 @@ def test_an_invoice_that_a_colleague_passes_round_is_the_firms():
 )
 def test_a_bill_in_italian_dutch_or_polish(subject, text, payment):
     verdict = judged(subject, text, sender=SHOP)
-    assert (told(verdict), verdict.judged_bucket, verdict.deadline) == (payment, "action", date(2026, 4, 2))
+    assert (told(verdict), verdict.judgment.bucket, verdict.judgment.deadline) == (
+        payment,
+        "action",
+        date(2026, 4, 2),
+    )
 
 
 @pytest.mark.parametrize(
@@ -152,7 +156,7 @@ def test_a_bill_in_italian_dutch_or_polish(subject, text, payment):
 )
 def test_a_notice_needs_the_reader_only_if_something_is_lost(text, parts, deadline):
     verdict = judged("News", text, **parts)
-    assert (verdict.judged_bucket == "action", verdict.deadline) == (bool(deadline), deadline)
+    assert (verdict.judgment.bucket == "action", verdict.judgment.deadline) == (bool(deadline), deadline)
 
 
 @pytest.mark.parametrize(
@@ -171,13 +175,13 @@ def test_a_notice_needs_the_reader_only_if_something_is_lost(text, parts, deadli
     ],
 )
 def test_a_request_counts_by_who_asks_whom(text, parts, is_action):
-    assert (judged("Figures", text, **parts).judged_bucket == "action") is is_action
+    assert (judged("Figures", text, **parts).judgment.bucket == "action") is is_action
 
 
 def test_a_date_outside_the_request_is_no_deadline():
     text = "Could you send me the floor plan?\n\nI'll have the model built by March 20."
     verdict = judged("Plan", text)
-    assert (verdict.judged_bucket, verdict.deadline) == ("action", None)
+    assert (verdict.judgment.bucket, verdict.judgment.deadline) == ("action", None)
 
 
 def test_an_invitation_has_no_deadline_after_its_event():
@@ -185,15 +189,15 @@ def test_an_invitation_has_no_deadline_after_its_event():
         "Leaving do",
         "My last day is Friday 27 March. Can you join us for drinks on Thursday 26 March at 6pm?",
     )
-    assert (verdict.judged_bucket, verdict.meeting["start"][:10]) == ("action", "2026-03-26")
-    assert verdict.deadline is None
+    assert (verdict.judgment.bucket, verdict.meeting.start[:10]) == ("action", "2026-03-26")
+    assert verdict.judgment.deadline is None
 
 
 @pytest.mark.parametrize(("note", "bucket"), [("", "fyi"), ("This one is yours.\n\n", "action")])
 def test_a_forward_with_no_word_of_its_own_asks_nothing(monkeypatch, note, bucket):
     monkeypatch.setattr(classifier, "bucket_chances", lambda *_: {"action": 0.6, "fyi": 0.3, "noise": 0.1})
     forwarded = "---------- Forwarded message ----------\nFrom: hall@town.example\n\nPlease reply today!"
-    assert judged("Fwd: Tickets", note + forwarded).judged_bucket == bucket
+    assert judged("Fwd: Tickets", note + forwarded).judgment.bucket == bucket
 
 
 def test_a_market_report_holds_no_meeting():
@@ -221,7 +225,7 @@ def test_a_market_report_holds_no_meeting():
     ],
 )
 def test_a_summary_asks_or_tells(text, summary):
-    assert judged("Note", text).summary == summary
+    assert judged("Note", text).judgment.summary == summary
 
 
 def test_an_unmarked_out_of_office_reply_asks_and_answers_nothing(triage, inbox):
@@ -282,9 +286,9 @@ def test_what_is_still_owed(text, payment):
 @pytest.mark.parametrize("day", ["Saturday, March 21", "Monday, April 27", "Tuesday, September 22"])
 def test_a_bill_to_pay_by_hand_is_an_action_though_it_asks_nothing(day):
     verdict = judged("Your water bill is ready", f"Amount due $63.40\nPayment is due by {day}.", sender=SHOP)
-    assert verdict.judged_bucket == "action"
+    assert verdict.judgment.bucket == "action"
 
 
 def test_a_request_may_stand_in_the_subject():
     verdict = judged("Could you lock up on Friday?", "Thanks\n\nSent from my iPhone")
-    assert (verdict.judged_bucket, verdict.summary) == ("action", "Could you lock up on Friday?")
+    assert (verdict.judgment.bucket, verdict.judgment.summary) == ("action", "Could you lock up on Friday?")

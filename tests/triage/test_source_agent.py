@@ -9,7 +9,7 @@ from apps.core.models import Preferences
 from apps.harness.models import LanguageModel
 from apps.runs.models import Event
 from apps.skills.models import Skill
-from apps.triage.models import Verdict
+from apps.triage.models import Judgment
 from tests.support.mail import BULK, by_subject, days_ago, invitation
 from tests.support.scripted_model import Call, Failure, all_fyi, answer, verdict
 from tests.support.waiting import free_port
@@ -50,7 +50,7 @@ def test_a_verdict_is_stored_with_its_model_and_skills_and_an_edit_affects_new_m
     triage()
     assert [message["subject"] for message in model.batches[1].mail] == ["Second"]
     assert "about tea" in model.batches[1].body["messages"][0]["content"]
-    assert Verdict.objects.filter(model="openai/scripted").values("skills_version").distinct().count() == 2
+    assert Judgment.objects.filter(model="openai/scripted").values("version").distinct().count() == 2
 
 
 def test_likely_actions_and_then_the_newest_go_first(triage, inbox, model):

@@ -48,12 +48,11 @@ def test_it_is_sorted_again_once_and_keeps_all_that_the_reader_did(released):
     assert (found["By a model"]["summary"], found["By a model"]["decided_by"]) == ("Move the boat.", "model")
     assert [item["subject"] for item in digest["waiting"]] == ["My question"]
     assert (
-        released.python("print(Verdict.objects.get(message__subject='Old receipt').payment['amount'])")
-        == "14.00"
+        released.python("print(Transaction.objects.get(first_message__subject='Old receipt').amount)") == "14"
     )
 
     assert {**released.json("triage", "--now", NOW.isoformat()), "run": None} == {**digest, "run": None}
-    assert released.python("print(Event.objects.filter(type='verdicts.renewed').count())") == "1"
+    assert released.python("print(Run.objects.filter(events__type='verdicts.renewed').count())") == "1"
 
 
 def test_a_bridge_keeps_accepting_its_certificate_and_the_last_sync_is_known(tmp_path):

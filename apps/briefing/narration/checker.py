@@ -3,9 +3,11 @@
 import re
 from typing import Any
 
-from apps.briefing.facts import Entry, Facts
+from apps.briefing.facts import Facts
 from apps.briefing.narration.definition import MAX_CARDS, TEXT_LENGTH, TITLE_LENGTH
+from apps.briefing.types import ListedMessage
 from apps.core.text import one_line
+from apps.mail.models import Message
 from apps.runs.models import Json
 from apps.triage.figures import stands_in
 
@@ -18,15 +20,15 @@ ALL_CLEAR = re.compile(r"\b(nothing|all (is )?(clear|quiet)|caught up)\b", re.I)
 
 
 class Checker:
-    def __init__(self, facts: Facts, shown: dict[int, Entry], sums: list[Json]) -> None:
-        self.window, self.shown = facts.window, {str(pk): entry for pk, entry in shown.items()}
+    def __init__(self, facts: Facts, shown: dict[int, ListedMessage], sums: list[Json]) -> None:
+        self.window, self.shown = facts.window, {str(pk): message for pk, message in shown.items()}
         self.totals = " ".join(
             f"{block['currency']} {value}"
             for block in sums
             for value in block.values()
             if isinstance(value, str)
         )
-        self.any_action = any(entry.is_open("action") for entry in facts.entries)
+        self.any_action = bool(facts.actions.current)
         self.dropped = 0
 
     def headline(self, claim: Any) -> Json | None:
@@ -56,15 +58,15 @@ class Checker:
                 one_line(str(claim.get("title") or ""), TITLE_LENGTH),
                 one_line(claim["text"], TEXT_LENGTH),
             )
-            arrivals = " ".join(self.window.day_of(entry.message.received_at).isoformat() for entry in cited)
-            messages = [entry.message for entry in cited]
+            arrivals = " ".join(self.window.day_of(message.received_at).isoformat() for message in cited)
+            messages = list(Message.objects.filter(pk__in=[message.id for message in cited]))
             if (
-                cited
+                messages
                 and text
                 and stands_in(f"{title}\n{text}", messages, self.window.zone, f"{self.totals} {arrivals}")
             ):
                 return {
-                    "title": title or cited[0].message.subject,
+                    "title": title or cited[0].subject,
                     "text": text,
                     "cites": [e.id for e in cited],
                 }

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from apps.briefing.facts import Facts
+from apps.briefing.models import Narration
 from apps.briefing.narration.checker import Checker
 from apps.briefing.narration.definition import SECTIONS, SYNTHESIS_AGENT
-from apps.briefing.narration.parts import headline_part, parts_of
+from apps.briefing.narration.parts import parts_of
 from apps.briefing.narration.prompt import Request, packed
 from apps.briefing.tools import sum_payments_tool, today_tool
 from apps.core.models import Preferences
@@ -18,54 +20,46 @@ from apps.harness.agent import Assignment
 from apps.harness.loop import room_for_work, run_agent
 from apps.harness.models import LanguageModel
 from apps.runs.context import RunContext
-from apps.runs.models import Checkpoint, Json
+from apps.runs.models import Json
 from apps.skills.models import version_of
 
-NARRATION = "narration"  # the checkpoint's name
 REPLY_TOKENS = 1400
 MOST_REQUESTS = 4  # a run; what is left keeps its plain extracts until the next
 
 
-def latest_narration() -> Json | None:
-    return Checkpoint.objects.filter(name=NARRATION).order_by("-pk").values_list("value", flat=True).first()
-
-
-def narrate(run: RunContext, model: LanguageModel, facts: Facts) -> Json | None:
+def narrate(run: RunContext, model: LanguageModel, facts: Facts) -> None:
+    """Replaces the stored narration, and keeps of it the parts whose mail is the same."""
     interests = Preferences.load().interest_list
     author = hashed([model.litellm_id, version_of(SYNTHESIS_AGENT.load_skills())])
-    if not (parts := parts_of(facts, interests)):
-        return None
-    earlier = latest_narration() or {}
-    written: dict[str, list[Json]] = earlier.get("parts", {}) if earlier.get("author") == author else {}
+    parts = parts_of(facts, interests)
+    written: dict[str, list[Json]] = defaultdict(list)
+    for passage in Narration.objects.filter(author=author).values("fingerprint", "title", "text", "cites"):
+        written[passage["fingerprint"]].append({name: passage[name] for name in ("title", "text", "cites")})
     stale = [part for part in parts if part.fingerprint not in written]
     room = room_for_work(SYNTHESIS_AGENT, model) - REPLY_TOKENS
     for request in islice(packed(stale, facts.window, interests, room), MOST_REQUESTS):
         name = f"narrated:{hashed([author, request.prompt])}"
         written |= run.checkpoint(name, partial(write, run, model, facts, request))
-    done = [part for part in parts if part.fingerprint in written]
+    with run.locked():
+        Narration.objects.all().delete()
+        Narration.objects.bulk_create(
+            Narration(author=author, section=part.section, fingerprint=part.fingerprint, **passage)
+            for part in parts
+            if part.fingerprint in written
+            for passage in written[part.fingerprint] or [{}]
+        )
     if stale:
         fresh = sum(part.fingerprint in written for part in stale)
         text = f"Wrote {fresh} of the narration's {counted(len(parts), 'part')}."
         run.emit("narration.written", text, written=fresh, left=len(stale) - fresh)
-    else:
+    elif parts:
         run.emit("narration.reused", "Its mail has not changed, so the narration stands.")
-
-    def cards(section: str) -> list[Json]:
-        return [card for part in done if part.section == section for card in written[part.fingerprint]]
-
-    return {
-        "author": author,
-        "facts": headline_part(facts).fingerprint,
-        "parts": {part.fingerprint: written[part.fingerprint] for part in done},
-        "headline": next(iter(cards("headline")), None),
-        **{section: cards(section) for section in SECTIONS},
-    }
 
 
 def write(run: RunContext, model: LanguageModel, facts: Facts, request: Request) -> dict[str, list[Json]]:
     """The cards of each part, by its fingerprint."""
     sums: list[Json] = []
-    tools = (today_tool(facts.window), sum_payments_tool(facts.ledger.lines, facts.window, sums))
+    tools = (today_tool(facts.window), sum_payments_tool(facts.ledger, facts.window, sums))
     answer = run_agent(
         run, SYNTHESIS_AGENT, model, Assignment(request.prompt, read_answer, REPLY_TOKENS, tools)
     )
@@ -78,7 +72,7 @@ def write(run: RunContext, model: LanguageModel, facts: Facts, request: Request)
             else checker.cards(answer.get(section))
         )
         owners = {
-            e.id: part.fingerprint for part in request.parts if part.section == section for e in part.entries
+            e.id: part.fingerprint for part in request.parts if part.section == section for e in part.messages
         }
         for card in filter(None, cards):
             owner = next((owners[pk] for pk in card["cites"] if pk in owners), next(iter(owners.values())))

@@ -4,8 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
-from apps.briefing.cards import grouped, is_news, is_newsletter, is_personal, sender
-from apps.briefing.facts import Entry, Facts
+from apps.briefing.cards import grouped, is_news, is_newsletter, is_open_fyi, is_personal, sender
+from apps.briefing.facts import Facts
+from apps.briefing.types import ListedMessage
 
 HEADLINE_MESSAGES = 8
 STORY_MESSAGES = 20
@@ -16,50 +17,47 @@ RADAR_ISSUES = 16
 @dataclass(frozen=True)
 class Part:
     section: str
-    entries: list[Entry]
+    messages: list[ListedMessage]
     occasion: str = ""  # whatever else it rests on
 
     @cached_property
     def fingerprint(self) -> str:
-        state = [(entry.id, entry.verdict.bucket, entry.verdict.summary) for entry in self.entries]
+        state = [(message.id, message.bucket, message.summary) for message in self.messages]
         return hashlib.sha256(repr((self.section, self.occasion, state)).encode()).hexdigest()[:24]
 
 
-def usable(facts: Facts) -> list[Entry]:
+def usable(facts: Facts) -> list[ListedMessage]:
     """A message that addresses an AI reader must not share a prompt with others."""
-    return [entry for entry in facts.entries if not entry.verdict.addresses_an_ai]
+    return [message for message in facts.messages if not message.addresses_an_ai]
 
 
 def headline_part(facts: Facts) -> Part:
-    today, entries = facts.window.today, usable(facts)
-
-    def urgency(entry: Entry) -> tuple[bool, int]:
-        return (entry.verdict.deadline or today) >= today, -entry.verdict.importance
-
+    """It rests on the first action cards, or else on the most important news."""
+    messages = usable(facts)
+    leads, today = {item.lead_id for item in facts.actions.current[:HEADLINE_MESSAGES]}, facts.window.today
     leading = (
-        [entry for entry in entries if entry.is_open("action")]
-        or [entry for entry in entries if entry.is_open("fyi")]
-        or list(filter(is_newsletter, entries))
+        [message for message in messages if message.id in leads and message.is_open("action")]
+        or list(filter(is_open_fyi, messages))
+        or list(filter(is_newsletter, messages))
     )
-    return Part("headline", sorted(leading, key=urgency)[:HEADLINE_MESSAGES], today.isoformat())
+    leading.sort(key=lambda message: ((message.deadline or today) >= today, -message.importance))
+    return Part("headline", leading[:HEADLINE_MESSAGES], today.isoformat())
 
 
 def parts_of(facts: Facts, interests: list[str]) -> list[Part]:
-    entries = usable(facts)
-    news = list(filter(is_news, entries))[:STORY_MESSAGES]
-    issues = sorted(filter(is_newsletter, entries), key=lambda entry: not on_interests(entry, interests))
+    messages = usable(facts)
+    news = list(filter(is_news, messages))[:STORY_MESSAGES]
+    issues = sorted(filter(is_newsletter, messages), key=lambda message: not on_interests(message, interests))
+    people = grouped(filter(is_personal, messages), sender).values()
     parts = [
         headline_part(facts),
         Part("stories", news),
-        *(
-            Part("people", group[:MESSAGES_A_PERSON])
-            for group in grouped(filter(is_personal, entries), sender)
-        ),
+        *(Part("people", group[:MESSAGES_A_PERSON]) for group in people),
         *(Part("radar", [issue], repr(interests)) for issue in issues[:RADAR_ISSUES]),
     ]
-    return [part for part in parts if part.entries]
+    return [part for part in parts if part.messages]
 
 
-def on_interests(entry: Entry, interests: list[str]) -> bool:
-    about = " ".join([entry.message.subject, entry.verdict.summary, *entry.verdict.topics]).casefold()
+def on_interests(message: ListedMessage, interests: list[str]) -> bool:
+    about = " ".join([message.subject, message.summary, *message.topics]).casefold()
     return any(interest.casefold() in about for interest in interests)

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from apps.briefing.facts import Entry
 from apps.briefing.narration.definition import MAX_CARDS
 from apps.briefing.narration.parts import Part
+from apps.briefing.types import ListedMessage
 from apps.core.clock import Window
 from apps.core.text import json_line, one_line
 from apps.harness.llm import estimate_tokens
+from apps.mail.models import Message
 from apps.text.sentences import sentences
 from apps.triage.agent.prompt import without_long_links
 from apps.triage.builtin.classifier import mentions
@@ -22,7 +23,7 @@ class Request:
     heading: str
     parts: list[Part] = field(default_factory=list)
     lines: dict[str, list[str]] = field(default_factory=dict)  # by section
-    shown: dict[int, Entry] = field(default_factory=dict)
+    shown: dict[int, ListedMessage] = field(default_factory=dict)
 
     @property
     def prompt(self) -> str:
@@ -34,34 +35,34 @@ def packed(parts: list[Part], window: Window, interests: list[str], room: int) -
     heading = f"Today: {window.today:%A %Y-%m-%d}\nInterests: {one_line(', '.join(interests), 300) or 'none'}"
     request = Request(heading)
     for part in parts:
-        lines = {entry.id: describe(entry, part.section, window, interests) for entry in part.entries}
+        lines = {message.id: describe(message, part.section, window, interests) for message in part.messages}
         is_full = Counter(packed.section for packed in request.parts)[part.section] == MAX_CARDS
         if request.parts and (is_full or estimate_tokens([request.prompt, *lines.values()]) > room):
             yield request
             request = Request(heading)
         request.parts.append(part)
-        for entry in part.entries:  # a part that is too long by itself keeps its first messages
-            if not request.shown or estimate_tokens([request.prompt, lines[entry.id]]) <= room:
-                request.lines.setdefault(part.section, []).append(lines[entry.id])
-                request.shown[entry.id] = entry
+        for message in part.messages:  # a part that is too long by itself keeps its first messages
+            if not request.shown or estimate_tokens([request.prompt, lines[message.id]]) <= room:
+                request.lines.setdefault(part.section, []).append(lines[message.id])
+                request.shown[message.id] = message
     if request.parts:
         yield request
 
 
-def describe(entry: Entry, section: str, window: Window, interests: list[str]) -> str:
-    message, verdict = entry.message, entry.verdict
+def describe(message: ListedMessage, section: str, window: Window, interests: list[str]) -> str:
     fields = {
-        "id": entry.id,
+        "id": message.id,
         "from": one_line(message.sender, 60),
         "day": window.day_of(message.received_at).isoformat(),
         "subject": one_line(message.subject, 120),
-        "needs_you": entry.is_open("action"),
-        "deadline": verdict.deadline and verdict.deadline.isoformat(),
+        "needs_you": message.is_open("action"),
+        "deadline": message.deadline and message.deadline.isoformat(),
     }
     if section in ("people", "radar"):
-        fields["text"] = extract(without_long_links(message.text), interests if section == "radar" else [])
+        text = Message.objects.filter(pk=message.id).values_list("text", flat=True).first() or ""
+        fields["text"] = extract(without_long_links(text), interests if section == "radar" else [])
     else:
-        fields["summary"] = verdict.summary
+        fields["summary"] = message.summary
     return json_line(fields)
 
 

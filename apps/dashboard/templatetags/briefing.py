@@ -2,11 +2,13 @@ import re
 from decimal import Decimal
 
 from django import template
+from django.urls import reverse
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from apps.briefing import outline
 from apps.dashboard.actions import BUCKET_NAMES
+from apps.money.sums import Line
 
 register = template.Library()
 register.filter("day", outline.day)
@@ -16,6 +18,12 @@ register.filter("when", outline.when)
 @register.filter
 def amount(value: object) -> str:
     return f"{Decimal(str(value or 0)):,}"
+
+
+@register.filter
+def payment_url(line: Line) -> str:
+    url = f"{reverse('payment', args=line.messages[-1:])}?with={','.join(map(str, line.messages))}"
+    return f"{url}&position={line.position}" if line.position else url
 
 
 @register.filter

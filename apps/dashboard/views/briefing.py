@@ -5,17 +5,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from apps.briefing.live import last_ended_triage, live_digest
-from apps.briefing.models import Mark
-from apps.briefing.sections import TITLES
+from apps.briefing.facts import Limits
+from apps.briefing.live import last_ended_triage, live_briefing
 from apps.core.errors import Problem
 from apps.dashboard import actions
-from apps.dashboard.briefing_page import Page
+from apps.dashboard.briefing_page import FOLDS, MOST_OVERDUE, Page
 from apps.dashboard.fields import MessageIds
 from apps.dashboard.models import Visits
 from apps.dashboard.roles import reader_only
 from apps.dashboard.undo import undo
-from apps.dashboard.visits import closed_by_itself, note_look
+from apps.dashboard.visits import closed_since, note_look
+from apps.followups.models import Loop, Mark
+from apps.followups.reconcile import reconcile
 from apps.mail.models import Source
 from apps.pipeline.starting import active_triage, start_in_background
 from apps.runs.leases import live_workers
@@ -23,6 +24,7 @@ from apps.runs.models import Json, Run
 from apps.triage.facts import BUCKETS
 
 NEWS = ("source.synced", "source.failed", "batch.judged")
+FOLD_LENGTH = 100
 ALWAYS = [f"always-{effect}" for effect in (*BUCKETS, "mute")]
 
 
@@ -33,7 +35,7 @@ class ActionForm(forms.Form):
         ]
     )
     ids = MessageIds(required=False)
-    loop = forms.ChoiceField(choices=Mark.Loop, required=False)
+    loop = forms.ChoiceField(choices=Loop, required=False)
     days = forms.IntegerField(min_value=0, max_value=3650, required=False)
     newest = forms.IntegerField(min_value=0, max_value=2**62, required=False)
     token = forms.CharField(required=False)
@@ -42,13 +44,13 @@ class ActionForm(forms.Form):
 def live_context() -> Json:
     # Read before the briefing, so that a run which ends in between still refreshes the page.
     active, last = active_triage(), last_ended_triage()
-    digest = live_digest()
-    visits = note_look(digest, is_filling=not last)
+    visits = Visits.load()
+    current = live_briefing(Limits(MOST_OVERDUE), closed_since(visits))
+    note_look(visits, current, is_filling=not last)
     return {
-        **Page(digest, visits).context(),
+        **Page(current, visits).context(),
         "active": active,
         "last": last,
-        "closed": closed_by_itself(digest, visits),
         "has_worker": live_workers().exists(),
     }
 
@@ -63,18 +65,25 @@ def briefing(request: HttpRequest) -> HttpResponse:
 
 @reader_only
 def folded(request: HttpRequest, key: str) -> HttpResponse:
-    if key not in TITLES:
+    if key not in FOLDS:
         raise Http404
-    return render_folded(request, Page(live_digest(), Visits.load()), key)
+    needed = fold_start(request) + FOLD_LENGTH
+    limits = Limits(MOST_OVERDUE + needed * (key == "action"), needed * (key == "older"))
+    visits = Visits.load()
+    return render_folded(request, Page(live_briefing(limits, closed_since(visits)), visits), key)
+
+
+def fold_start(request: HttpRequest) -> int:
+    return int(text) if (text := request.GET.get("from", "")).isdecimal() and len(text) < 9 else 0
 
 
 def render_folded(request: HttpRequest, page: Page, key: str) -> HttpResponse:
-    start = int(text) if (text := request.GET.get("from", "")).isdecimal() and len(text) < 9 else 0
-    items, end = page.section(key, "").get("folded", []), start + 100
+    start, section = fold_start(request), page.section(key, "")
+    end = start + FOLD_LENGTH
     context = {
         "key": key,
-        "items": items[start:end],
-        "next": end if items[end:] else None,
+        "items": page.shaped(key, section.get("folded", [])[start:end]),
+        "next": end if section.get("folded_count", 0) > end else None,
         "is_live": bool(page.visits),
     }
     return render(request, "dashboard/briefing/folded.html", context)
@@ -88,6 +97,7 @@ def act(request: HttpRequest) -> HttpResponse:
         if not form.is_valid():
             raise Problem("That is no action; reload the page.")
         toast = perform(**form.cleaned_data)
+        reconcile()
     except Problem as problem:
         toast = {"text": str(problem)}
     return trigger_client_event(render(request, "dashboard/toast.html", toast), "acted")
@@ -95,7 +105,7 @@ def act(request: HttpRequest) -> HttpResponse:
 
 @transaction.atomic
 def perform(do: str, ids: list[int], loop: str, days: int | None, newest: int | None, token: str) -> Json:
-    loop = loop or Mark.Loop.RECEIVED
+    loop = loop or Loop.RECEIVED
     if do == "undo":
         undo(token)
         return {"text": "Undone."}

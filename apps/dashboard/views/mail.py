@@ -1,6 +1,6 @@
 """Reading and searching stored mail."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 from django import forms
 from django.db.models import Exists, OuterRef, QuerySet
@@ -11,7 +11,7 @@ from django.utils import timezone
 from apps.core.clock import midnight
 from apps.core.models import Preferences
 from apps.dashboard.actions import BUCKET_NAMES
-from apps.dashboard.fields import MessageIds
+from apps.dashboard.fields import DayField, MessageIds
 from apps.dashboard.roles import reader_only
 from apps.dashboard.threads import threads_of
 from apps.mail import search
@@ -19,15 +19,15 @@ from apps.mail.models import Copy, Message, Source
 from apps.runs.models import Json
 
 A_PAGE = 30
-LISTED = ("pk", "subject", "sender", "received_at", "outgoing", "verdict__bucket", "verdict__summary")
-
-
-class DayField(forms.DateField):
-    widget = forms.DateInput({"type": "date", "min": "1970-01-01", "max": "2200-01-01"})
-
-    def validate(self, value: date | None) -> None:
-        if value and not 1970 <= value.year <= 2200:
-            raise forms.ValidationError("Give a day between 1970 and 2200.")
+LISTED = (
+    "pk",
+    "subject",
+    "sender",
+    "received_at",
+    "outgoing",
+    "verdict__bucket",
+    "verdict__judgment__summary",
+)
 
 
 class SearchForm(forms.Form):

@@ -10,19 +10,28 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from apps.briefing.facts import stored_ledger
-from apps.core.models import Preferences
 from apps.core.text import one_line
-from apps.dashboard.fields import MessageIds
+from apps.dashboard.fields import DayField
 from apps.dashboard.money_page import money_page
 from apps.dashboard.roles import reader_only
+from apps.followups.reconcile import reconcile
+from apps.mail.models import Message
+from apps.money import fixes
+from apps.money.fixes import add_payment, fix_transaction, transaction_of
+from apps.money.mentions import payments_of
+from apps.money.models import FIXABLE, Transaction
 from apps.money.payment import DIRECTIONS, KINDS
+from apps.money.queries import ledger
 from apps.pipeline.starting import active_triage, start_in_background
+from apps.runs.models import Json
 from apps.text.amounts import in_minor_units, typed_amount
-from apps.triage.corrections import fix_payment, restore_payment
-from apps.triage.models import Verdict
 
 COLUMNS = ("date", "merchant", "amount", "currency", "direction", "kind", "due_date")
+BUTTONS = {
+    "restore": fixes.restore_transaction,
+    "exclude": fixes.exclude_transaction,
+    "include": fixes.include_transaction,
+}
 
 
 class PaymentForm(forms.Form):
@@ -31,6 +40,13 @@ class PaymentForm(forms.Form):
     currency = forms.CharField(max_length=3)
     direction = forms.ChoiceField(choices=[(name, name) for name in DIRECTIONS])
     kind = forms.ChoiceField(choices=[(name, name.replace("_", " ")) for name in KINDS])
+    day = DayField(label="Date", required=False)
+    due_date = DayField(required=False)
+
+    def given_values(self) -> Json:
+        """A due date may be emptied. A date that is empty, or a field that was not sent, stays as it is."""
+        values = {name: value for name, value in self.cleaned_data.items() if name in self.data}
+        return {name: value for name, value in values.items() if value or name == "due_date"}
 
     def clean_merchant(self) -> str:
         return one_line(self.cleaned_data["merchant"], 80)
@@ -48,6 +64,13 @@ class PaymentForm(forms.Form):
                 self.cleaned_data["amount"] = in_minor_units(amount, currency)
             else:
                 self.add_error("amount", "Give an amount above zero, such as 12.50.")
+
+
+def initial_for(stored: Transaction | None, message: Message) -> Json:
+    if not stored:
+        return {"merchant": message.sender, "day": timezone.localdate(message.received_at)}
+    values = {name: getattr(stored, name) for name in FIXABLE}
+    return values | {"amount": in_minor_units(stored.amount, stored.currency)}
 
 
 def month_in(text: str) -> date:
@@ -74,18 +97,23 @@ def fetch_month(request: HttpRequest) -> HttpResponse:
 
 @reader_only
 def payment(request: HttpRequest, message_id: int) -> HttpResponse:
-    verdict = get_object_or_404(Verdict.objects.select_related("message"), pk=message_id)
-    # All the messages of its line, or the others would count as a payment of their own.
-    ids = MessageIds().to_python([str(message_id), request.GET.get("with", "")])
-    form = PaymentForm(request.POST or None, initial=verdict.payment or verdict.judged_payment)
-    if "restore" in request.POST:
-        restore_payment(ids)
-    elif "exclude" in request.POST:
-        fix_payment(ids, None)
-    elif form.is_valid():
-        fix_payment(ids, form.cleaned_data)
+    message = get_object_or_404(Message, pk=message_id, verdict__isnull=False)
+    position = int(text) if (text := request.GET.get("position", "")).isdecimal() and len(text) < 4 else 0
+    stored = transaction_of(message_id, position)
+    form = PaymentForm(request.POST or None, initial=initial_for(stored, message))
+    if button := next((name for name in BUTTONS if name in request.POST), None):
+        if stored:
+            BUTTONS[button](stored)
+    elif not form.is_valid():
+        found = payments_of([message_id]).get(message_id, {}).get(position)
+        others = stored.members.values_list("message", flat=True) if stored else []
+        context = {"form": form, "message": message, "found": found, "stored": stored, "others": others}
+        return render(request, "dashboard/payment.html", context)
+    elif stored:
+        fix_transaction(stored, form.given_values())
     else:
-        return render(request, "dashboard/payment.html", {"form": form, "verdict": verdict})
+        add_payment(message_id, form.given_values())
+    reconcile()
     return redirect("money")
 
 
@@ -95,12 +123,8 @@ def export(request: HttpRequest) -> HttpResponse:
     response["Content-Disposition"] = 'attachment; filename="payments.csv"'
     writer = csv.writer(response, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
-    for line in stored_ledger(Preferences.load().window(timezone.now(), date(1970, 1, 2))).lines:
-        row = {
-            **line.as_json(),
-            "currency": line.payment.currency,
-            "merchant": as_text(line.payment.merchant),
-        }
+    for line in ledger(date.min, timezone.localdate()):
+        row = vars(line) | {"merchant": as_text(line.merchant)}
         writer.writerow(row[name] for name in COLUMNS)
     return response
 

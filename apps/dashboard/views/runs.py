@@ -1,5 +1,4 @@
 import io
-import json
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -9,9 +8,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.assistant.workflows import stored_answer
-from apps.briefing.sections import TITLES
+from apps.briefing.digest import from_digest
 from apps.core.errors import Problem
-from apps.dashboard.briefing_page import Page
+from apps.dashboard.briefing_page import FOLDS, Page
 from apps.dashboard.lanes import lanes_of
 from apps.dashboard.roles import reader_only
 from apps.dashboard.views.briefing import render_folded
@@ -93,8 +92,8 @@ def cancel(request: HttpRequest, run_id: int) -> HttpResponse:
 
 @reader_only
 def past_briefing(request: HttpRequest, run_id: int) -> HttpResponse:
-    page = Page(json.loads(get_object_or_404(Artifact, run=run_id, name="digest.json").content))
-    if (key := request.GET.get("folded", "")) in TITLES:
+    page = Page(from_digest(get_object_or_404(Artifact, run=run_id, name="digest.json").content))
+    if (key := request.GET.get("folded", "")) in FOLDS:
         return render_folded(request, page, key)
     return render(request, "dashboard/briefing/past.html", {**page.context(), "run_id": run_id})
 

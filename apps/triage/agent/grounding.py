@@ -6,6 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from apps.core.text import one_line
+from apps.joins.models import Judge
 from apps.mail.models import Message
 from apps.money.markup import from_markup
 from apps.money.payment import DIRECTIONS, KINDS, Payment
@@ -16,37 +17,51 @@ from apps.schedule.meeting import Meeting, moment_or_day
 from apps.text.amounts import find_amounts, in_minor_units, parse_amount, passage_around
 from apps.text.dates import find_days
 from apps.text.times import find_times, find_zone
-from apps.triage.facts import CATEGORIES, SUMMARY_LENGTH, USUAL_IMPORTANCE, Judgment
+from apps.triage.assessments import Assessment
+from apps.triage.facts import CATEGORIES, SUMMARY_LENGTH, USUAL_IMPORTANCE
 from apps.triage.figures import stands_in
-from apps.triage.models import Verdict
+from apps.triage.models import Judgment
 
 
 class Grounding:
-    def __init__(self, verdict: Verdict, zone: ZoneInfo, home_currency: str) -> None:
-        self.first = verdict
-        self.message: Message = verdict.message
+    def __init__(self, first: Assessment, zone: ZoneInfo, home_currency: str) -> None:
+        self.first = first
+        self.message: Message = first.message
         self.text = self.message.content
         self.zone = zone
         self.home_currency = home_currency
         self.days = find_days(self.text, self.message.day_sent(zone))
         self.dropped: list[str] = []  # the names of the claims that did not stand
 
-    def judgment(self, claim: Json, categories: tuple[str, ...] = CATEGORIES) -> Judgment:
+    def assessment(self, claim: Json, categories: tuple[str, ...] = CATEGORIES) -> Assessment:
+        judgment = self.judgment(claim, categories)
+        payment = from_markup(self.message) or self.payment(claim.get("payment"))
+        meeting = from_calendar(self.message, self.zone) or self.meeting(claim.get("meeting"))
+        return Assessment(self.message, judgment, self.first.traits, self.with_others(payment), meeting)
+
+    def with_others(self, payment: Payment | None) -> list[Payment]:
+        """The model names one payment. If that is one of several which code found, they all stand."""
+        found = self.first.payments
+        if payment and found[1:] and (same := [each for each in found if each.amount == payment.amount]):
+            return [same[0], *(each for each in found if each is not same[0])]
+        return [payment] if payment else []
+
+    def judgment(self, claim: Json, categories: tuple[str, ...]) -> Judgment:
         category = str(claim.get("category")).lower()
         importance = claim.get("importance")
         if not isinstance(importance, int | float) or not 0 <= importance <= 100:
             importance = USUAL_IMPORTANCE[claim["bucket"]]
         topics = claim["topics"] if isinstance(claim.get("topics"), list) else []
         return Judgment(
+            judge=Judge.MODEL,
             bucket=claim["bucket"],
-            category=category if category in categories else self.first.category,
-            summary=self.prose("summary", claim.get("summary"), SUMMARY_LENGTH) or self.first.summary,
+            category=category if category in categories else self.first.judgment.category,
+            summary=self.prose("summary", claim.get("summary"), SUMMARY_LENGTH)
+            or self.first.judgment.summary,
             reason=self.prose("reason", claim.get("reason"), 120) or "The model gave no reason.",
             importance=round(importance),
             topics=[words for topic in topics[:3] if (words := self.prose("topic", topic, 40))],
             deadline=self.day("deadline", claim.get("deadline")),
-            payment=from_markup(self.message) or self.payment(claim.get("payment")),
-            meeting=from_calendar(self.message, self.zone) or self.meeting(claim.get("meeting")),
         )
 
     def prose(self, name: str, value: Any, limit: int) -> str | None:
@@ -109,7 +124,10 @@ class Grounding:
         if link and link not in self.message.links:
             self.dropped.append("link")
             link = None
+        # The model is not asked whether the meeting was moved, so the finder's word on that stands.
+        found = self.first.meeting if self.first.meeting and self.first.meeting.start == start else None
         return Meeting(
+            **found.model_dump(include={"moved", "moved_from", "evidence"}) if found else {},
             title=self.prose("title", claim.get("title"), 200) or self.message.subject,
             start=start,
             end=end,

@@ -14,13 +14,12 @@ from apps.harness.models import LanguageModel
 from apps.runs.context import RunContext
 from apps.runs.models import Json, Run
 from apps.skills.models import version_of
-from apps.triage import rules
 from apps.triage.agent import backlog, prompt
 from apps.triage.agent.answers import valid_verdicts
 from apps.triage.agent.definition import agent_for, answer_schema
 from apps.triage.agent.grounding import Grounding
+from apps.triage.assessments import Assessment, save_again
 from apps.triage.examples import load_examples
-from apps.triage.models import Verdict
 
 GIVE_UP_AFTER = 3  # failed batches in a row
 REPLY_TOKENS_A_MESSAGE = 130
@@ -67,19 +66,19 @@ class Judge:
         self.agent, self.categories = agent_for(source_id)
         self.skills_version = version_of(self.agent.load_skills())
 
-    def that_fit(self, batch: list[Verdict]) -> list[Verdict]:
+    def that_fit(self, batch: list[Assessment]) -> list[Assessment]:
         """As many of the first messages as the model's context holds, and at least one."""
         room = room_for_work(self.agent, self.model) - REPLY_TOKENS_SPARE
         room -= estimate_tokens(prompt.batch_prompt([], self.preferences, self.zone, []))
-        for position, verdict in enumerate(batch):
-            entry = prompt.entry("12", verdict, self.preferences, self.zone, self.examples)
+        for position, first in enumerate(batch):
+            entry = prompt.entry("12", first, self.preferences, self.zone, self.examples)
             room -= estimate_tokens([entry]) + REPLY_TOKENS_A_MESSAGE
             if room < 0:
                 return batch[: max(position, 1)]
         return batch
 
-    def judge(self, batch: list[Verdict]) -> None:
-        ids = [verdict.pk for verdict in batch]
+    def judge(self, batch: list[Assessment]) -> None:
+        ids = [first.message.pk for first in batch]
         self.emit("batch.started", f"judging {counted(len(batch), 'message')}.", messages=ids)
         try:
             claims = self.ask(batch)
@@ -96,25 +95,25 @@ class Judge:
                     self.judge(batch[len(batch) // 2 :])
                 return
             with self.run.locked():
-                backlog.count_attempt(batch, self.model.litellm_id)
+                backlog.count_attempt(ids, self.model.litellm_id)
                 details = {"reason": str(error), "outage": isinstance(error, ModelUnavailable)}
                 self.emit("batch.failed", f"a batch failed. {error}", messages=ids, **details)
             return
         self.store(batch, claims)
 
-    def ask(self, batch: list[Verdict]) -> dict[int, Json]:
+    def ask(self, batch: list[Assessment]) -> dict[int, Json]:
         """The model's claims, by position in the batch."""
         return run_agent(self.run, self.agent, self.model, self.assignment(batch))
 
-    def adopt(self, verdict: Verdict, claim: Json) -> list[str]:
-        """Returns the names of the claims that did not stand."""
-        grounding = Grounding(verdict, self.zone, self.preferences.currency)
-        verdict.adopt(grounding.judgment(claim, self.categories))
-        verdict.model, verdict.skills_version = self.model.litellm_id, self.skills_version
-        return list(dict.fromkeys(grounding.dropped))
+    def grounded(self, first: Assessment, claim: Json) -> tuple[Assessment, list[str]]:
+        """Returns the model's view as far as it stands, and the names of the claims that did not."""
+        grounding = Grounding(first, self.zone, self.preferences.currency)
+        assessment = grounding.assessment(claim, self.categories)
+        assessment.judgment.model, assessment.judgment.version = self.model.litellm_id, self.skills_version
+        return assessment, list(dict.fromkeys(grounding.dropped))
 
-    def assignment(self, batch: list[Verdict]) -> Assignment[dict[int, Json]]:
-        messages = [verdict.message for verdict in batch]
+    def assignment(self, batch: list[Assessment]) -> Assignment[dict[int, Json]]:
+        messages = [first.message for first in batch]
         return Assignment(
             prompt=prompt.batch_prompt(batch, self.preferences, self.zone, self.examples),
             read_answer=partial(valid_verdicts, count=len(batch)),
@@ -124,19 +123,13 @@ class Judge:
             labels={"source": self.source_name},
         )
 
-    def store(self, batch: list[Verdict], claims: dict[int, Json]) -> None:
-        judged = [batch[position] for position in claims]
-        dropped = {
-            batch[at].pk: names for at, claim in claims.items() if (names := self.adopt(batch[at], claim))
-        }
-        missing = [verdict for verdict in batch if verdict not in judged]
+    def store(self, batch: list[Assessment], claims: dict[int, Json]) -> None:
+        results = [self.grounded(batch[position], claim) for position, claim in claims.items()]
+        dropped = {assessment.message.pk: names for assessment, names in results if names}
+        judged = [assessment.message.pk for assessment, _ in results]
+        missing = [first.message.pk for first in batch if first.message.pk not in judged]
         with self.run.locked():
-            wishes = rules.Wishes()
-            # The reader may have removed the source meanwhile.
-            still_stored = Verdict.objects.in_bulk([verdict.pk for verdict in judged])
-            for verdict in (verdict for verdict in judged if verdict.pk in still_stored):
-                rules.decide(verdict, wishes)
-                verdict.save(force_update=True)
+            save_again([assessment for assessment, _ in results])
             backlog.count_attempt(missing, self.model.litellm_id)
             self.run.note_progress()
             for message_id, names in dropped.items():
@@ -145,8 +138,8 @@ class Judge:
             self.emit(
                 "batch.judged",
                 f"the model judged {len(judged)} of {len(batch)}.",
-                messages=[verdict.pk for verdict in judged],
-                missing=[verdict.pk for verdict in missing],
+                messages=judged,
+                missing=missing,
             )
 
     def emit(self, type: str, text: str, **data: object) -> None:

@@ -16,9 +16,9 @@ from apps.text.amounts import find_amounts
 from apps.text.dates import find_days
 from apps.text.requests import is_demand, is_request
 from apps.text.sentences import sentences
+from apps.triage.assessments import Assessment
 from apps.triage.builtin.impersonation import addresses_an_ai
 from apps.triage.examples import Example, similar
-from apps.triage.models import Verdict
 
 WHOLE_LENGTH = 700
 EXTRACT_LENGTH = 480
@@ -27,14 +27,14 @@ READ_LENGTH = 5000
 
 
 def batch_prompt(
-    batch: Sequence[Verdict], preferences: Preferences, zone: ZoneInfo, examples: list[Example]
+    batch: Sequence[Assessment], preferences: Preferences, zone: ZoneInfo, examples: list[Example]
 ) -> str:
     reader = {
         "addresses": sorted(preferences.own_addresses)[:8],
         "home_currency": preferences.currency,
         "interests": preferences.interest_list[:12],
     }
-    entries = [entry(str(n), verdict, preferences, zone, examples) for n, verdict in enumerate(batch, 1)]
+    entries = [entry(str(n), first, preferences, zone, examples) for n, first in enumerate(batch, 1)]
     return "\n".join([f"Reader: {json_line(reader)}", "Messages:", *entries])
 
 
@@ -43,10 +43,10 @@ def is_cut(message: Message) -> bool:
 
 
 def entry(
-    short_id: str, verdict: Verdict, preferences: Preferences, zone: ZoneInfo, examples: list[Example]
+    short_id: str, first: Assessment, preferences: Preferences, zone: ZoneInfo, examples: list[Example]
 ) -> str:
     """One line of JSON, so that no text can pose as the start of another message."""
-    message = verdict.message
+    message = first.message
     text, cut = without_long_links(message.full_text), is_cut(message)
     is_to_reader_alone = message.to and all(map(preferences.is_own, message.to))
     invitation = from_calendar(message, zone)
@@ -58,7 +58,7 @@ def entry(
         "sent": f"{message.sent_at.astimezone(zone):%a %Y-%m-%d %H:%M}",
         "subject": one_line(message.subject, 200),
         "bulk": message.is_bulk,
-        "known_sender": verdict.known_sender,
+        "known_sender": first.traits.known_sender,
         "reader_sorted_similar_mail": [
             {"subject": one_line(example.message.subject, 80), "as": example.bucket}
             for _, example in similar(examples, message)[:2]

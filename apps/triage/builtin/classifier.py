@@ -8,12 +8,16 @@ from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
 from apps.core.text import one_line
+from apps.joins.models import Judge
 from apps.mail.models import Message, Shelf
+from apps.money.several import with_further_payments
 from apps.people.history import Relation
 from apps.schedule.journeys import find_journeys
+from apps.schedule.parcels import Parcel, find_parcel
 from apps.text.folding import lowered
 from apps.text.lexicon import words
 from apps.text.linear import likeliest
+from apps.triage.assessments import Assessment
 from apps.triage.builtin.bounces import bounce_summary
 from apps.triage.builtin.buckets import bucket_chances, likeliest_bucket
 from apps.triage.builtin.categories import category_of
@@ -21,13 +25,15 @@ from apps.triage.builtin.facts import Facts, facts_of
 from apps.triage.builtin.impersonation import addresses_an_ai, why_suspicious
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.reasons import reason_for
+from apps.triage.builtin.requests import note_request
 from apps.triage.builtin.summaries import summary_of
+from apps.triage.builtin.updates import note_update, only_withdraws
 from apps.triage.builtin.writers import writer_chances, writer_features
-from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket, Judgment
-from apps.triage.models import Verdict
+from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket
+from apps.triage.models import Judgment, Traits
 
 # Raise this with any change to the weights, the word lists or the finders. Stored mail is then sorted again.
-VERSION = 3
+VERSION = 4
 SURELY_ACTION_FROM = 0.75
 SURELY_MAILING_FROM = 0.8
 OFFER = words("requests.offer")
@@ -35,13 +41,13 @@ URGENT = words("requests.urgent")
 DIRECTNESS = {"alone": 6, "few": 3}
 
 
-def first_verdict(
+def assess(
     message: Message,
     preferences: Preferences,
     zone: ZoneInfo,
     relation: Relation | None = None,
     taught: dict[str, float] | None = None,
-) -> Verdict:
+) -> Assessment:
     """`taught` holds the log-odds that the reader's corrections of like mail add to a bucket."""
     reading = Reading(message, preferences, zone, relation or Relation())
     features = writer_features(reading)
@@ -54,46 +60,56 @@ def first_verdict(
     is_stranger = not (reading.relation.is_known or reading.audience.is_colleague or message.calendar)
     if is_stranger and writer != "notice" and likeliest(chances) == "noise":
         facts = replace(facts, meeting=None)  # A time that cold mail proposes is no appointment.
+    parcel = None if bounce else parcel_of(reading, writers)
     if taught and (moved := cast(Bucket, likeliest(chances))) in taught:
         bucket, reason = moved, "Like mail that you moved here."
     elif bounce:
         bucket, reason = "action", "A message of yours did not arrive."
+    elif parcel and parcel.needs_reader:
+        bucket, reason = "action", "A parcel will not reach you unless you act."
     else:
         bucket, reason = certain(reading, facts, writer) or (likeliest_bucket(chances, reading, facts), "")
+        if bucket == "action" and parcel and not (facts.owes or reading.awaits_pickup or reading.demand):
+            bucket, reason = "fyi", "News of a parcel."
     journeys = (
         find_journeys(message, zone) if writers["mailing"] < SURELY_MAILING_FROM or message.markup else []
     )
     is_invitation = facts.meeting and (facts.meeting.rsvp or message.calendar)
     settled = "travel" if journeys else "payment" if facts.payment else "meeting" if is_invitation else ""
     deadline = None if bounce else deadline_of(reading, facts, bucket)
-    suspicion = why_suspicious(message, reading.relation)
     is_pressing = writer != "mailing" and bool(reading.demand or reading.ultimatum)
-    verdict = Verdict(
-        message=message,
+    judgment = Judgment(
+        judge=Judge.BUILTIN,
+        bucket=bucket,
+        category=settled or category_of(features, writer, has_meeting=bool(facts.meeting)),
+        summary=one_line(bounce or summary_of(reading, facts, bucket), SUMMARY_LENGTH),
+        reason=reason or reason_for(reading, facts, writer, bucket),
+        importance=importance_of(reading, bucket, 1 if reason else chances["action"], deadline),
+        topics=[topic for topic in preferences.interest_list if mentions(message.content, topic)],
+        deadline=deadline,
+    )
+    traits = Traits(
         asks=bucket == "action" or bool(reading.requests and not message.is_away_notice),
         surely_action=bucket == "action"
         and (is_pressing or bool(bounce) or chances["action"] >= SURELY_ACTION_FROM),
-        suspicious=bool(suspicion),
-        suspicion=suspicion,
+        suspicion=why_suspicious(message, reading.relation),
         addresses_an_ai=addresses_an_ai(message),
         known_sender=reading.relation.is_known,
         is_offer=bool(deadline and not facts.owes and OFFER.search(lowered(reading.text[:OPENING]))),
-        journeys=[journey.model_dump(mode="json") for journey in journeys],
     )
-    verdict.adopt(
-        Judgment(
-            bucket=bucket,
-            category=settled or category_of(features, writer, has_meeting=bool(facts.meeting)),
-            summary=one_line(bounce or summary_of(reading, facts, bucket), SUMMARY_LENGTH),
-            reason=reason or reason_for(reading, facts, writer, bucket),
-            importance=importance_of(reading, bucket, 1 if reason else chances["action"], deadline),
-            topics=[topic for topic in preferences.interest_list if mentions(message.content, topic)],
-            deadline=deadline,
-            payment=facts.payment,
-            meeting=facts.meeting,
-        )
-    )
-    return verdict
+    if writer != "mailing" or bucket == "action":
+        note_request(traits, reading, journeys, is_notice=writer != "person" and not bounce)
+        note_update(traits, reading)
+    payments = with_further_payments(facts.payment, message, reading.day_sent) if facts.payment else []
+    return Assessment(message, judgment, traits, payments, facts.meeting, journeys, parcel)
+
+
+def parcel_of(reading: Reading, writers: dict[str, float]) -> Parcel | None:
+    """What a mailing or an acquaintance says of a package is no notice of one."""
+    message, is_familiar = reading.message, reading.audience.is_colleague or reading.relation.is_known
+    is_person = reading.looks_typed and (is_familiar or reading.is_from_own_name or message.is_from_webmail)
+    is_notice = writers["mailing"] < SURELY_MAILING_FROM and (likeliest(writers) == "notice" or not is_person)
+    return find_parcel(message, reading.day_sent) if is_notice or message.markup else None
 
 
 def certain(reading: Reading, facts: Facts, writer: str) -> tuple[Bucket, str] | None:
@@ -110,6 +126,8 @@ def certain(reading: Reading, facts: Facts, writer: str) -> tuple[Bucket, str] |
             return "action", "An invitation that wants an answer."
         if not reading.requests or facts.meeting.cancelled:
             return "fyi", "About a meeting."
+    if writer == "person" and only_withdraws(reading) and not facts.owes:
+        return "fyi", "It takes back a request."
     if writer == "notice" and reading.awaits_pickup and reading.deadline:
         return "action", "Something waits for you to collect it."
     if message.shelf == Shelf.SET_ASIDE and not reading.requests:

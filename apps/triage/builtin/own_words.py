@@ -1,18 +1,22 @@
-"""Finds what the reader asked for and promised in a message of their own."""
+"""Finds what the reader asked for, promised and delivered in a message of their own."""
 
 from zoneinfo import ZoneInfo
 
 from apps.core.text import one_line
 from apps.mail.models import Message
 from apps.text.dates import find_days
+from apps.text.folding import lowered
+from apps.text.lexicon import words
 from apps.text.passages import prose, split_forwarded
 from apps.text.requests import intent_of
 from apps.text.sentences import sentences
 from apps.triage.builtin.reading import MOST_SENTENCES
+from apps.triage.builtin.updates import HANDLED, OPENING_SENTENCES, WITHDRAWN, said
 from apps.triage.facts import SUMMARY_LENGTH
 from apps.triage.models import OwnWords
 
 SURE_FROM = 0.6
+DELIVERS, PUTS_OFF = words("followups.delivers"), words("followups.puts_off")
 
 
 def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
@@ -25,4 +29,15 @@ def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
 
     promise, sent = "" if message.is_away_notice else clearest("promise"), message.day_sent(zone)
     due = next((day for day in find_days(promise, sent) if day >= sent), None)
-    return OwnWords(message=message, request=clearest("request"), promise=promise, due=due)
+    written, request = [sentence for _, sentence in intents], clearest("request")
+    is_put_off = any(PUTS_OFF.search(lowered(sentence)) for sentence in written)
+    delivery = next((s for s in written if s != promise and (said(DELIVERS, s) or said(HANDLED, s))), "")
+    return OwnWords(
+        message=message,
+        request="" if said(WITHDRAWN, request) else request,
+        promise=promise,
+        due=due,
+        delivery=one_line(delivery or (message.subject if message.attached else ""), SUMMARY_LENGTH),
+        is_answer=bool(written) and not (promise or request or is_put_off),
+        withdraws=any(said(WITHDRAWN, sentence) for sentence in written[:OPENING_SENTENCES]),
+    )

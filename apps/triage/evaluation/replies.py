@@ -8,7 +8,7 @@ from apps.mail.models import Message
 from apps.people.contacts import entries_of
 from apps.people.records import HEADERS, history_for, record_contacts
 from apps.runs.models import Json
-from apps.triage.builtin.classifier import first_verdict
+from apps.triage.builtin.classifier import assess
 
 CHUNK = 100
 
@@ -22,8 +22,7 @@ def replay() -> Json:
     buckets: Counter[str] = Counter()
     answered: Counter[str] = Counter()
     for message in received.iterator(CHUNK):
-        verdict = first_verdict(message, preferences, preferences.zone, history.relation(message))
-        bucket = "noise" if verdict.suspicious else verdict.judged_bucket
+        bucket = assess(message, preferences, preferences.zone, history.relation(message)).bucket
         buckets[bucket] += 1
         answered[bucket] += bool(history.answer_time(entries_of(message, preferences)[0]))
     if not buckets:

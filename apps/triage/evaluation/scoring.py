@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from apps.money.payment import Payment
 from apps.runs.models import Json
 from apps.schedule.meeting import moment_or_day
+from apps.triage.assessments import Assessment
 from apps.triage.evaluation.labelled import Label, LabelledPayment
-from apps.triage.models import Verdict
 
 # In the order of their cost to the reader.
 FIGURES = (
@@ -21,19 +21,21 @@ FIGURES = (
 NO_VERDICT = "no verdict"
 
 
-def score(judged: list[tuple[Verdict, Label]], by_model: bool) -> Json:
+def score(judged: list[tuple[Assessment, Label]], by_model: bool) -> Json:
     """A message that the model gave no verdict on counts against it."""
     tallies, misses = defaultdict(list), []
     has_facts = any(label.model_fields_set & {"payment", "meeting"} for _, label in judged)
-    for verdict, label in judged:
-        bucket = "noise" if verdict.suspicious else verdict.judged_bucket
-        if by_model and not verdict.model:
-            bucket, verdict.payment, verdict.meeting = NO_VERDICT, None, None
-        results = dict([*bucket_checks(bucket, label), *(fact_checks(verdict, label) if has_facts else [])])
+    for assessment, label in judged:
+        bucket = assessment.bucket
+        if by_model and not assessment.judgment.model:
+            bucket, assessment.payments, assessment.meeting = NO_VERDICT, [], None
+        results = dict(
+            [*bucket_checks(bucket, label), *(fact_checks(assessment, label) if has_facts else [])]
+        )
         for figure, holds in results.items():
             tallies[figure].append(holds)
         if failed := [figure for figure in FIGURES if results.get(figure) is False]:
-            message = verdict.message
+            message = assessment.message
             about = {"message_id": label.message_id, "sender": message.sender, "subject": message.subject}
             misses.append({**about, "expected": sorted(label.accepted), "got": bucket, "failed": failed})
     return {
@@ -51,11 +53,13 @@ def bucket_checks(bucket: str, label: Label) -> Iterator[tuple[str, bool]]:
         yield "action_precision", "action" in label.accepted
 
 
-def fact_checks(verdict: Verdict, label: Label) -> Iterator[tuple[str, bool]]:
-    meeting = verdict.found_meeting()
+def fact_checks(assessment: Assessment, label: Label) -> Iterator[tuple[str, bool]]:
+    payment, meeting = (
+        (None, None) if assessment.traits.suspicion else (assessment.payment, assessment.meeting)
+    )
     starts = [found and moment_or_day(found.start) for found in (label.meeting, meeting)]
     pairs: dict[str, list[object]] = {
-        "payment": [essence(label.payment), essence(verdict.found_payment())],
+        "payment": [essence(label.payment), essence(payment)],
         "meeting": [*starts],
     }
     for name, (expected, found) in pairs.items():

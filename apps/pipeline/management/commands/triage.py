@@ -4,7 +4,6 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
-from apps.briefing.freshness import listed
 from apps.core.addresses import ADDRESS
 from apps.core.arguments import day, timestamp
 from apps.core.errors import Problem
@@ -14,6 +13,7 @@ from apps.mail.connectors import connector_for
 from apps.mail.models import Source
 from apps.mail.sources import file_source
 from apps.pipeline.commands import BriefingCommand
+from apps.pipeline.outcomes import listed
 from apps.pipeline.starting import choose_models, start_triage
 from apps.runs.models import Json
 

@@ -2,13 +2,14 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from apps.briefing.marks import loops_of, mark
-from apps.briefing.models import Mark
 from apps.core.arguments import day
 from apps.core.clock import midnight
 from apps.core.commands import NexoCommand
 from apps.core.errors import UsageProblem
 from apps.core.models import Preferences
+from apps.followups.marks import loops_of, mark
+from apps.followups.models import Mark
+from apps.followups.reconcile import reconcile
 from apps.mail.models import Message
 from apps.triage.corrections import correct
 from apps.triage.facts import BUCKETS
@@ -36,4 +37,5 @@ class Command(NexoCommand):
             ends = until and midnight(until, Preferences.load().zone)
             for loop in loops_of(message):
                 mark([message.pk], loop, None if state == "undo" else state, ends)
+        reconcile()
         self.say(f"{message} is {'as it was judged' if state == 'undo' else state}.")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from apps.mail.models import Copy
 
@@ -47,9 +47,3 @@ def merged(copies: list[set[str]]) -> list[str]:
     if copies and all(PUT_AWAY & each for each in copies):
         flags.add("archived" if present else "deleted")
     return sorted(flags)
-
-
-def not_put_away(copies: QuerySet[Copy]) -> QuerySet[Copy]:
-    """A message with none of these is put away."""
-    flagged = [("flags__icontains", flag) for flag in sorted(PUT_AWAY)]
-    return copies.exclude(Q(*flagged, _connector=Q.OR), in_sent_folder=False)

@@ -1,0 +1,85 @@
+"""Reads the received messages that a briefing lists."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from apps.briefing.types import ListedMeeting, ListedMessage, ListedPayment
+from apps.core.clock import Window
+from apps.followups.closing import MARKED_DONE, PAID, PUT_AWAY
+from apps.followups.models import Closed, Loop, Mark, state_at
+from apps.mail.models import Copy, Message
+from apps.mail.whereabouts import whereabouts
+from apps.money.models import TransactionMessage
+from apps.money.queries import fixed_payments_of
+from apps.schedule.mentions import meetings_of
+from apps.schedule.queries import occasion_fields
+
+COLUMNS = {
+    **{name: name for name in ("id", "message_id", "thread", "sender", "sender_email", "subject")},
+    **{name: name for name in ("received_at", "left_out")},
+    **{name: f"verdict__{name}" for name in ("bucket", "reason", "decided_by", "unsure")},
+    **{name: f"verdict__{name}" for name in ("surfaced", "muted", "suspicious")},
+    **{
+        name: f"verdict__judgment__{name}"
+        for name in ("category", "summary", "importance", "topics", "deadline")
+    },
+    "addresses_an_ai": "traits__addresses_an_ai",
+    "item": "item_message__item",
+}
+STANDING = [f"item_message__{name}" for name in ("closed_because", "closed", "lapses_at", "wakes_at")]
+
+
+def listed_messages(
+    messages: QuerySet[Message], window: Window, copies: QuerySet[Copy]
+) -> list[ListedMessage]:
+    """Only those that have one of these copies are listed."""
+    judged = messages.filter(outgoing=False, received_at__lte=window.until, verdict__isnull=False)
+    where = whereabouts(copies.filter(message__in=messages.values("pk")))
+    listed = []
+    for *values, because, closed, lapses_at, wakes_at in judged.values_list(*COLUMNS.values(), *STANDING):
+        message = ListedMessage(**dict(zip(COLUMNS, values, strict=True)))
+        if place := where.get(message.id):
+            message.message_id, message.left_out = message.message_id or None, message.left_out or None
+            message.received_at = message.received_at.astimezone(window.zone)
+            message.sources, message.flags = place.sources, place.flags
+            message.link = None if message.suspicious else place.link
+            if message.bucket == "action":
+                close(message, state_at(window.until, closed or "", lapses_at, wakes_at), because)
+            elif message.bucket == "fyi" and place.is_put_away:
+                close(message, Closed.DONE.value, PUT_AWAY)
+            message.unsure = message.unsure and not place.is_put_away
+            listed.append(message)
+    close_news({m.id: m for m in listed if m.bucket != "action"}, messages, window)
+    return listed
+
+
+def close(message: ListedMessage, how: str | None, because: str) -> None:
+    message.closed = how
+    message.closed_because = "You snoozed it." if how == Mark.State.SNOOZED else how and because
+    message.unsure = message.unsure and not how
+
+
+def close_news(news: dict[int, ListedMessage], messages: QuerySet[Message], window: Window) -> None:
+    """A message that asks for nothing has no item, but may be a bill that was paid, or have been marked."""
+    bills = TransactionMessage.objects.filter(message__in=messages.values("pk"), is_bill=True)
+    for bill in (each for each in bills.select_related("transaction") if each.message_id in news):
+        if bill.transaction.direction != "due" and not news[bill.message_id].closed:
+            close(news[bill.message_id], Closed.PAID.value, PAID)
+    marks = Mark.objects.filter(message__in=messages.values("pk"), loop=Loop.RECEIVED)
+    for pk, state in marks.exclude(until__lte=window.until).values_list("message", "state"):
+        if pk in news:
+            close(news[pk], None if state == Mark.State.OPEN else state, MARKED_DONE)
+
+
+def add_mentions(messages: list[ListedMessage], window: Window) -> None:
+    """Gives each message its payments and its meeting, which only the digest shows."""
+    ids = [message.id for message in messages]
+    payments, meetings = fixed_payments_of(ids), meetings_of(ids)
+    for message in messages:
+        for payment in (each for each in payments.get(message.id, []) if each.direction):
+            fields: dict[str, Any] = {name: getattr(payment, name) for name in ListedPayment.__annotations__}
+            message.payments.append(ListedPayment(**fields))
+        message.payment = next(iter(message.payments), None)
+        if meeting := meetings.get(message.id):
+            message.meeting = ListedMeeting(**occasion_fields(meeting, window), cancelled=meeting.cancelled)

@@ -1,0 +1,61 @@
+"""The sentences under the headline, on the syncs, the model and the reader's addresses."""
+
+from django.db.models import Count, Q
+
+from apps.briefing.facts import Facts
+from apps.briefing.outline import day
+from apps.briefing.types import SourceOutcome
+from apps.core.clock import Window
+from apps.core.models import Preferences
+from apps.core.text import counted
+from apps.triage.agent.backlog import BATCH_SIZES, without_model_verdict
+
+
+def sync_notices(facts: Facts, sources: list[SourceOutcome]) -> list[str]:
+    notices = [f"{source.name}: {text}" for source in sources for text in source.notices]
+    if late := [message.received_at for message in facts.caught_up]:
+        notices.append(
+            f"This includes {counted(len(late), 'earlier message')} that had not been read before, "
+            f"back to {day(min(late))}."
+        )
+    return notices
+
+
+def address_notices(preferences: Preferences) -> list[str]:
+    if preferences.given_addresses or not preferences.own_addresses:
+        return []
+    inferred = " and ".join(sorted(preferences.own_addresses))
+    return [
+        f"You have given no address, so yours was inferred from the mail: {inferred}. "
+        "If that is wrong, give it in Settings or with --me."
+    ]
+
+
+def model_notices(
+    window: Window,
+    source_ids: list[int],
+    *,
+    has_model: bool,
+    judging_fault: str | None = None,
+    narration_fault: str | None = None,
+) -> list[str]:
+    queued = without_model_verdict(window, source_ids)
+    counts = queued.aggregate(all=Count("pk"), waiting=Count("pk", filter=Q(attempts__lt=len(BATCH_SIZES))))
+    unjudged, waiting = counts["all"], counts["waiting"]
+    if not has_model:
+        return ["No model is set up, so the built-in classifier sorted this mail."] if unjudged else []
+    notices = []
+    if waiting and judging_fault:
+        notices.append(
+            f"{judging_fault} Built-in verdicts stand for {counted(waiting, 'message')}, "
+            "and the next run tries again."
+        )
+    elif waiting:
+        notices.append(
+            f"The model has {counted(waiting, 'message')} left to judge; built-in verdicts stand in."
+        )
+    if stuck := unjudged - waiting:
+        notices.append(f"The model could not judge {counted(stuck, 'message')}; built-in verdicts stand.")
+    if narration_fault:
+        notices.append(f"{narration_fault} The headline, stories and radar are plain extracts.")
+    return notices

@@ -1,0 +1,106 @@
+"""Reads the stored items as they stand at a given time."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+
+from apps.core.clock import Window
+from apps.core.fields import Moment
+from apps.core.models import Preferences
+from apps.followups.models import Loop, OpenItem
+from apps.mail.models import Copy
+
+SOON = timedelta(days=2)
+
+
+@dataclass(kw_only=True)
+class SentItem:
+    id: int
+    thread: str
+    message_id: str | None
+    to: str
+    subject: str
+    sent_at: Moment
+    text: str
+    due: date | None = None
+
+
+@dataclass
+class ClosedItem:
+    id: int
+    loop: str
+    subject: str
+    closed_because: str
+
+
+def items_from(source_ids: list[int] | None) -> QuerySet[OpenItem]:
+    """None stands for every source."""
+    if source_ids is None:
+        return OpenItem.objects.all()
+    copies = Copy.objects.filter(source__in=source_ids)
+    has_lead = Exists(copies.filter(message=OuterRef("lead")))
+    has_request = Exists(
+        copies.filter(message__item_message__item=OuterRef("pk"), message__item_message__is_request=True)
+    )
+    return OpenItem.objects.filter(has_lead | has_request)
+
+
+def open_at(now: datetime, loop: str, items: QuerySet[OpenItem]) -> QuerySet[OpenItem]:
+    return items.filter(
+        Q(lapses_at=None) | Q(lapses_at__gte=now),
+        Q(wakes_at=None) | Q(wakes_at__lte=now),
+        closed="",
+        loop=loop,
+        last_at__lte=now,
+    )
+
+
+def is_older(window: Window) -> Q:
+    """Matches the requests that were left untouched for long, and are past any deadline."""
+    since = window.until - timedelta(days=Preferences.load().older_after_days)
+    is_untouched = Q(shown_at__lte=since) & (Q(wakes_at=None) | Q(wakes_at__lte=since))
+    return Q(ages=True) & is_untouched & (Q(last_due=None) | Q(last_due__lt=window.today))
+
+
+def ranked(items: QuerySet[OpenItem], today: date) -> QuerySet[OpenItem]:
+    return items.order_by(
+        Case(When(due__lt=today, then=0), default=1),
+        "-surfaced",
+        Case(When(due__range=(today, today + SOON), then=0), default=1),
+        "-flagged",
+        "-importance",
+        F("due").asc(nulls_last=True),
+        "-last_at",
+        "-lead",
+    )
+
+
+def sent_items(window: Window, loop: str, items: QuerySet[OpenItem]) -> list[SentItem]:
+    """Returns what is waited for, oldest first, or what was promised, soonest first."""
+    sentence = "request" if loop == Loop.WAITING else "promise"
+    fields = ("thread", "message_id", "to", "subject", "sent_at", f"own_words__{sentence}")
+    in_order = open_at(window.until, loop, items).order_by(F("due").asc(nulls_last=True), "last_at", "lead")
+    rows = in_order.values_list("lead", "due", *(f"lead__{name}" for name in fields))
+    return [
+        SentItem(
+            id=pk,
+            thread=thread,
+            message_id=message_id or None,
+            to=", ".join(to),
+            subject=subject,
+            sent_at=sent_at.astimezone(window.zone),
+            text=text or "",
+            due=due,
+        )
+        for pk, due, thread, message_id, to, subject, sent_at, text in rows
+    ]
+
+
+def closed_by_themselves(since: datetime, now: datetime, items: QuerySet[OpenItem]) -> list[ClosedItem]:
+    """Returns the latest first."""
+    closed = items.filter(closed_at__gte=since, closed_at__lte=now, closed_by_reader=False)
+    rows = closed.order_by("-closed_at", "-lead").values_list(
+        "lead", "loop", "lead__subject", "closed_because"
+    )
+    return [ClosedItem(*row) for row in rows]

@@ -1,0 +1,90 @@
+"""The items that the reader's own mail opens: what they wait for, and what they promised."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from apps.followups.closing import MARKED_DONE, Closing
+from apps.followups.facts import MessageFacts
+from apps.followups.models import Closed, Loop, Mark, OpenItem
+from apps.followups.threads import Threads
+from apps.text.folding import lowered
+from apps.text.lexicon import words
+from apps.text.topics import topic_words
+from apps.triage.models import OwnWords
+
+ANSWERING, DELIVERABLE = words("followups.answering"), words("followups.deliverable")
+POSITIONS = {Loop.WAITING: 1, Loop.PROMISED: 2}
+
+
+def sent_items(messages: list[MessageFacts], threads: Threads, now: datetime) -> Iterator[OpenItem]:
+    written = [(each, each.own_words) for each in messages if each.own_words]
+    # The reader waits for the latest request of each thread.
+    for sent in {each.message.thread: each for each, own in written if own.request}.values():
+        yield item_for(sent, Loop.WAITING, wait_ended(sent, threads), now)
+    deliveries: dict[str, list[MessageFacts]] = {}
+    for each, own in written:
+        for key in each.keys.offers if own.delivery else ():
+            deliveries.setdefault(key, []).append(each)
+    for sent, own in ((each, own) for each, own in written if own.promise):
+        later = list(threads.replies_after(sent))
+        if Loop.PROMISED not in sent.marks and any(restates(each.own_words, own) for each in later):
+            continue
+        elsewhere = (each for key in sent.delivery_keys(own.promise) for each in deliveries.get(key, []))
+        keepers = [each for each in later if keeps(each, sent, own)]
+        keepers += [each for each in elsewhere if each.at > sent.at]
+        kept_at = min((each.at for each in keepers), default=None)
+        closing = Closing(Closed.DONE, "A later message of yours kept it.", kept_at) if kept_at else None
+        item = item_for(sent, Loop.PROMISED, closing, now)
+        item.due = own.due
+        yield item
+
+
+def wait_ended(sent: MessageFacts, threads: Threads) -> Closing | None:
+    for later in (each for each in threads.messages[sent.message.thread] if each.at > sent.at):
+        if later.own_words and later.own_words.withdraws:
+            return Closing(Closed.EXPIRED, "You withdrew it.", later.at)
+        if not (later.message.outgoing or later.is_automatic or later.message.is_away_notice):
+            return Closing(Closed.ANSWERED, "They replied.", later.at)
+    return None
+
+
+def restates(later: OwnWords | None, promised: OwnWords) -> bool:
+    if not (later and later.promise):
+        return False
+    one, other = set(topic_words(later.promise)), set(topic_words(promised.promise))
+    return not (one and other) or bool(one & other)
+
+
+def keeps(later: MessageFacts, sent: MessageFacts, promised: OwnWords) -> bool:
+    """A thing that was promised must be handed over. A promise to answer is kept by an answer."""
+    said = later.own_words
+    if not said or not {*sent.message.to, *sent.message.cc} & {*later.message.to, *later.message.cc}:
+        return False
+    wanted, given = set(topic_words(promised.promise)), set(topic_words(said.delivery))
+    if said.delivery and (not (wanted and given) or given & {*wanted, *sent.subject_words}):
+        return True
+    promise = lowered(promised.promise)
+    return said.is_answer and bool(ANSWERING.search(promise)) and not promise_is_of_a_thing(promise)
+
+
+def promise_is_of_a_thing(promise: str) -> bool:
+    return bool(DELIVERABLE.search(ANSWERING.sub("", promise)))
+
+
+def item_for(sent: MessageFacts, loop: Loop, closing: Closing | None, now: datetime) -> OpenItem:
+    mark = sent.marks.get(loop)
+    if mark and mark.state != Mark.State.SNOOZED:
+        closing = Closing(Closed.DONE, MARKED_DONE, mark.at) if mark.state == Mark.State.DONE else None
+    return OpenItem(
+        first_message_id=sent.message_id,
+        position=POSITIONS[loop],
+        loop=loop,
+        lead_id=sent.message_id,
+        last_at=sent.at,
+        shown_at=now,
+        wakes_at=mark.until if mark else None,
+        closed=closing.how if closing else "",
+        closed_because=closing.because if closing else "",
+        closed_at=closing.at if closing else None,
+        closed_by_reader=bool(mark and mark.state == Mark.State.DONE),
+    )

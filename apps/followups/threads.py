@@ -1,0 +1,35 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from apps.followups.facts import MessageFacts
+
+AT_ONCE = timedelta(minutes=5)
+
+
+class Threads:
+    """The loaded messages by thread, in order of arrival."""
+
+    def __init__(self, messages: list[MessageFacts]) -> None:
+        self.messages: dict[str, list[MessageFacts]] = defaultdict(list)
+        self.sent: dict[str, list[MessageFacts]] = defaultdict(list)
+        for each in messages:
+            self.messages[each.message.thread].append(each)
+            if each.message.outgoing and not each.is_automatic:
+                self.sent[each.message.thread].append(each)
+
+    def replies_after(self, earlier: MessageFacts, thread: str = "") -> Iterator[MessageFacts]:
+        """Yields the reader's later messages in its thread, or in the one given."""
+        for reply in self.sent[thread or earlier.message.thread]:
+            delay = reply.at - earlier.at
+            # The reader may also type that they are away, but not as quickly as a responder does.
+            if delay > timedelta() and not (delay < AT_ONCE and reply.message.is_away_notice):
+                yield reply
+
+    def answer_to(self, request: MessageFacts, repeats: list[MessageFacts]) -> MessageFacts | None:
+        """Forwarding it to somebody else is no answer."""
+        threads = dict.fromkeys(each.message.thread for each in repeats)
+        for reply in (reply for thread in threads for reply in self.replies_after(request, thread)):
+            if request.message.answer_addresses & {*reply.message.to, *reply.message.cc}:
+                return reply
+        return None

@@ -1,0 +1,132 @@
+"""All that one judge says of a message, and how that is stored."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import models, transaction
+from django.db.models import QuerySet
+
+from apps.core.models import Preferences
+from apps.joins.models import Judge
+from apps.mail.changes import note_changed
+from apps.mail.models import Message
+from apps.money.models import PaymentMention
+from apps.money.payment import Payment
+from apps.schedule.meeting import Meeting
+from apps.schedule.mentions import mentions_for
+from apps.schedule.models import DeliveryMention, EventMention, Kind
+from apps.schedule.parcels import Parcel
+from apps.triage import rules
+from apps.triage.mentions import MENTIONS, settle_mentions
+from apps.triage.models import Judgment, QueuedMessage, Traits, Verdict
+
+
+@dataclass
+class Assessment:
+    message: Message
+    judgment: Judgment
+    traits: Traits
+    payments: list[Payment] = field(default_factory=list)  # The main one is first.
+    meeting: Meeting | None = None
+    journeys: list[Meeting] = field(default_factory=list)
+    parcel: Parcel | None = None
+
+    @property
+    def payment(self) -> Payment | None:
+        return self.payments[0] if self.payments else None
+
+    @property
+    def bucket(self) -> str:
+        """Returns the bucket that it would have without any rule or correction."""
+        return "noise" if self.traits.suspicion else self.judgment.bucket
+
+
+def with_grounds(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
+    return verdicts.select_related("message__traits", "judgment")
+
+
+def stored_assessments(message_ids: list[int]) -> list[Assessment]:
+    """Returns, in this order, the judgments that hold, each with its own payments and main meeting."""
+    verdicts = with_grounds(Verdict.objects.all()).in_bulk(message_ids)
+    found = {pk: Assessment(v.message, v.judgment, v.message.traits) for pk, v in verdicts.items()}
+    own = {"message__in": found, "judge": models.F("message__verdict__judgment__judge")}
+    for payment in PaymentMention.objects.filter(**own).order_by("position"):
+        found[payment.message_id].payments.append(payment.as_payment())
+    for meeting in EventMention.objects.filter(**own, kind=Kind.MEETING, position=0):
+        found[meeting.message_id].meeting = meeting.as_meeting()
+    return [found[pk] for pk in message_ids if pk in found]
+
+
+@transaction.atomic
+def save_first(assessments: list[Assessment]) -> None:
+    """Stores those whose messages still have no verdict: another source may hold the same and be first."""
+    Preferences.lock()
+    unjudged = Message.objects.filter(pk__in=[each.message.pk for each in assessments], verdict=None)
+    ids = set(unjudged.values_list("pk", flat=True))
+    save([each for each in assessments if each.message.pk in ids])
+    QueuedMessage.objects.bulk_create((QueuedMessage(message_id=pk) for pk in ids), ignore_conflicts=True)
+
+
+@transaction.atomic
+def save_again(assessments: list[Assessment]) -> None:
+    """Stores one judge's new views of the messages that are still stored."""
+    Preferences.lock()
+    stored = Verdict.objects.filter(pk__in=[each.message.pk for each in assessments])
+    ids = set(stored.values_list("pk", flat=True))
+    if not (assessments := [each for each in assessments if each.message.pk in ids]):
+        return
+    judge = assessments[0].judgment.judge
+    for model in MENTIONS:
+        model.objects.filter(message__in=ids, judge=judge).delete()
+    if judge == Judge.MODEL:
+        QueuedMessage.objects.filter(pk__in=ids).delete()
+    save(assessments)
+
+
+def save(assessments: list[Assessment]) -> None:
+    for each in assessments:
+        each.judgment.message = each.traits.message = each.message
+    replace_rows(Judgment, [each.judgment for each in assessments], ["message", "judge"])
+    replace_rows(Traits, [each.traits for each in assessments], ["message"])
+    save_mentions(assessments)
+
+    ids, wishes = [each.message.pk for each in assessments], rules.Wishes()
+    by_model = {each.message_id: each for each in Judgment.objects.filter(message__in=ids, judge=Judge.MODEL)}
+    verdicts = [
+        Verdict(message=each.message, judgment=by_model.get(each.message.pk, each.judgment))
+        for each in assessments
+    ]
+    for verdict in verdicts:
+        rules.decide(verdict, wishes)
+    replace_rows(Verdict, verdicts, ["message"])
+    settle_mentions(verdicts, wishes)
+    note_changed(ids)
+
+
+def save_mentions(assessments: list[Assessment]) -> None:
+    payments, events, parcels = [], [], []
+    for each in assessments:
+        pk, judge = each.message.pk, each.judgment.judge
+        payments += [PaymentMention.of(payment, pk, judge, at) for at, payment in enumerate(each.payments)]
+        events += mentions_for(each.meeting, each.journeys, pk, judge)
+        if each.parcel:
+            columns = {name: value for name, value in vars(each.parcel).items() if name != "needs_reader"}
+            parcels.append(DeliveryMention(message_id=pk, judge=judge, **columns))
+    PaymentMention.objects.bulk_create(payments)
+    EventMention.objects.bulk_create(events)
+    DeliveryMention.objects.bulk_create(parcels)
+
+
+def replace_rows(model: type[models.Model], rows: list[Any], unique: list[str]) -> None:
+    fields = [f.name for f in model._meta.concrete_fields if not f.primary_key and f.name not in unique]
+    model._default_manager.bulk_create(
+        rows, update_conflicts=True, unique_fields=unique, update_fields=fields
+    )
+
+
+def forget_assessments(message: Message) -> None:
+    """The verdict goes with its judgment. What the reader fixed stays."""
+    for model in MENTIONS:
+        model.objects.filter(message=message).exclude(judge=Judge.READER).delete()
+    for rows in (Judgment.objects, Traits.objects, QueuedMessage.objects):
+        rows.filter(message=message).delete()
