@@ -23,6 +23,7 @@ MEASUREMENTS = {
         judging.tokens,
         judging.slots,
         serving.pages,
+        serving.page_at_rest,
         serving.idle,
     )
 }

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from itertools import cycle
 from pathlib import Path
-from statistics import quantiles
+from statistics import median, quantiles
 from urllib.parse import urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
@@ -56,8 +56,21 @@ def pages(lab: Lab) -> Iterator[Row]:
                 search.append(get(f"/search/?q={query}"))
             if installation.json("runs")[0]["status"] != "running":
                 raise RuntimeError("The run ended before the pages were measured.")
-    for name, times in (("Briefing", briefing), ("Search", search)):
-        yield Row(f"{name}, 95th percentile, 50,000 stored, in a run", quantiles(times, n=20)[-1], "ms", 200)
+    for name, times, target in (("Briefing", briefing, 150), ("Search", search, 200)):
+        measure = f"{name}, 95th percentile, 50,000 stored, in a run"
+        yield Row(measure, quantiles(times, n=20)[-1], "ms", target)
+
+
+def page_at_rest(lab: Lab) -> Iterator[Row]:
+    _, stored, _ = lab.fifty_thousand
+    small, large = lab.installation(lab.account(lab.recent_mail)), lab.installation(like=stored)
+    for installation in (small, large):
+        lab.triage(installation, expecting=1000)
+    # They take turns, so that a slow spell of the machine hits both.
+    with served(small) as (_, get_small), served(large) as (_, get_large):
+        times = [(get_large("/"), get_small("/")) for _ in range(REQUESTS)]
+    on_large, on_small = map(median, zip(*times, strict=True))
+    yield Row("Briefing at rest, 50,000 stored, against 1,000", on_large, "ms", 1.3, on_small)
 
 
 def idle(lab: Lab) -> Iterator[Row]:

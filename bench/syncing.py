@@ -15,6 +15,18 @@ from tests.support.dovecot import PASSWORD, Account
 from tests.support.installation import PROGRAM, Installation
 
 HISTORIES = 60
+HELD_OPEN = 2000
+# Closes the old actions that the classifier found, and makes others by correcting old mail.
+HOLD_OPEN = f"""
+from apps.dashboard.actions import close_older
+from apps.followups.reconcile import reconcile
+from apps.triage.corrections import correct
+close_older("received", {WINDOW.days})
+others = Verdict.objects.exclude(bucket="action").order_by("message__received_at")
+for verdict in others[:{20 * HELD_OPEN}:20]:
+    correct(verdict.pk, "action")
+reconcile()
+"""
 MBSYNC = """\
 IMAPStore server
 Host localhost
@@ -90,20 +102,19 @@ def large_store(lab: Lab) -> Iterator[Row]:
     small_account = lab.account(lab.recent_mail)
     small = lab.installation(small_account)
     large_account, stored, _ = lab.fifty_thousand
-    tidied = lab.installation(like=stored)
-    tidied.python(f"from apps.dashboard.actions import *; close_older('received', {WINDOW.days})")
-    seconds: dict[Installation, list[float]] = {small: [], tidied: [], stored: []}
-    for installation in seconds:
-        lab.triage(installation, expecting=1000)
+    corrected = lab.installation(like=stored)
+    corrected.python(HOLD_OPEN)
+    seconds: dict[Installation, list[float]] = {small: [], corrected: []}
+    lab.triage(small, expecting=1000)
+    lab.triage(corrected, expecting=1000 + HELD_OPEN)
     for _ in lab.repeats:
         news = lab.mail(20, timedelta(hours=1))
         for account in (small_account, large_account):
             lab.deliver(account, news)
         for installation, times in seconds.items():
             times.append(lab.triage(installation, expecting=1020).timing.seconds)
-    for state, large in (("closed", tidied), ("left open", stored)):
-        measure = f"20 new on 50,000 stored, older actions {state}, against on 1,000"
-        yield Row(measure, median(seconds[large]), "s", 1.5, median(seconds[small]))
+    measure = f"20 new on 50,000 stored, {HELD_OPEN:,} old actions held open by corrections, against on 1,000"
+    yield Row(measure, median(seconds[corrected]), "s", 2, median(seconds[small]))
 
 
 def no_mail_missed(lab: Lab) -> Iterator[Row]:

@@ -8,24 +8,15 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 from zoneinfo import ZoneInfo
 
-import django
-
 
 @contextmanager
 def second_core(message_ids: list[int], zone: ZoneInfo) -> Iterator[None]:
     with TemporaryFile("w+") as work:  # not a pipe, which would hold us until the process has started
         json.dump(message_ids, work)
         work.seek(0)
-        command = [sys.executable, "-P", "-m", __name__, zone.key]
+        command = [sys.executable, "-P", "-m", "apps.triage.judge_process", zone.key]
         with subprocess.Popen(command, stdin=work, stderr=subprocess.DEVNULL) as process:
             try:
                 yield
             finally:
                 process.kill()
-
-
-if __name__ == "__main__":
-    django.setup()
-    from apps.triage.sorting import judge
-
-    judge(json.load(sys.stdin), ZoneInfo(sys.argv[1]))

@@ -8,6 +8,7 @@ from tests.support.stories import payments, standing
 WATER, BANK = "Brook Water <billing@water.example>", "Alder Bank <alerts@alderbank.example>"
 SHOP = "Harbor Books <no-reply@harborbooks.example>"
 BILL = "Invoice number: 7731. Amount due: $120.00. Please pay by March 20, 2026."
+TWO_BILLS = "Please pay these.\nInvoice 101: $100.00, due March 20\nInvoice 102: $250.00, due April 3"
 
 
 def test_a_bill_its_reminder_and_its_receipt_are_one_matter(triage, story):
@@ -104,12 +105,13 @@ def test_one_charge_in_two_currencies_counts_once_as_the_bank_has_it(triage, sto
     [
         (
             BANK,
-            "These purchases were charged to your card:\n$4.50 at Pier Cafe\n$62.10 at Green Grocer\n$4.50 at Dock Bakery",
+            "These purchases were charged to your card:\n"
+            "$4.50 at Pier Cafe\n$62.10 at Green Grocer\n$4.50 at Dock Bakery",
             ["4.50 paid", "4.50 paid", "62.10 paid"],
         ),
         (
             WATER,
-            "Please pay these invoices.\nInvoice 101: $100.00, due March 20\nInvoice 102: $250.00, due April 3",
+            TWO_BILLS,
             ["100.00 due", "250.00 due"],
         ),
         (
@@ -141,8 +143,7 @@ def test_a_message_may_hold_several_payments_but_its_items_are_none(triage, stor
 
 
 def test_a_message_with_two_bills_is_open_until_both_are_paid(triage, story):
-    text = "Please pay these invoices.\nInvoice 101: $100.00, due March 20\nInvoice 102: $250.00, due April 3"
-    story.add(5, "Invoices", text, sender=WATER)
+    story.add(5, "Invoices", TWO_BILLS, sender=WATER)
     story.add(3, "Thanks", "We received your payment of $100.00 for invoice 101.", sender=WATER)
     digest = triage()
     assert (open_actions(digest), digest["action"][0]["deadline"]) == (["Invoices"], "2026-04-03")

@@ -41,7 +41,7 @@ def payments(digest):
 
 def rsvp(start, *, uid="one", sequence=0, method="REQUEST"):
     return (
-        f"BEGIN:VCALENDAR\nMETHOD:{method}\nBEGIN:VEVENT\nUID:{uid}\nSEQUENCE:{sequence}\nSUMMARY:Review {uid}\n"
-        f"DTSTART:{start}\nORGANIZER:mailto:ana@firm.example\n"
+        f"BEGIN:VCALENDAR\nMETHOD:{method}\nBEGIN:VEVENT\nUID:{uid}\nSEQUENCE:{sequence}\n"
+        f"SUMMARY:Review {uid}\nDTSTART:{start}\nORGANIZER:mailto:ana@firm.example\n"
         f"ATTENDEE;RSVP=TRUE;PARTSTAT=NEEDS-ACTION:mailto:{ME}\nEND:VEVENT\nEND:VCALENDAR\n"
     )
