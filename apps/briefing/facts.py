@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from apps.briefing.messages import listed_messages
 from apps.briefing.types import ListedMessage
@@ -93,18 +93,14 @@ def gather(
 
 def open_actions(items: QuerySet[OpenItem], window: Window, limits: Limits | None) -> Actions:
     opened, is_older = followups.open_at(window.until, Loop.RECEIVED, items), followups.is_older(window)
-    current, older = (followups.ranked(opened.filter(q), window.today) for q in (~is_older, is_older))
+    current, older, today = opened.filter(~is_older), opened.filter(is_older), window.today
     if not limits:
-        return Actions(list(current), list(older))
+        return Actions(list(followups.ranked(current, today)), list(followups.ranked(older, today)))
     counts = opened.aggregate(all=Count("pk"), older=Count("pk", filter=is_older))
-    first = list(current[: limits.current])
-    if len(first) < counts["all"] - counts["older"]:
-        first += (
-            each for each in current.filter(Q(surfaced=True) | Q(due__gte=window.today)) if each not in first
-        )
-    first_older = list(older[: limits.older])
-    unloaded_older = counts["older"] - len(first_older)
-    return Actions(first, first_older, max(counts["all"] - counts["older"] - len(first), 0), unloaded_older)
+    first = followups.first_ranked(current, today, limits.current)
+    first_older = list(followups.ranked(older, today)[: limits.older])
+    unloaded = counts["all"] - counts["older"] - len(first), counts["older"] - len(first_older)
+    return Actions(first, first_older, *(max(count, 0) for count in unloaded))
 
 
 def requests_of(items: list[OpenItem]) -> set[int]:

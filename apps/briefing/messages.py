@@ -34,12 +34,12 @@ def listed_messages(
     messages: QuerySet[Message], window: Window, copies: QuerySet[Copy]
 ) -> list[ListedMessage]:
     """Only those that have one of these copies are listed."""
-    judged = messages.filter(outgoing=False, received_at__lte=window.until, verdict__isnull=False)
+    judged = messages.filter(outgoing=False, verdict__isnull=False)
     where = whereabouts(copies.filter(message__in=messages.values("pk")))
     listed = []
     for *values, because, closed, lapses_at, wakes_at in judged.values_list(*COLUMNS.values(), *STANDING):
         message = ListedMessage(**dict(zip(COLUMNS, values, strict=True)))
-        if place := where.get(message.id):
+        if (place := where.get(message.id)) and message.received_at <= window.until:
             message.message_id, message.left_out = message.message_id or None, message.left_out or None
             message.received_at = message.received_at.astimezone(window.zone)
             message.sources, message.flags = place.sources, place.flags

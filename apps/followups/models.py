@@ -6,6 +6,9 @@ from django.utils import timezone
 from apps.joins.models import JoinedRow
 from apps.mail.models import Message
 
+# Among items with no deadline, this is the whole order.
+STATIC_RANK = ("-flagged", "-importance", "-last_at", "-lead")
+
 
 class Loop(models.TextChoices):
     RECEIVED = "received"
@@ -81,7 +84,14 @@ class OpenItem(JoinedRow, Standing):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["first_message", "position"], name="one_item")]
-        indexes = [models.Index(fields=["closed", "loop"], name="items_by_state")]
+        # With these, a page finds its first cards and counts the others without reading their rows.
+        indexes = [
+            models.Index(fields=["closed", "loop", "due", "surfaced", *STATIC_RANK], name="items_by_rank"),
+            models.Index(
+                fields=["closed", "loop", "wakes_at", "lapses_at", "last_at", "ages", "shown_at", "last_due"],
+                name="items_by_age",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Item {self.pk}"

@@ -8,7 +8,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from apps.core.clock import Window
 from apps.core.fields import Moment
 from apps.core.models import Preferences
-from apps.followups.models import Loop, OpenItem
+from apps.followups.models import STATIC_RANK, Loop, OpenItem
 from apps.mail.models import Copy
 
 SOON = timedelta(days=2)
@@ -74,6 +74,19 @@ def ranked(items: QuerySet[OpenItem], today: date) -> QuerySet[OpenItem]:
         "-last_at",
         "-lead",
     )
+
+
+def first_ranked(items: QuerySet[OpenItem], today: date, count: int) -> list[OpenItem]:
+    """Returns the first in rank, and then any other that is surfaced or due ahead."""
+    # Each of these is one stretch of an index, while ranking all items would read them all.
+    undated = items.filter(due=None, surfaced__in=[False]).order_by(*STATIC_RANK)[:count]
+    overdue = ranked(items.filter(due__lt=today), today)[:count]
+    always = (items.filter(due=None, surfaced__in=[True]), items.filter(due__gte=today))
+    ids = {pk for part in (undated, overdue, *always) for pk in part.values_list("pk", flat=True)}
+    found = list(ranked(OpenItem.objects.filter(pk__in=ids), today))
+    return found[:count] + [
+        each for each in found[count:] if each.surfaced or (each.due or date.min) >= today
+    ]
 
 
 def sent_items(window: Window, loop: str, items: QuerySet[OpenItem]) -> list[SentItem]:

@@ -338,6 +338,12 @@ def covered_by(window: Window) -> models.Q:
     return models.Q(received_at__gte=window.since) | caught_up
 
 
+def covered_so_far(window: Window) -> models.Q:
+    """Leaves out what came after the window's clock. Said once for both parts, that would read all mail."""
+    caught_up = models.Q(caught_up_at__gte=window.until - LISTED_AFTER_A_BREAK, received_at__lt=window.since)
+    return models.Q(received_at__range=(window.since, window.until)) | caught_up
+
+
 def messages_from(source_ids: list[int]) -> models.QuerySet[Message]:
     copies = Copy.objects.filter(message=models.OuterRef("pk"), source__in=source_ids)
     return Message.objects.filter(models.Exists(copies))

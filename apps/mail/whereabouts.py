@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -18,26 +20,26 @@ class Whereabouts:
 
     @property
     def is_put_away(self) -> bool:
-        return bool(PUT_AWAY & set(self.flags))
+        return not PUT_AWAY.isdisjoint(self.flags)
 
 
 def whereabouts(copies: QuerySet[Copy]) -> dict[int, Whereabouts]:
     """By message id."""
     by_message = defaultdict(list)
     fields = ("message", "source__name", "link", "flags", "in_sent_folder")
-    for copy in copies.order_by("message", "source", "pk").values_list(*fields, named=True):
-        by_message[copy.message].append(copy)
-    return {
-        message_id: Whereabouts(
-            sources=list(dict.fromkeys(copy.source__name for copy in its_copies)),
-            link=next(
-                (c.link for c in sorted(its_copies, key=lambda c: "deleted" in c.flags) if c.link), None
-            ),
-            # A note to oneself stays in Sent after it has left the inbox.
-            flags=merged([set(copy.flags) for copy in its_copies if not copy.in_sent_folder]),
-        )
-        for message_id, its_copies in by_message.items()
-    }
+    for message_id, *copy in copies.order_by("message", "source", "pk").values_list(*fields):
+        by_message[message_id].append(copy)
+    return {message_id: of_copies(its_copies) for message_id, its_copies in by_message.items()}
+
+
+def of_copies(copies: list[list[Any]]) -> Whereabouts:
+    links = sorted((("deleted" in flags, link) for _, link, flags, _ in copies if link), key=itemgetter(0))
+    return Whereabouts(
+        sources=list(dict.fromkeys(copy[0] for copy in copies)),
+        link=links[0][1] if links else None,
+        # A note to oneself stays in Sent after it has left the inbox.
+        flags=merged([set(flags) for _, _, flags, in_sent_folder in copies if not in_sent_folder]),
+    )
 
 
 def merged(copies: list[set[str]]) -> list[str]:

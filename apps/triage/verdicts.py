@@ -11,7 +11,7 @@ from apps.core.chunks import chunks
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.mail.changes import note_changed
-from apps.mail.models import Message, covered_by, messages_from
+from apps.mail.models import Message, covered_so_far, messages_from
 from apps.triage import rules
 from apps.triage.assessments import forget_assessments, with_grounds
 from apps.triage.mentions import settle_mentions
@@ -21,7 +21,7 @@ CHUNK = 100
 
 
 def received_in(window: Window, source_ids: list[int]) -> QuerySet[Message]:
-    return messages_from(source_ids).filter(covered_by(window), outgoing=False, received_at__lte=window.until)
+    return messages_from(source_ids).filter(covered_so_far(window), outgoing=False)
 
 
 def include_unjudged(window: Window, source_id: int, since: datetime) -> None:

@@ -207,7 +207,17 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="openitem",
-            index=models.Index(fields=["closed", "loop"], name="items_by_state"),
+            index=models.Index(
+                fields=["closed", "loop", "due", "surfaced", "-flagged", "-importance", "-last_at", "-lead"],
+                name="items_by_rank",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="openitem",
+            index=models.Index(
+                fields=["closed", "loop", "wakes_at", "lapses_at", "last_at", "ages", "shown_at", "last_due"],
+                name="items_by_age",
+            ),
         ),
         migrations.AddConstraint(
             model_name="openitem",
