@@ -11,7 +11,6 @@ from apps.briefing.notices import address_notices, sync_notices
 from apps.briefing.sections import as_arranged
 from apps.briefing.types import Briefing, Card, Deadline, SourceOutcome, Span
 from apps.core.models import Preferences
-from apps.money.queries import subscriptions
 from apps.money.sums import sum_payments
 from apps.triage.corrections import suggested_rules
 from apps.triage.facts import BUCKETS
@@ -43,7 +42,7 @@ def build_briefing(
         promised=facts.promised,
         closed=facts.closed,
         money=sum_payments(facts.ledger),
-        subscriptions=subscriptions(window.today, {pk for line in facts.ledger for pk in line.messages}),
+        subscriptions=facts.subscriptions,
         schedule=facts.schedule,
         deliveries=facts.deliveries,
         deadlines=deadlines(facts, cards["action"]),

@@ -14,7 +14,7 @@ from apps.followups import queries as followups
 from apps.followups.models import ItemMessage, Loop, Mark, OpenItem
 from apps.followups.queries import ClosedItem, SentItem
 from apps.mail.models import Copy, Message, covered_by
-from apps.money.queries import ledger
+from apps.money.queries import RunningSubscription, ledger, subscriptions
 from apps.money.sums import Line
 from apps.schedule import queries as schedule
 from apps.schedule.queries import ListedDelivery, ScheduleEntry
@@ -42,6 +42,7 @@ class Facts:
     caught_up: list[ListedMessage]  # These are from before the window, and were first read lately.
     actions: Actions
     ledger: list[Line]
+    subscriptions: list[RunningSubscription]
     schedule: list[ScheduleEntry]
     deliveries: list[ListedDelivery]
     waiting: list[SentItem]
@@ -83,6 +84,7 @@ def gather(
         caught_up=caught_up,
         actions=actions,
         ledger=[line for line in lines if line.messages],
+        subscriptions=subscriptions(window.today, {pk for line in lines for pk in line.messages}),
         schedule=[entry for entry in ahead if entry.messages],
         deliveries=[delivery for delivery in deliveries if delivery.messages],
         waiting=followups.sent_items(window, Loop.WAITING, items),

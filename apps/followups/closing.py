@@ -1,6 +1,5 @@
 """Decides whether a request is closed, and why. In doubt it stays open."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -14,7 +13,6 @@ from apps.followups.threads import Threads
 from apps.followups.updates import Update, Updates
 from apps.schedule.models import Delivery, EventMessage
 
-PATCH_VERSION = re.compile(r"v(\d{1,3})\b")
 MARKED_DONE, PUT_AWAY, PAID = "You marked it done.", "You put it away in your mail program.", "It was paid."
 EVENT_OUTCOMES: dict[str, str] = {
     EventMessage.Outcome.CANCELLED: "The meeting was cancelled.",
@@ -29,23 +27,38 @@ class Closing:
     because: str
     at: datetime
     is_lapse: bool = False  # It closes only once that time has come.
+    by: int | None = None  # This is the id of the message that closed it, if that may be in another thread.
 
 
 class Closings:
     def __init__(self, matters: Matters, threads: Threads, updates: Updates, zone: ZoneInfo) -> None:
         self.repeats, self.threads, self.updates, self.zone = matters.repeats, threads, updates, zone
+        self.marks: dict[MessageFacts, Mark] = {}
+        self.answerable_in: dict[MessageFacts, list[str]] = {}
+        self.newest_patches: dict[str, MessageFacts] = {}
+        for request, repeats in self.repeats.items():
+            if request is repeats[0]:
+                self.note_marks(repeats)
+                named = dict.fromkeys(each.message.thread for each in repeats)
+                self.answerable_in[request] = [thread for thread in named if threads.sent[thread]]
+        patches = (each for each in self.repeats if each.patch_tag)
+        for patch in sorted(patches, key=lambda each: (each.patch_version, each.at, each.message_id)):
+            self.newest_patches[patch.patch_name] = patch
 
-    def mark_of(self, request: MessageFacts) -> Mark | None:
+    def note_marks(self, repeats: list[MessageFacts]) -> None:
         """A snooze covers later repeats. So does Done, for a reminder of a bill that is not yet late."""
-        if own := request.marks.get(Loop.RECEIVED):
-            return own
-        earlier = (each for each in reversed(self.repeats[request]) if each.at < request.at)
-        marked = next((each for each in earlier if Loop.RECEIVED in each.marks), None)
-        if not marked:
-            return None
-        mark, due = marked.marks[Loop.RECEIVED], marked.judgment.deadline
-        is_early_reminder = request.bills and due and request.at < self.end_of(due)
-        return mark if mark.state != Mark.State.DONE or is_early_reminder else None
+        mark, due = None, None
+        for request in repeats:
+            if own := request.marks.get(Loop.RECEIVED):
+                mark, due = own, request.judgment.deadline
+            elif any(member.has_failed for member in request.bills):
+                mark = None
+            elif mark and mark.state == Mark.State.DONE:
+                mark = (
+                    mark if request.bills and due and request.at.astimezone(self.zone).date() <= due else None
+                )
+            if mark:
+                self.marks[request] = mark
 
     def deadline_of(self, request: MessageFacts) -> date | None:
         owed = (member.transaction for member in request.bills if member.transaction.direction == "due")
@@ -53,35 +66,36 @@ class Closings:
         is_fixed = any("due_date" in member.transaction.fixed_fields for member in request.bills)
         if is_fixed:
             return min(due_dates, default=None)
-        return self.updates.deadlines.get(request) or min(due_dates, default=request.judgment.deadline)
+        return self.updates.deadline_of(request) or min(due_dates, default=request.judgment.deadline)
 
-    def closing_of(self, request: MessageFacts, matter: list[MessageFacts]) -> Closing | None:
-        mark = self.mark_of(request)
+    def closing_of(self, request: MessageFacts) -> Closing | None:
+        mark = self.marks.get(request)
         if mark and mark.state != Mark.State.SNOOZED:
             return Closing(Closed.DONE, MARKED_DONE, mark.at) if mark.state == Mark.State.DONE else None
         if request.is_put_away and not request.is_owed:
             return Closing(Closed.DONE, PUT_AWAY, request.at)
-        if reply := self.threads.answer_to(request, self.repeats[request]):
+        if reply := self.threads.answer_to(request, self.answerable_in[self.repeats[request][0]]):
             return Closing(Closed.ANSWERED, "You replied.", reply.at)
         if request.bills and all(member.transaction.direction != "due" for member in request.bills):
             last_day = max(member.transaction.last_day for member in request.bills)
             return Closing(Closed.PAID, PAID, midnight(last_day, self.zone))
-        closing = self.superseded(request, matter) or self.lapse_of(request)
+        closing = self.superseded(request) or self.lapse_of(request)
         # The reader who said afterwards that it needs them knew better.
         return None if closing and request.corrected_at and request.corrected_at > closing.at else closing
 
-    def superseded(self, request: MessageFacts, matter: list[MessageFacts]) -> Closing | None:
+    def superseded(self, request: MessageFacts) -> Closing | None:
         if closer := self.updates.closers.get(request):
             who = one_line(closer.message.sender, 60)
             what = "withdrew it" if closer.traits.update == Update.WITHDRAWN else "dealt with it"
-            return Closing(Closed.EXPIRED, f"{who} {what}.", closer.at)
+            return Closing(Closed.EXPIRED, f"{who} {what}.", closer.at, by=closer.message_id)
         if request.event and request.event.outcome and request.is_invitation:
             return Closing(Closed.EXPIRED, EVENT_OUTCOMES[request.event.outcome], request.event.event.last_at)
         if (notice := request.delivery) and notice.later_status and not request.is_owed:
             has_arrived = notice.later_status == Delivery.Status.DELIVERED
             because = "The parcel has reached you." if has_arrived else "There is later news of the parcel."
             return Closing(Closed.EXPIRED, because, notice.delivery.last_at)
-        if request.patch_tag and (newer := next((m for m in matter if replaces_patch(m, request)), None)):
+        newer = self.newest_patches[request.patch_name] if request.patch_tag else request
+        if newer.patch_version > request.patch_version and newer.at > request.at:
             return Closing(Closed.EXPIRED, "A newer version of the patch replaced it.", newer.at)
         return None
 
@@ -96,18 +110,9 @@ class Closings:
             return Closing(Closed.EXPIRED, "The offer has ended.", self.end_of(deadline), is_lapse=True)
         else:
             ends = self.end_of(traits.occasion) if traits.occasion else None
-        if not ends or (deadline and midnight(deadline, self.zone) > ends):
+        if not ends or (deadline and deadline > ends.astimezone(self.zone).date()):
             return None
         return Closing(Closed.EXPIRED, "Its occasion has passed.", ends, is_lapse=True)
 
     def end_of(self, day: date) -> datetime:
         return midnight(day + timedelta(days=1), self.zone)
-
-
-def replaces_patch(newer: MessageFacts, older: MessageFacts) -> bool:
-    versions = [int(n[1]) if (n := PATCH_VERSION.search(each.patch_tag)) else 1 for each in (older, newer)]
-    is_same = newer.patch_tag and (newer.topic, newer.message.author_email) == (
-        older.topic,
-        older.message.author_email,
-    )
-    return bool(is_same) and newer.at > older.at and versions[1] > versions[0]

@@ -21,6 +21,8 @@ from apps.triage.models import Correction, Judgment, OwnWords, Traits, Verdict
 
 ADDRESSING = ("message_id", "references", "original_sender", "to", "cc", "headers", "outgoing")
 PATCH_TAG = re.compile(r"(?:\s*\[[^\]]*\])*?\s*\[([^\]]*\b(?:PATCH|RFC)\b[^\]]*)\]", re.I)
+PATCH_VERSION = re.compile(r"v(\d{1,3})(?![\d.])")
+PATCH_COUNTERS = re.compile(rf"{PATCH_VERSION.pattern}|\d+/\d+|patch|rfc|resend|,")
 MOST_WORDS, MOST_RECIPIENTS = 8, 3
 
 
@@ -112,6 +114,16 @@ class MessageFacts:
         tag = None if self.message.is_reply else PATCH_TAG.match(self.message.subject[:200])
         return tag[1].lower() if tag else ""
 
+    @property
+    def patch_version(self) -> int:
+        return int(number[1]) if (number := PATCH_VERSION.search(self.patch_tag)) else 1
+
+    @cached_property
+    def patch_name(self) -> str:
+        """Returns what a patch's versions share. A backport has the same title, and its branch in the tag."""
+        branch = PATCH_COUNTERS.sub("", self.patch_tag).split()
+        return f"{self.message.author_email} {branch} {self.topic}"
+
     @cached_property
     def joined_keys(self) -> list[str]:
         """Returns the keys of the transactions, the event and the delivery that it is a part of."""
@@ -145,8 +157,7 @@ class MessageFacts:
             keys.seeks += linked
             keys.share(*self.likeness_keys)
             keys.offers += self.about_keys([*self.subject_words, *self.request_words])
-        if self.verdict and self.traits.update in (Traits.Update.WITHDRAWN, Traits.Update.EXTENDED):
-            keys.seeks += self.about_keys(self.update_words or self.subject_words)
+        keys.seeks += self.update_keys
         if words := self.own_words:
             keys.seeks += linked if words.request or words.promise else []
             keys.seeks += self.delivery_keys(words.promise)
@@ -156,6 +167,12 @@ class MessageFacts:
     @cached_property
     def update_words(self) -> list[str]:
         return topic_words(self.traits.update_about)
+
+    @cached_property
+    def update_keys(self) -> list[str]:
+        """Returns the keys by which it may withdraw or extend its writer's request in another thread."""
+        is_update = self.verdict and self.traits.update in (Traits.Update.WITHDRAWN, Traits.Update.EXTENDED)
+        return self.about_keys(self.update_words or self.subject_words) if is_update else []
 
     def about_keys(self, words: list[str]) -> list[str]:
         return [f"about {self.message.author_email} {word}" for word in words[:MOST_WORDS]]

@@ -3,12 +3,10 @@
 from datetime import datetime
 from functools import partial
 
-from django.utils import timezone
-
 from apps.followups.closing import MARKED_DONE, Closings
 from apps.followups.facts import MessageFacts, load_facts
 from apps.followups.matters import Matters
-from apps.followups.models import ItemMessage, Loop, Mark, OpenItem
+from apps.followups.models import Closed, ItemMessage, Loop, Mark, OpenItem
 from apps.followups.sent import sent_items
 from apps.followups.threads import Threads
 from apps.followups.updates import Updates
@@ -18,10 +16,10 @@ from apps.joins.scope import Scope
 from apps.text.amounts import in_minor_units
 
 
-def reconcile_items(message_ids: set[int], scope: Scope) -> None:
+def reconcile_items(message_ids: set[int], scope: Scope, now: datetime) -> None:
     reached, messages = reach("item", message_ids, partial(load_facts, scope))
     messages.sort(key=lambda each: (each.at, each.message_id))
-    received, now = [each for each in messages if each.verdict], scope.until or timezone.now()
+    received = [each for each in messages if each.verdict]
     matters, threads = Matters([each for each in received if each.is_request]), Threads(messages)
     closings = Closings(matters, threads, Updates(received, matters), scope.zone)
 
@@ -54,11 +52,12 @@ def is_flagged(each: MessageFacts) -> bool:
 def received_item(
     matter: list[MessageFacts], closings: Closings, now: datetime
 ) -> tuple[OpenItem, list[ItemMessage]]:
-    marks = {request: closings.mark_of(request) for request in matter}
-    endings = {request: closings.closing_of(request, matter) for request in matter}
+    marks = {request: closings.marks.get(request) for request in matter}
+    endings = {request: closings.closing_of(request) for request in matter}
     members = {}
     for request in matter:
         ending, mark, repeats = endings[request], marks[request], closings.repeats[request]
+        extension = closings.updates.extensions.get(request)
         members[request] = ItemMessage(
             message_id=request.message_id,
             repeats=repeats[0].message_id if repeats[1:] else None,
@@ -66,6 +65,8 @@ def received_item(
             closed_because=ending.because if ending else "",
             lapses_at=ending.at if ending and ending.is_lapse else None,
             wakes_at=mark.until if mark else None,
+            changed_by=(ending.by if ending else None) or (extension.message_id if extension else None),
+            expired_at=ending.at if ending and ending.how == Closed.EXPIRED else None,
         )
 
     unclosed = [request for request in matter if not members[request].closed]

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from apps.followups.facts import MessageFacts
 from apps.joins.keys import Index, Keys
-from apps.text.topics import likeness, numbers_in
+from apps.text.topics import details, differ, likeness
 
 RESENT_WITHIN = timedelta(days=30)
 SERIES_WITHIN = timedelta(hours=1)
@@ -71,27 +71,25 @@ def is_repeat(earlier: MessageFacts, later: MessageFacts) -> bool:
         is_one = earlier.event.event.uid or earlier.message.author_email == later.message.author_email
         return bool(is_one) and earlier.event.event_id == later.event.event_id
     deadlines = {earlier.judgment.deadline, later.judgment.deadline} - {None}
-    return len(deadlines) < 2 and is_sent_again(earlier, later)
+    # "Could you take a look?" may be about anything, unless the rest is the same too.
+    is_plain = later.request_words or earlier.message.text == later.message.text
+    return len(deadlines) < 2 and bool(is_plain) and is_sent_again(earlier, later)
 
 
 def is_sent_again(earlier: MessageFacts, later: MessageFacts) -> bool:
-    one, other = earlier.message, later.message
-    if one.author_email != other.author_email or later.at - earlier.at > RESENT_WITHIN:
+    pair = earlier, later
+    if earlier.message.author_email != later.message.author_email or later.at - earlier.at > RESENT_WITHIN:
         return False
-    if earlier.payments or later.payments or earlier.patch_tag or earlier.traits.machine or one.is_report:
+    if any(each.payments or each.patch_tag or each.traits.machine or each.message.is_report for each in pair):
         return False
-    numbers = [numbers_in(f"{each.topic} {each.traits.request}") for each in (earlier, later)]
-    words = [{*each.subject_words, *each.request_words} for each in (earlier, later)]
+    if earlier.event and later.event and earlier.event.event_id != later.event.event_id:
+        return False
+    subjects = [details(each.topic) for each in pair]
+    asked = [details(each.traits.request or each.judgment.summary) for each in pair]
     # "Please sign the attached" is another request under another subject.
-    differ = set(earlier.subject_words) - words[1] and set(later.subject_words) - words[0]
-    if differ or (numbers[0] - numbers[1] and numbers[1] - numbers[0]):
-        return False
-    asked = set(earlier.request_words), set(later.request_words)
-    return bool(words[0] & words[1]) and (asked[0] == asked[1] or (all(asked) and is_nested(*asked)))
-
-
-def is_nested(one: set[str], other: set[str]) -> bool:
-    return one <= other or other <= one
+    is_other_subject = subjects[0] - subjects[1] - asked[1] and subjects[1] - subjects[0] - asked[0]
+    is_nested = bool(earlier.request_words) == bool(later.request_words) and not differ(*asked)
+    return is_nested and not is_other_subject and bool((subjects[0] | asked[0]) & (subjects[1] | asked[1]))
 
 
 def belong_together(earlier: MessageFacts, later: MessageFacts) -> bool:

@@ -52,6 +52,7 @@ class Standing(models.Model):
     closed_because = models.TextField(default="", help_text="Why it closed, or why it will lapse.")
     lapses_at = models.DateTimeField(null=True)
     wakes_at = models.DateTimeField(null=True, help_text="It is snoozed until then.")
+    changed_by = models.BigIntegerField(null=True, help_text="This message closed or extended it.")
 
     class Meta:
         abstract = True
@@ -79,7 +80,7 @@ class OpenItem(JoinedRow, Standing):
     ages = models.BooleanField(default=False)
     closed_by_reader = models.BooleanField(default=False)
     # Only these two depend on when reconcile ran.
-    shown_at = models.DateTimeField(help_text="When its lead was first shown.")
+    shown_at = models.DateTimeField(help_text="When its latest request was first shown.")
     closed_at = models.DateTimeField(null=True, db_index=True, help_text="It is listed as closed from then.")
 
     class Meta:
@@ -98,7 +99,7 @@ class OpenItem(JoinedRow, Standing):
 
     def inherit(self, stored: "OpenItem") -> None:
         now = self.shown_at
-        if self.lead_id == stored.lead_id:
+        if self.last_at <= stored.last_at:
             self.shown_at = stored.shown_at
         if (self.closed, self.lapses_at) == (stored.closed, stored.lapses_at):
             self.closed_at = stored.closed_at
@@ -114,6 +115,7 @@ class ItemMessage(Standing):
     item = models.ForeignKey(OpenItem, models.CASCADE, related_name="members")
     is_request = models.BooleanField(default=True)
     repeats = models.BigIntegerField(null=True, db_index=True, help_text="Copies of a request share this.")
+    expired_at = models.DateTimeField(null=True, db_index=True)
 
     def __str__(self) -> str:
         return f"Message {self.message_id} of item {self.item_id}"

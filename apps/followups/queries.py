@@ -8,7 +8,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from apps.core.clock import Window
 from apps.core.fields import Moment
 from apps.core.models import Preferences
-from apps.followups.models import STATIC_RANK, Loop, OpenItem
+from apps.followups.models import STATIC_RANK, ItemMessage, Loop, OpenItem
 from apps.mail.models import Copy
 
 SOON = timedelta(days=2)
@@ -111,9 +111,15 @@ def sent_items(window: Window, loop: str, items: QuerySet[OpenItem]) -> list[Sen
 
 
 def closed_by_themselves(since: datetime, now: datetime, items: QuerySet[OpenItem]) -> list[ClosedItem]:
-    """Returns the latest first."""
-    closed = items.filter(closed_at__gte=since, closed_at__lte=now, closed_by_reader=False)
-    rows = closed.order_by("-closed_at", "-lead").values_list(
-        "lead", "loop", "lead__subject", "closed_because"
+    """Returns the latest first. A request that expired is listed also where its card stays for another."""
+    closed = items.filter(closed_at__range=(since, now), closed_by_reader=False)
+    rows = list(closed.values_list("closed_at", "lead", "loop", "lead__subject", "closed_because"))
+    listed = {row[1] for row in rows}
+    expired = ItemMessage.objects.filter(
+        Exists(items.filter(pk=OuterRef("item"))), expired_at__range=(since, now)
     )
-    return [ClosedItem(*row) for row in rows]
+    for at, pk, subject, because in expired.values_list(
+        "expired_at", "message", "message__subject", "closed_because"
+    ):
+        rows += [] if pk in listed else [(at, pk, Loop.RECEIVED.value, subject, because)]
+    return [ClosedItem(*row[1:]) for row in sorted(rows, reverse=True)]

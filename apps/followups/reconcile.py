@@ -1,11 +1,15 @@
 """Brings transactions, events, deliveries and open items up to date with the messages that changed."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from apps.core.chunks import chunks
 from apps.core.models import Preferences
@@ -15,15 +19,19 @@ from apps.joins.scope import Scope
 from apps.mail.changes import note_changed
 from apps.mail.models import Change, Message
 from apps.money.reconcile import reconcile_payments
+from apps.runs.models import ACTIVE, Run
 from apps.schedule.deliveries import reconcile_deliveries
 from apps.schedule.events import reconcile_events
+
+logger = logging.getLogger(__name__)
 
 # Raise this with any change to how mentions are joined or items closed. All rows are then made again.
 VERSION = 1
 BATCH = 500  # Other writers wait for no more than this many changes.
 
 
-def reconcile() -> None:
+def reconcile(now: datetime | None = None) -> None:
+    """`now` is the clock of a run that replays a past day. It dates when items were first shown."""
     while Change.objects.exists():
         with transaction.atomic():
             Preferences.lock()
@@ -32,12 +40,12 @@ def reconcile() -> None:
             changes = dict(Change.objects.order_by("-pk").values_list("pk", "message_id")[:BATCH])
             ids = set(changes.values())
             stages = (reconcile_payments, reconcile_events, reconcile_deliveries)
-            reconcile_items(ids.union(*(stage(ids, scope) for stage in stages)), scope)
+            reconcile_items(ids.union(*(stage(ids, scope) for stage in stages)), scope, now or timezone.now())
             Change.objects.filter(pk__in=changes).delete()
 
 
-def reconcile_within(scope: Scope) -> None:
-    """Reconciles for this zone and clock, which then hold until they are set again."""
+def reconcile_within(scope: Scope, now: datetime | None = None) -> None:
+    """Reconciles for this scope, which then holds until another is set."""
     with transaction.atomic():
         Preferences.lock()
         state = Reconciliation.load()
@@ -46,7 +54,18 @@ def reconcile_within(scope: Scope) -> None:
         elif state.until != scope.until:
             note_all(received_between(state.until, scope.until))
         Reconciliation.objects.update(version=VERSION, zone=scope.zone.key, until=scope.until)
-    reconcile()
+    reconcile(now)
+
+
+@contextmanager
+def as_of(scope: Scope) -> Iterator[None]:
+    """Meanwhile the rows know of no mail after the scope's end."""
+    try:
+        reconcile_within(scope, scope.until)
+        yield
+    finally:
+        if scope.until:
+            reconcile_within(Scope(scope.zone), scope.until)
 
 
 def received_between(*clocks: datetime | None) -> QuerySet[Message]:
@@ -62,9 +81,16 @@ def note_all(messages: QuerySet[Message]) -> None:
 
 def catch_up(**kwargs: Any) -> None:
     """Makes the rows after an upgrade, and finishes whatever a crash interrupted."""
-    if Reconciliation.load().version != VERSION:
-        reconcile_within(Scope(Preferences.load().zone))
-    reconcile()
+    state, zone = Reconciliation.load(), Preferences.load().zone
+    try:
+        if state.version != VERSION or (state.until and not Run.objects.filter(status__in=ACTIVE).exists()):
+            reconcile_within(Scope(zone))
+        reconcile()
+    except DatabaseError:
+        raise
+    except Exception:
+        # A triage fails on it and says so. A backup, or removing the source, must still work.
+        logger.exception("Could not reconcile")
 
 
 def reconcile_on_commit(**kwargs: Any) -> None:

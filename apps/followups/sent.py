@@ -9,7 +9,7 @@ from apps.followups.models import Closed, Loop, Mark, OpenItem
 from apps.followups.threads import Threads
 from apps.text.folding import lowered
 from apps.text.lexicon import words
-from apps.text.topics import topic_words
+from apps.text.topics import covers, topic_words
 from apps.triage.models import OwnWords
 
 ANSWERING, DELIVERABLE = words("followups.answering"), words("followups.deliverable")
@@ -31,9 +31,12 @@ def sent_items(messages: list[MessageFacts], threads: Threads, now: datetime) ->
             continue
         elsewhere = (each for key in sent.delivery_keys(own.promise) for each in deliveries.get(key, []))
         keepers = [each for each in later if keeps(each, sent, own)]
-        keepers += [each for each in elsewhere if each.at > sent.at]
-        kept_at = min((each.at for each in keepers), default=None)
-        closing = Closing(Closed.DONE, "A later message of yours kept it.", kept_at) if kept_at else None
+        keepers += [each for each in elsewhere if each.at > sent.at and keeps(each, sent, own)]
+        closing = None
+        if keeper := min(keepers, key=lambda each: (each.at, each.message_id), default=None):
+            closing = Closing(
+                Closed.DONE, "A later message of yours kept it.", keeper.at, by=keeper.message_id
+            )
         item = item_for(sent, Loop.PROMISED, closing, now)
         item.due = own.due
         yield item
@@ -51,8 +54,11 @@ def wait_ended(sent: MessageFacts, threads: Threads) -> Closing | None:
 def restates(later: OwnWords | None, promised: OwnWords) -> bool:
     if not (later and later.promise):
         return False
-    one, other = set(topic_words(later.promise)), set(topic_words(promised.promise))
-    return not (one and other) or bool(one & other)
+    old, new = set(topic_words(promised.promise)), topic_words(later.promise)
+    if old and new:
+        return bool(old.intersection(new)) and covers(new, promised.promise)
+    # "I'll send it on Friday" replaces the promise of a thing, and "I'll get back to you" does not.
+    return is_to_answer(later.promise) == is_to_answer(promised.promise)
 
 
 def keeps(later: MessageFacts, sent: MessageFacts, promised: OwnWords) -> bool:
@@ -60,15 +66,15 @@ def keeps(later: MessageFacts, sent: MessageFacts, promised: OwnWords) -> bool:
     said = later.own_words
     if not said or not {*sent.message.to, *sent.message.cc} & {*later.message.to, *later.message.cc}:
         return False
-    wanted, given = set(topic_words(promised.promise)), set(topic_words(said.delivery))
-    if said.delivery and (not (wanted and given) or given & {*wanted, *sent.subject_words}):
-        return True
-    promise = lowered(promised.promise)
-    return said.is_answer and bool(ANSWERING.search(promise)) and not promise_is_of_a_thing(promise)
+    wanted, given = topic_words(promised.promise) or sent.subject_words, topic_words(said.delivery)
+    if said.delivery and (not given or set(given).intersection(wanted)):
+        return covers(given, promised.promise)
+    return is_to_answer(promised.promise) and (said.is_answer or bool(said.delivery))
 
 
-def promise_is_of_a_thing(promise: str) -> bool:
-    return bool(DELIVERABLE.search(ANSWERING.sub("", promise)))
+def is_to_answer(promise: str) -> bool:
+    rest, count = ANSWERING.subn("", lowered(promise))
+    return bool(count) and not DELIVERABLE.search(rest)
 
 
 def item_for(sent: MessageFacts, loop: Loop, closing: Closing | None, now: datetime) -> OpenItem:
@@ -86,5 +92,6 @@ def item_for(sent: MessageFacts, loop: Loop, closing: Closing | None, now: datet
         closed=closing.how if closing else "",
         closed_because=closing.because if closing else "",
         closed_at=closing.at if closing else None,
+        changed_by=closing.by if closing else None,
         closed_by_reader=bool(mark and mark.state == Mark.State.DONE),
     )

@@ -1,10 +1,13 @@
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from operator import attrgetter
 
 from apps.followups.facts import MessageFacts
 
 AT_ONCE = timedelta(minutes=5)
+MOST_REPLIES = 100  # Only so many are looked at for each message, so that time stays linear.
 
 
 class Threads:
@@ -20,15 +23,15 @@ class Threads:
 
     def replies_after(self, earlier: MessageFacts, thread: str = "") -> Iterator[MessageFacts]:
         """Yields the reader's later messages in its thread, or in the one given."""
-        for reply in self.sent[thread or earlier.message.thread]:
-            delay = reply.at - earlier.at
+        sent = self.sent[thread or earlier.message.thread]
+        first = bisect_right(sent, earlier.at, key=attrgetter("at"))
+        for reply in sent[first : first + MOST_REPLIES]:
             # The reader may also type that they are away, but not as quickly as a responder does.
-            if delay > timedelta() and not (delay < AT_ONCE and reply.message.is_away_notice):
+            if not (reply.at - earlier.at < AT_ONCE and reply.message.is_away_notice):
                 yield reply
 
-    def answer_to(self, request: MessageFacts, repeats: list[MessageFacts]) -> MessageFacts | None:
+    def answer_to(self, request: MessageFacts, threads: Iterable[str]) -> MessageFacts | None:
         """Forwarding it to somebody else is no answer."""
-        threads = dict.fromkeys(each.message.thread for each in repeats)
         for reply in (reply for thread in threads for reply in self.replies_after(request, thread)):
             if request.message.answer_addresses & {*reply.message.to, *reply.message.cc}:
                 return reply

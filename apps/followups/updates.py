@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from apps.followups.facts import MessageFacts
 from apps.followups.matters import ALIKE_FROM, Matters
 from apps.joins.keys import MOST_CANDIDATES, Index, Keys
-from apps.text.topics import likeness
+from apps.text.topics import covers, differ, likeness, months_named
 from apps.triage.models import Traits
 
 Update = Traits.Update
@@ -19,38 +19,46 @@ class Updates:
         """The messages must be in order of arrival."""
         self.repeats = matters.repeats
         self.closers: dict[MessageFacts, MessageFacts] = {}
-        self.deadlines: dict[MessageFacts, date] = {}
+        self.extensions: dict[MessageFacts, MessageFacts] = {}
         in_thread: dict[str, list[MessageFacts]] = defaultdict(list)
         index: Index[MessageFacts] = Index()
         for each in received:
-            earlier = in_thread[each.message.thread]
-            if each.traits.update and not each.is_automatic:
-                about = Keys(seeks=[key for key in each.keys.seeks if key.startswith("about ")])
-                meant = (
-                    self.meant_in_thread(each, earlier)
-                    if earlier
-                    else self.meant_elsewhere(each, index.candidates(about))
-                )
+            earlier = in_thread[each.message.thread][-MOST_CANDIDATES:]
+            if each.traits.update == Update.RENEWED:
+                for request in self.with_repeats(earlier, each):
+                    self.closers.pop(request, None)
+            elif each.traits.update and is_trusted(each):
+                found = [] if earlier else index.candidates(Keys(seeks=each.update_keys))
+                meant = self.meant_in_thread(each, earlier) or self.meant_elsewhere(each, found)
                 self.apply(each, meant)
             if each.is_request:
-                self.note_restated(each, earlier[-MOST_CANDIDATES:])
-                earlier.append(each)
+                self.extensions.update((request, each) for request in earlier if restates(each, request))
+                in_thread[each.message.thread].append(each)
                 index.add(each.keys, each)
 
+    def deadline_of(self, request: MessageFacts) -> date | None:
+        """Returns the deadline that later mail gave it, if any did."""
+        later = self.extensions.get(request)
+        return (later.traits.new_deadline or later.judgment.deadline) if later else None
+
+    def with_repeats(self, requests: list[MessageFacts], later: MessageFacts) -> list[MessageFacts]:
+        groups = {self.repeats[request][0]: self.repeats[request] for request in requests}
+        return [each for group in groups.values() for each in group if each.at < later.at]
+
     def apply(self, update: MessageFacts, meant: list[MessageFacts]) -> None:
-        for request in (each for one in meant for each in self.repeats[one] if each.at < update.at):
+        for request in self.with_repeats(meant, update):
             if update.traits.new_deadline:
-                self.deadlines[request] = update.traits.new_deadline
-            elif not request.is_owed:
+                self.extensions[request] = update
+            elif not request.is_owed and covers(update.update_words, request.traits.request):
                 self.closers.setdefault(request, update)
 
     def meant_in_thread(self, update: MessageFacts, earlier: list[MessageFacts]) -> list[MessageFacts]:
-        candidates = [each for each in earlier[-MOST_CANDIDATES:] if may_update(update, each)]
+        candidates = [each for each in earlier if may_update(update, each)]
         words = set(update.update_words)
         if named := [each for each in candidates if words.intersection(each.request_words)]:
             return named
         # "Never mind the typo" withdraws no request.
-        if words and update.traits.update != Update.EXTENDED and words.isdisjoint(update.subject_words):
+        if words and words.isdisjoint(update.subject_words):
             return []
         parents = [each for each in candidates if each.message.message_id in update.message.references[-1:]]
         if update.traits.update == Update.HANDLED and update.message.references:
@@ -72,13 +80,20 @@ class Updates:
     def if_only_one(self, requests: list[MessageFacts]) -> list[MessageFacts]:
         return requests if len({self.repeats[each][0] for each in requests}) == 1 else []
 
-    def note_restated(self, later: MessageFacts, earlier: list[MessageFacts]) -> None:
-        """Who asks for the same thing again by another day has changed the deadline."""
-        if deadline := later.judgment.deadline:
-            for each in earlier:
-                is_same = likeness(each.request_words, later.request_words) >= ALIKE_FROM
-                if is_same and not each.payments and each.message.author_email == later.message.author_email:
-                    self.deadlines[each] = deadline
+
+def is_trusted(update: MessageFacts) -> bool:
+    """Forged mail must not close a request. A mailing list breaks authentication without any forgery."""
+    is_forged = update.message.failed_authentication and not update.message.list_id
+    return not (update.is_automatic or is_forged or update.message.verdict.suspicious)
+
+
+def restates(later: MessageFacts, request: MessageFacts) -> bool:
+    """Who asks for the same thing again by another day has changed the deadline."""
+    if not later.judgment.deadline or request.payments or not is_trusted(later):
+        return False
+    is_same = likeness(request.request_words, later.request_words) >= ALIKE_FROM
+    is_same = is_same and not differ(months_named(request.traits.request), months_named(later.traits.request))
+    return is_same and request.message.author_email == later.message.author_email
 
 
 def may_update(update: MessageFacts, request: MessageFacts) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from apps.joins.keys import MOST_CANDIDATES, Index
 from apps.money import matching
-from apps.money.matching import POSSIBLY, SURELY, UNRELATED, Report
+from apps.money.matching import POSSIBLY, UNRELATED, Report
 from apps.money.payment import OUTFLOWS, Payment
 
 
@@ -60,12 +60,17 @@ class Draft:
         # A late fee or a part payment changes the amount of a bill, and not its number.
         is_rest = new.flow == "due" and not new.payment.is_part
         is_whole = is_rest or new.payment.amount > self.remainder or new.payment.remaining == 0
-        is_same_bill = self.is_open and any(matching.has_invoice_of(old, new) for old in earlier)
-        return strength if is_same_bill and is_whole else UNRELATED
+        return strength if is_whole and self.is_billed_by_sender_of(new) else UNRELATED
+
+    def is_billed_by_sender_of(self, new: Report) -> bool:
+        """Tells whether it is an open bill of that sender's, with the report's invoice number."""
+        return self.is_open and any(
+            matching.has_invoice_of(old, new) for old in self.reports[-MOST_CANDIDATES:]
+        )
 
     def add(self, new: Report) -> None:
         known, told, was_open = self.found, new.payment, self.is_open
-        if self.parts and told.amount < known.amount:
+        if self.parts and told.amount != known.amount:  # It speaks of what is left.
             told = told.model_copy(update={"amount": told.amount + self.paid_in_part})
         # An order is not yet a payment if its invoice follows.
         reopens = told.failed or (len(self.reports) == 1 and self.reports[0].stage == "order")
@@ -82,9 +87,10 @@ class Draft:
         is_less = told.amount < self.remainder and self.whole.currency in new.currencies
         if not (self.is_open and is_less) or any(matching.contradicts(old, new) for old in earlier):
             return False
-        strength = max(matching.relation(old, new) for old in earlier)
-        if strength == SURELY or strength <= POSSIBLY:
-            return strength == SURELY
+        if any(matching.shares_number(old, new) for old in earlier):
+            return True
+        if not any(matching.is_same_party(old, new) for old in earlier):
+            return False
         if told.remaining is not None:
             return told.amount + told.remaining == self.remainder
         return told.is_part
@@ -118,6 +124,9 @@ def join_payments(reports: Iterable[Report]) -> list[Draft]:
     index: Index[Draft] = Index()
     for report in reports:
         candidates = index.candidates(report.keys)
+        if report.flow == "received" and any(each.is_billed_by_sender_of(report) for each in candidates):
+            # It is the biller who says "we have received".
+            report.payment = report.payment.model_copy(update={"direction": "paid"})
         if match := best_match(candidates, report):
             match.add(report)
         else:
@@ -137,9 +146,10 @@ def join_payments(reports: Iterable[Report]) -> list[Draft]:
 def best_match(candidates: list[Draft], report: Report) -> Draft | None:
     """Returns the surest. Among equals a payment goes to the oldest, and a reminder to the latest."""
 
-    def rank(each: Draft) -> tuple[bool, bool, int]:
+    def rank(each: Draft) -> tuple[bool, bool, int, int]:
         is_dealt_with = each.excluded or (each.is_open and each.whole.direction != "due")
-        return each.is_part, not is_dealt_with, each.number if report.flow == "due" else -each.number
+        shared = len(each.reports[0].details & report.details) if each.is_open else 0
+        return each.is_part, not is_dealt_with, shared, each.number if report.flow == "due" else -each.number
 
     fitting = [(strength, each) for each in candidates if (strength := each.fit(report))]
     return max(fitting, key=lambda pair: (pair[0], rank(pair[1])))[1] if fitting else None

@@ -9,7 +9,7 @@ from typing import Any
 from babel.numbers import is_currency
 
 from apps.mail.models import Message
-from apps.money.payment import Direction, Payment
+from apps.money.payment import YEARS, Direction, Payment
 from apps.text.amounts import find_amounts, in_minor_units, parse_amount, passage_around
 
 NOT_OWED = re.compile(r"Cancelled|Returned|Problem")  # the text says what became of the money
@@ -63,7 +63,8 @@ def seller(item: dict[str, Any]) -> str:
 
 def due_date(item: dict[str, Any]) -> date | None:
     with suppress(ValueError):
-        return date.fromisoformat(
+        day = date.fromisoformat(
             str(item.get("paymentDueDate") or item.get("paymentDue") or item.get("scheduledPaymentDate"))[:10]
         )
+        return day if day.year in YEARS else None
     return None

@@ -9,8 +9,10 @@ from functools import cached_property
 from apps.joins.keys import Keys
 from apps.money.models import PaymentFix
 from apps.money.payment import OUTFLOWS, Payment
+from apps.money.rates import is_worth_about
 from apps.text.folding import fold
 from apps.text.lexicon import folded_words
+from apps.text.topics import details, differ, likeness, months_named
 
 ALERT_DAYS = 5  # a bank reports a charge this soon
 ORDER_DAYS = 21  # an order is billed and shipped this soon, and before a monthly charge recurs
@@ -57,6 +59,14 @@ class Report:
     @property
     def names_nobody(self) -> bool:
         return self.payment.via_bank and self.payment.merchant == self.sender
+
+    @cached_property
+    def details(self) -> set[str]:
+        return details(f"{self.subject} {self.payment.evidence}")
+
+    @cached_property
+    def months(self) -> set[int]:
+        return months_named(self.subject)
 
     @property
     def currencies(self) -> set[str]:
@@ -109,10 +119,28 @@ def kinship(earlier: list[Report], new: Report, *, is_open: bool, is_part: bool)
 
 
 def contradicts(old: Report, new: Report) -> bool:
-    """Two payments of one message are two, and so are those that one sender gives different numbers."""
+    """Two payments of one message are two. So are those of one sender with different numbers or months."""
+    if old.message_id == new.message_id or old.party != new.party:
+        return old.message_id == new.message_id
     ours, theirs = old.payment.references, new.payment.references
-    differ = any(theirs.get(kind, number) != number for kind, number in ours.items())
-    return old.message_id == new.message_id or (old.party == new.party and differ)
+    if shared := ours.keys() & theirs.keys():
+        return any(ours[kind] != theirs[kind] for kind in shared)
+    subjects = details(old.subject), details(new.subject)
+    # Bills that go out together, such as one for each child, differ only in a word of the subject.
+    is_sibling = (
+        old.flow == new.flow == "due" and (new.day - old.day).days <= 1 and likeness(*subjects) >= 0.5
+    )
+    return differ(old.months, new.months) or (is_sibling and differ(*subjects))
+
+
+def is_same_party(old: Report, new: Report) -> bool:
+    is_own_mail = old.party == new.party and not (old.payment.via_bank and new.payment.via_bank)
+    return is_own_mail or old.thread == new.thread or alike(old.name, new.name)
+
+
+def shares_number(old: Report, new: Report) -> bool:
+    """Where the amounts differ, two firms may have used one number by chance."""
+    return relation(old, new) == SURELY and is_same_party(old, new)
 
 
 def has_invoice_of(old: Report, new: Report) -> bool:
@@ -126,11 +154,12 @@ def is_conversion(earlier: list[Report], new: Report) -> bool:
     if new.flow != "out" or any(old.currencies & new.currencies for old in earlier):
         return False
     return any(
-        relation(old, new) == SURELY
+        shares_number(old, new)
         or (
             old.flow == "out"
             and old.payment.via_bank != new.payment.via_bank
             and alike(old.name, new.name)
+            and is_worth_about(old.payment, new.payment)
             and (new.day - old.day).days <= CONVERSION_DAYS
         )
         for old in earlier
@@ -141,8 +170,7 @@ def relation(old: Report, new: Report) -> int:
     one, other = old.payment, new.payment
     if set(one.references.values()) & set(other.references.values()):
         return SURELY
-    is_own_mail = old.party == new.party and not (one.via_bank and other.via_bank)
-    if is_own_mail or old.thread == new.thread or alike(old.name, new.name):
+    if is_same_party(old, new):
         return LIKELY
     if one.kind == other.kind == "transfer":
         return LIKELY

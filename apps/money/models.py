@@ -129,6 +129,7 @@ class TransactionMessage(Member):
     transaction = models.ForeignKey(Transaction, models.CASCADE, related_name="members")
     position = models.PositiveSmallIntegerField(help_text="Which of the message's payments it is.")
     is_bill = models.BooleanField(help_text="This message asks for the money.")
+    has_failed = models.BooleanField(help_text="This message says that paying did not work.")
 
     def __str__(self) -> str:
         return f"Message {self.message_id} of transaction {self.transaction_id}"

@@ -10,6 +10,7 @@ Period = Literal["weekly", "monthly", "quarterly", "yearly"]
 
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 KINDS: tuple[Kind, ...] = get_args(Kind)
+YEARS = range(1970, 2200)  # Sums with a date outside these could overflow.
 OUTFLOWS = ("charged", "paid")
 
 

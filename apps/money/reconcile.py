@@ -57,7 +57,12 @@ def as_row(draft: Draft) -> Joined:
         fixed_fields=sorted(draft.fixes),
     )
     members = [
-        TransactionMessage(message_id=each.message_id, position=each.position, is_bill=each.flow == "due")
+        TransactionMessage(
+            message_id=each.message_id,
+            position=each.position,
+            is_bill=each.flow == "due",
+            has_failed=each.payment.failed,
+        )
         for each in draft.reports
     ]
     return transaction, members

@@ -12,11 +12,13 @@ from apps.money.terms import completed
 from apps.money.totals import Candidate
 from apps.text.amounts import in_minor_units
 from apps.text.currencies import likeliest
+from apps.text.dates import find_days
 from apps.text.folding import fold
 from apps.text.lexicon import either
 from apps.text.references import references_in
 
 MOST_PAYMENTS = 20
+RECEIPT_DAYS = 5  # A payment that is older than this, beside a bill, had a receipt of its own.
 DIRECTIONS: dict[str, Direction] = {
     "refund": "refund",
     "received": "received",
@@ -49,6 +51,13 @@ def with_further_payments(main: Payment, message: Message, sent: date) -> list[P
     }
     is_receipt = any(sense == "paid" and position < len(message.subject) for sense, position in cues)
     payments = without_restatements(list(distinct.values()), main, is_receipt=is_receipt)
+    bills = [payment for payment in payments if payment.direction == "due"]
+    if (
+        bills
+        and bills != payments
+        and all(is_long_past(each, sent) for each in payments if each not in bills)
+    ):
+        return bills if bills[1:] or main.direction != "due" else [main]
     own = next((p for p in payments if (p.amount, p.currency) == (main.amount, main.currency)), None)
     if not own or len(payments) < 2:
         return [main]
@@ -56,6 +65,10 @@ def with_further_payments(main: Payment, message: Message, sent: date) -> list[P
         for payment in (each for each in payments if each.direction in OUTFLOWS):
             payment.remaining = owed[0]
     return [own, *(payment for payment in payments if payment is not own)]
+
+
+def is_long_past(payment: Payment, sent: date) -> bool:
+    return any((sent - day).days > RECEIPT_DAYS for day in find_days(payment.evidence, sent)[:1])
 
 
 def spans_of(figures: list[Candidate], folded: str) -> list[tuple[int, int]]:

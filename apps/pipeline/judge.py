@@ -7,11 +7,12 @@ from django.utils import timezone
 
 from apps.core.text import counted
 from apps.followups.marks import kept_open
-from apps.followups.reconcile import reconcile, reconcile_within
+from apps.followups.reconcile import reconcile
 from apps.harness.selection import model_named
 from apps.mail.ownership import mark_outgoing
 from apps.pipeline.outcomes import with_outcomes
 from apps.pipeline.plan import Plan
+from apps.pipeline.reconcile import now_and_then
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
@@ -23,7 +24,6 @@ from apps.triage.verdicts import received_in
 
 
 def prepare(plan: Plan) -> None:
-    reconcile_within(plan.scope)
     if name := plan.models[SOURCE_AGENT.name]:
         backlog.start_afresh(model_named(name).litellm_id)
 
@@ -71,7 +71,7 @@ def judge_batch(run: RunContext, source_id: int, source_name: str) -> None:
         return
     queue_batches(run, plan)
     judge.judge(batch)
-    reconcile()
+    reconcile(plan.replayed_at)
     backlog.release_claims(run.job.pk)
     queue_batches(run, plan)
 
@@ -85,7 +85,7 @@ def conclude(run: RunContext, plan: Plan) -> Json:
     """Ask the database, not the model, what was judged."""
     mark_outgoing()  # Sources sync side by side, and the last may have named another address.
     # A source that was skipped may have stored mail earlier.
-    give_first_verdicts(plan.window, plan.source_ids, after_chunk=reconcile)
+    give_first_verdicts(plan.window, plan.source_ids, after_chunk=now_and_then(plan))
     if renewed := sort_again(plan.window, kept_open()):
         text = (
             f"Sorted {counted(renewed, 'message')} again, as the classifier or your addresses have changed."

@@ -3,7 +3,6 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from apps.core.clock import Window
-from apps.joins.scope import Scope
 from apps.runs.models import Json
 
 
@@ -47,8 +46,8 @@ class Plan:
         }
 
     @property
-    def scope(self) -> Scope:
-        return Scope(self.window.zone, self.window.until if self.replay else None)
+    def replayed_at(self) -> datetime | None:
+        return self.window.until if self.replay else None
 
     @property
     def source_ids(self) -> list[int]:

@@ -86,6 +86,10 @@ def without_joined_threads(threads: dict[int, str]) -> dict[int, str]:
             rows = model.objects.filter(message__in=ids).values(row)
             for pk, message_id in model.objects.filter(**{f"{row}__in": rows}).values_list(row, "message"):
                 groups[row, pk].add(message_id)
+    for rows, name in ((ItemMessage.objects, "message"), (OpenItem.objects, "lead")):
+        for ids in chunks(threads):
+            for pair in rows.filter(changed_by__in=ids).values_list(name, "changed_by"):
+                groups[name, pair[0]].update(pair)
     while spared := {
         threads[pk] for g in groups.values() if not g <= threads.keys() for pk in g & threads.keys()
     }:

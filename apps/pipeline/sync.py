@@ -22,6 +22,7 @@ from apps.mail.sync import Sync
 from apps.pipeline.judge import queue_batches
 from apps.pipeline.outcomes import outcome_name
 from apps.pipeline.plan import Plan
+from apps.pipeline.reconcile import now_and_then
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
@@ -132,8 +133,8 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     mark_outgoing()
     include_unjudged(plan.window, source.pk, sync.since)
     link_replies(source, plan.window)
-    first = give_first_verdicts(plan.window, [source.pk], after_chunk=reconcile)
-    reconcile()
+    first = give_first_verdicts(plan.window, [source.pk], after_chunk=now_and_then(plan))
+    reconcile(plan.replayed_at)
     sync.note_judged()
     counts = {"fetched": sync.fetched, "first_verdicts": first}
     if plan.models[SOURCE_AGENT.name]:

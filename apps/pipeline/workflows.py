@@ -1,21 +1,17 @@
 from apps.briefing.build import build_briefing
-from apps.briefing.facts import Facts, gather
-from apps.briefing.messages import add_mentions
 from apps.briefing.models import Narration
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
 from apps.briefing.narration.narrate import narrate
 from apps.briefing.notices import model_notices
 from apps.core.timetable import TRIAGE
-from apps.followups.reconcile import reconcile_within
 from apps.harness.errors import CapReached, ModelError
 from apps.harness.selection import model_named
-from apps.joins.scope import Scope
-from apps.mail.models import Source
 from apps.pipeline import judge, sync
 from apps.pipeline.outcomes import as_outcome, with_outcomes
 from apps.pipeline.plan import Plan
 from apps.pipeline.prune import prune
 from apps.pipeline.publish import probe_sandbox, publish
+from apps.pipeline.reconcile import reconciled_facts
 from apps.pipeline.starting import start_in_background
 from apps.runs.context import RunContext, Suspended
 from apps.runs.models import Json, Run, Status
@@ -50,8 +46,6 @@ def triage(run: RunContext) -> Json:
     has_model = bool(plan.models[SOURCE_AGENT.name])
     notices = model_notices(plan.window, plan.source_ids, has_model=has_model, **faults)
     briefing = build_briefing(facts, sources, narration, notices)
-    if plan.replay:
-        reconcile_within(Scope(plan.window.zone))  # The page shows the present again.
     publish(run, briefing, Status.SUSPENDED if suspends else Status.DONE)
     if suspends:
         raise Suspended(f"{narration_fault} `nexo-mail resume {run.run.pk}` tries the narration again.")
@@ -63,14 +57,6 @@ def triage(run: RunContext) -> Json:
         "continues": judged["out_of_time"],
         **faults,
     }
-
-
-def reconciled_facts(plan: Plan) -> Facts:
-    reconcile_within(plan.scope)
-    has_all_sources = not Source.objects.exclude(pk__in=plan.source_ids).exists()
-    facts = gather(plan.window, plan.window.yesterday, None if has_all_sources else plan.source_ids)
-    add_mentions(facts.messages, plan.window)
-    return facts
 
 
 def continue_backlog(run: Run) -> None:

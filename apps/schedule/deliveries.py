@@ -57,6 +57,9 @@ def first_given(parcel: list[Notice], name: str) -> str:
 
 def best_match(candidates: list[list[Notice]], new: Notice) -> list[Notice] | None:
     """One order may come in several parcels, so the tracking number decides before the order's does."""
+    if new.mention.status == Status.DELIVERED and not (new.mention.tracking or new.mention.was_collected):
+        # What was brought to the door is not the parcel that waits to be picked up.
+        candidates = [each for each in candidates if status_of(each) != Status.READY_FOR_PICKUP]
     for name in NUMBERS:
         if number := getattr(new.mention, name):
             candidates = [each for each in candidates if first_given(each, name) in (number, "")]

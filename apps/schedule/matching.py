@@ -128,4 +128,7 @@ def may_be_moved(draft: Draft, new: Report) -> bool:
     words = {word for old in draft.reports for topic in old.topics for word in topic}
     if not any(new.topics):
         return any(old.message.sender_email == new.message.sender_email for old in draft.reports)
+    title = set(draft.reports[0].topics[0])
+    if len(title) > 1 and any(title.issubset(topic) for topic in new.topics):
+        return True
     return any(2 * len(words.intersection(topic)) > len(topic) for topic in new.topics)

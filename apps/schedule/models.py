@@ -107,6 +107,8 @@ class ParcelFields(models.Model):
 
 
 class DeliveryMention(Mention, ParcelFields):
+    was_collected = models.BooleanField(default=False)
+
     def __str__(self) -> str:
         return f"Parcel in message {self.message_id}"
 

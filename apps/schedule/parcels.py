@@ -21,11 +21,12 @@ PROBLEM = folded_words("deliveries.problem")
 # Of two that one passage has, the earlier holds: what was "delivered to a locker" waits there.
 STATUSES = {
     Status.PROBLEM: folded_words("deliveries.problem", "deliveries.exception"),
-    **{
-        status: folded_words(f"deliveries.{status}")
-        for status in (Status.READY_FOR_PICKUP, Status.DELIVERED, Status.OUT_FOR_DELIVERY, Status.SHIPPED)
-    },
+    Status.READY_FOR_PICKUP: folded_words("deliveries.ready_for_pickup"),
+    Status.DELIVERED: folded_words("deliveries.delivered", "deliveries.collected"),
+    Status.OUT_FOR_DELIVERY: folded_words("deliveries.out_for_delivery"),
+    Status.SHIPPED: folded_words("deliveries.shipped"),
 }
+COLLECTED, NEGATION = folded_words("deliveries.collected"), folded_words("deliveries.negation")
 # A notice also says what would happen if nobody were home.
 CONDITION = re.compile(rf"\b(?:{either('deliveries.condition')})\b[^.\n]*")
 EXPECTED = folded_words("deliveries.expected")
@@ -49,6 +50,7 @@ class Parcel:
     order_number: str
     status: str
     expected: date | None
+    was_collected: bool
     needs_reader: bool
 
 
@@ -80,6 +82,7 @@ def find_parcel(message: Message, sent: date) -> Parcel | None:
         order_number=order_number,
         status=status,
         expected=expected_day(status, text, marked_up, sent),
+        was_collected=status == Status.DELIVERED and any(map(COLLECTED.search, (subject, opening))),
         needs_reader=status == Status.READY_FOR_PICKUP
         or (status == Status.PROBLEM and bool(PROBLEM.search(f"{subject}\n{opening}"))),
     )
@@ -89,6 +92,9 @@ def statuses_in(passage: str) -> list[DeliveryMention.Status]:
     """A progress bar names every stage, and so says nothing."""
     places = [" ".join(passage.split()), *passage.split("\n")]
     found = [status for status, phrases in STATUSES.items() if any(map(phrases.search, places))]
+    arrival = STATUSES[Status.DELIVERED].search(places[0])
+    if arrival and NEGATION.search(places[0], max(arrival.start() - 15, 0), arrival.end()):
+        found.remove(Status.DELIVERED)
     return [] if {Status.SHIPPED, Status.OUT_FOR_DELIVERY, Status.DELIVERED} <= set(found) else found
 
 

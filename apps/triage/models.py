@@ -115,6 +115,7 @@ class Traits(models.Model):
         WITHDRAWN = "withdrawn", "It takes a request back"
         HANDLED = "handled", "Its writer has dealt with a request"
         EXTENDED = "extended", "It gives a request a new deadline"
+        RENEWED = "renewed", "It says that a request stands after all"
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="traits")
     asks = models.BooleanField(default=False)
@@ -126,7 +127,7 @@ class Traits(models.Model):
 
     request = models.TextField(default="", help_text="The sentence that asks most clearly.")
     machine = models.CharField(max_length=16, default="", help_text="A hash of the program that wrote it.")
-    is_for_reader = models.BooleanField(default=False, help_text="Nobody else is asked.")
+    is_for_reader = models.BooleanField(default=False, help_text="Nobody else can do it.")
     is_offer = models.BooleanField(default=False, help_text="It lapses at its deadline.")
     asks_for_work = models.BooleanField(default=False, help_text="What it asks for outlasts any meeting.")
     occasion = models.DateField(null=True, help_text="The last day of what it invites the reader to.")

@@ -1,7 +1,14 @@
+from contextlib import suppress
 from datetime import timedelta
 
+from django.utils import timezone
+from selectolax.lexbor import LexborHTMLParser
+
+from apps.briefing.live import live_briefing
 from apps.core.models import Preferences
-from tests.support.mail import NOW, by_subject, open_actions
+from apps.followups.models import OpenItem
+from apps.runs.models import Run
+from tests.support.mail import ME, NOW, by_subject, open_actions
 
 ASK = "Could you sign the lease?"
 
@@ -73,3 +80,25 @@ def test_a_replay_of_an_earlier_day_knows_nothing_of_later_mail(triage, story):
     story.add(5, "Bill", "Your bill of $80.00 is due on March 20.", sender="billing@water.example")
     story.add(1, "Thanks", "We received your payment of $80.00.", sender="billing@water.example")
     assert [open_actions(triage(now=later(days))) for days in (0, -3, 0)] == [[], ["Bill", "Lease"], []]
+
+
+def test_a_replay_that_fails_leaves_the_present_in_the_rows(triage, story, cli, monkeypatch):
+    story.add(1, "Lease", ASK)
+    triage()
+    monkeypatch.setattr("apps.pipeline.reconcile.add_mentions", None)
+    with suppress(TypeError):
+        cli("triage", "--now", later(-3).isoformat())
+    assert Run.objects.first().status == "failed"
+    assert [card.title for card in live_briefing().action] == ["Lease"]
+
+
+def test_the_page_folds_older_requests(reader, cli, inbox):
+    inbox.add("Lease", ASK, at=timezone.now() - timedelta(days=1))
+    cli("triage", inbox.path, "--me", ME)
+    OpenItem.objects.update(shown_at=timezone.now() - timedelta(days=31))
+    page = LexborHTMLParser(reader.get("/").text)
+    assert (page.css("#action"), page.css_first("#older summary").text()) == (
+        [],
+        "1 older request, still open",
+    )
+    assert "Lease" in reader.get("/folded/older/").text

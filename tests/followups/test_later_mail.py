@@ -2,8 +2,10 @@
 
 import pytest
 
+from apps.core.models import Preferences
+from apps.mail.models import Message
 from apps.triage.models import SenderRule
-from tests.support.mail import ME, open_actions
+from tests.support.mail import ME, days_ago, open_actions
 from tests.support.stories import ANA, BO, TEAM, rsvp, standing
 
 REPORT = "Could you send me the budget report?"
@@ -24,6 +26,8 @@ ROBOT = "Builds <no-reply@builds.example>"
         ("Never mind the typo in my signature.", False),
         ("Please disregard this if you have already sent it.", False),
         ("I don't need the appendix, but I still need the report.", False),
+        ("I don't need it until April, so take your time.", False),
+        ("The parking permit is no longer needed.", False),
         ("The numbers are for the board.", False),
     ],
 )
@@ -42,7 +46,26 @@ def test_only_the_request_that_is_named_is_withdrawn_and_only_by_its_writer(tria
     story.add(2, "Re: Board", "Never mind the report.", re=second)
     story.add(5, "Parking permit", "Could you sign the parking permit?")
     story.add(1, "Never mind", "Never mind about the parking permit.")
-    assert [closed for closed, _ in standing(triage())] == ["expired", "expired", None]
+    digest = triage()
+    assert [closed for closed, _ in standing(digest)] == ["expired", "expired", None]
+    assert len(digest["closed"]) == 1
+    assert [item["subject"] for item in triage(now=days_ago(1))["closed"]] == ["Parking permit", "Board"]
+
+
+def test_forged_mail_withdraws_nothing(triage, story):
+    forged = {"Authentication-Results": "mx; dmarc=fail"}
+    story.add(1, "Re: Budget", "Never mind.", re=story.add(3, "Budget", REPORT), headers=forged)
+    assert standing(triage()) == [OPEN]
+
+
+def test_what_each_must_do_stays_open_and_so_does_what_another_gave_up_on(triage, story):
+    each = story.add(5, "Forms", "Could each of you send me a timesheet today? It is urgent.", to=TEAM)
+    story.add(4, "Re: Forms", "Done.", re=each, sender=BO, to=TEAM)
+    one = story.add(5, "Budget", "Could one of you send me the budget report today? It is urgent.", to=TEAM)
+    story.add(4, "Re: Budget", "I'll take care of it.", re=one, sender=BO, to=TEAM)
+    assert open_actions(triage()) == ["Forms"]
+    story.add(3, "Re: Budget", "Sorry, I can't do it after all.", re=one, sender=BO, to=TEAM)
+    assert open_actions(triage()) == ["Budget", "Forms"]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +77,7 @@ def test_only_the_request_that_is_named_is_withdrawn_and_only_by_its_writer(tria
         (TEAM, "I haven't sent it, as I have no access.", False),
         (TEAM, "I sent the lunch menu this morning.", False),
         (TEAM, "Good question.", False),
+        (TEAM, "Done, I've sent mine.", False),
         (ME, "Done.", False),
     ],
 )
@@ -76,6 +100,12 @@ def test_a_request_to_several_closes_when_another_has_plainly_dealt_with_it(
         ("Slides", "Could you send me your slides before our meeting on March 5 at 10:00?", False),
         ("Expenses", "Please submit your expenses for the March 4 workshop.", False),
         ("Lunch", "Are you free for lunch some time?", False),
+        (
+            "Call",
+            "We have the call on March 5 at 2pm. Could you put the totals in the tracker afterwards?",
+            False,
+        ),
+        ("Coffee", "Are you free for coffee on March 5 at 10am? If not, April is fine.", False),
     ],
 )
 def test_a_request_lapses_with_its_occasion_and_not_otherwise(triage, story, subject, text, has_passed):
@@ -134,6 +164,7 @@ def test_a_meeting_that_prose_moves_in_another_thread_is_listed_once(triage, sto
         ("Re: Report", "Please send me the report by March 20 instead.", "20"),
         ("Report deadline extended", "You now have until March 20.", "20"),
         ("Re: Report", "Please also book a room by March 20.", "09"),
+        ("Re: Report", "Our office lease has been extended until March 20.", "09"),
         ("Re: Report", "I cannot extend the deadline to March 20.", "09"),
     ],
 )
@@ -165,19 +196,20 @@ def test_the_same_request_sent_twice_is_one_card(triage, story, subject, text, s
 
 
 def test_the_same_words_about_two_things_are_two_cards(triage, story):
-    for subject in ("Harbour lease", "Mill lease", "Contract 17", "Contract 18"):
+    for subject in ("Harbour lease", "Mill lease", "Contract 17", "Contract 18", "June hours", "July hours"):
         story.add(2, subject, "Could you sign the attached document?")
-    assert len(triage()["action"]) == 4
+    assert len(triage()["action"]) == 6
 
 
 def test_a_patch_series_is_one_card_and_its_next_version_replaces_it(triage, story):
     for days, version in ((5, ""), (2, " v2")):
         for part, title in ((1, "clock: add a reset"), (2, "clock: use the reset")):
             story.add(days, f"[PATCH{version} {part}/2] {title}", "Could you review this patch?")
-    story.add(1, "[PATCH] alarm: fix a leak", "Could you review this patch?")
+    story.add(1, "[PATCH 5.15] alarm: fix a leak", "Could you review this patch?")
+    story.add(1, "[PATCH 6.1 v2] alarm: fix a leak", "Could you review this patch?")
     digest = triage()
-    assert sorted(len(card["messages"]) for card in digest["action"]) == [1, 2]
-    assert [closed for closed, _ in standing(digest)] == ["expired", "expired", None, None, None]
+    assert sorted(len(card["messages"]) for card in digest["action"]) == [2, 2]
+    assert [closed for closed, _ in standing(digest)] == ["expired", "expired", *[None] * 4]
 
 
 def test_like_notices_from_one_machine_are_one_card_and_each_stays_open(triage, story, cli):
@@ -201,6 +233,8 @@ def test_like_notices_from_one_machine_are_one_card_and_each_stays_open(triage, 
         ("I'll send you the slides by Friday.", "Re: Talk", "Here is the parking map.", False),
         ("I'll send you the slides by Friday.", "Re: Talk", "Sorry, I haven't sent the slides yet.", False),
         ("I'll check my diary and let you know.", "Re: Talk", "Tuesday works for me.", True),
+        ("I'll send you the slides and the budget.", "Re: Talk", "Here are the slides.", False),
+        ("I'll check my diary and let you know.", "Re: Talk", "Enjoy your holiday!", False),
         ("I'll check my diary and let you know.", "Re: Talk", "By the way, the train was late.", False),
     ],
 )
@@ -218,3 +252,22 @@ def test_a_promise_made_again_has_its_new_day_and_a_withdrawn_question_is_not_wa
     )
     digest = triage()
     assert ([item["due"] for item in digest["promised"]], digest["waiting"]) == (["2026-03-13"], [])
+
+
+def test_a_vague_promise_does_not_replace_the_promise_of_a_thing(triage, story):
+    made = story.send(4, "Lease", "I'll send you the signed contract by Friday.")
+    story.send(3, "Re: Lease", "I'll get back to you.", re=made)
+    story.send(2, "Re: Lease", "Tuesday works for me.", re=made)
+    assert [item["text"] for item in triage()["promised"]] == ["I'll send you the signed contract by Friday."]
+
+
+def test_pruning_keeps_what_closed_a_request_that_stays(triage, story, cli):
+    story.add(60, "Parking permit", "Could you sign the parking permit?")
+    story.add(59, "Never mind", "Never mind about the parking permit.")
+    story.add(58, "News", "The river is high.")
+    story.add(1, "Re: Parking permit", "The garage has new lights.", re="story1@t")
+    triage(story.inbox.path, "--since", "2026-01-01")
+    Preferences.objects.update(keep_mail_days=30)
+    for _ in range(2):
+        assert triage()["action"] == []
+    assert not Message.objects.filter(subject="News").exists()

@@ -3,6 +3,7 @@
 import os
 import random
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -13,7 +14,7 @@ from apps.followups.marks import mark
 from apps.followups.models import OpenItem, Reconciliation
 from apps.joins.models import JoinKey
 from apps.joins.rows import columns_of
-from apps.mail.models import Message, Source
+from apps.mail.models import Change, Message, Source
 from apps.mail.sources import remove
 from apps.money import fixes
 from apps.money.models import Subscription, Transaction
@@ -193,10 +194,9 @@ def test_a_new_message_loads_only_the_mail_that_it_reaches(triage, story, monkey
         return message
 
     story.add(1, "Paid", "We received your payment of $80.00.", sender=WATER)
-    monkeypatch.setattr("apps.pipeline.sync.reconcile", lambda: None)
-    monkeypatch.setattr("apps.pipeline.judge.reconcile", lambda: None)
-    monkeypatch.setattr("apps.pipeline.workflows.reconcile_within", lambda scope: None)
-    triage()
+    with monkeypatch.context() as held_back:
+        held_back.setattr(reconciling, "Change", SimpleNamespace(objects=Change.objects.none()))
+        triage()
     monkeypatch.setattr(Message, "from_db", classmethod(note_loading))
     reconciling.reconcile()
     assert loaded == {"Invoice 7731", "Paid"}

@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from apps.briefing.freshness import listed
 from apps.core.models import Preferences
 from apps.mail.connectors import watchdog
 from apps.mail.models import Message, Source
 from apps.pipeline import sync
+from apps.pipeline.outcomes import listed
 from apps.pipeline.starting import start_triage
 from apps.runs import engine, inline, leases, lifecycle
 from apps.runs.models import Job

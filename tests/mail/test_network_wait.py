@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from apps.briefing.freshness import listed
 from apps.mail.models import Source
 from apps.pipeline import sync
+from apps.pipeline.outcomes import listed
 from apps.pipeline.starting import start_triage
 from apps.runs import inline, lifecycle
 from apps.runs.models import ACTIVE, Event, Run, Status

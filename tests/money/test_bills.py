@@ -1,5 +1,7 @@
 """Bills, part payments, conversions and messages with several payments. NOW is Thursday 12 March."""
 
+import json
+
 import pytest
 
 from tests.support.mail import by_subject, open_actions
@@ -47,6 +49,7 @@ def test_a_mark_covers_a_reminder_unless_the_bill_is_late(triage, story, cli, st
     "receipt",
     [
         "We received your payment of $50.00 for invoice 7731.",
+        "We have received $50.00 towards invoice 7731.",
         "Thank you for your partial payment of $50.00.",
         "We received your payment of $50.00. Your remaining balance is $70.00.",
         "We received your payment of $50.00 towards invoice 7731. Balance due: $70.00.",
@@ -81,7 +84,49 @@ def test_equal_instalments_each_count_and_a_crossed_reminder_restores_nothing(tr
 def test_another_purchase_is_no_part_payment(triage, story):
     story.add(10, "Invoice 7731", BILL, sender=WATER)
     story.add(8, "Receipt", "You were charged $15.00 for a meter key.", sender=WATER)
-    assert payments(triage()) == [("120.00", "USD", "due"), ("15.00", "USD", "paid")]
+    story.add(7, "Receipt", "Order 7731. You were charged $30.00.", sender=SHOP)
+    assert payments(triage()) == [
+        ("120.00", "USD", "due"),
+        ("15.00", "USD", "paid"),
+        ("30.00", "USD", "paid"),
+    ]
+
+
+def test_a_reminder_after_a_part_payment_says_what_is_left(triage, story):
+    story.add(10, "Invoice 7731", BILL, sender=WATER)
+    story.add(8, "Payment received", "We received your payment of $10.00 for invoice 7731.", sender=WATER)
+    story.add(2, "Reminder: invoice 7731", BILL.replace("120", "125"), sender=WATER)
+    assert payments(triage()) == [("10.00", "USD", "paid"), ("125.00", "USD", "due")]
+
+
+def test_equal_bills_for_two_children_or_two_months_are_paid_one_by_one(triage, story):
+    for name in ("Emma", "Noah"):
+        story.add(9, f"Spring fee for {name}", "Amount due: $315.00. Please pay it.", sender=SHOP)
+    story.add(5, "Receipt for Noah", "We received your payment of $315.00.", sender=SHOP)
+    story.add(4, "Your April bill", "Amount due: $60.00. Please pay it.", sender=WATER)
+    story.add(3, "Receipt for March", "We received your payment of $60.00.", sender=WATER)
+    assert open_actions(triage()) == ["Spring fee for Emma", "Your April bill"]
+
+
+def test_a_failed_payment_opens_a_bill_that_was_marked_done(triage, story, cli):
+    story.add(6, "Invoice 7731", BILL, sender=WATER)
+    cli("mark", triage()["messages"][0]["id"], "done")
+    story.add(2, "Problem", "Your payment of $120.00 for invoice 7731 failed.", sender=WATER)
+    assert open_actions(triage()) == ["Problem"]
+
+
+def test_an_impossible_due_date_in_markup_is_dropped(triage, story):
+    due = {"price": "9.00", "priceCurrency": "USD"}
+    markup = json.dumps({"@type": "Invoice", "totalPaymentDue": due, "paymentDueDate": "9999-12-31"})
+    html = f'<script type="application/ld+json">{markup}</script><p>Your monthly subscription: $9.00</p>'
+    story.add(1, "Invoice", "Your monthly subscription: $9.00", html=html, sender=SHOP)
+    assert triage()["messages"][0]["payment"]["due_date"] is None
+
+
+def test_amounts_that_no_rate_could_make_equal_are_two_payments(triage, story):
+    story.add(4, "Your receipt", "Thank you for your order. Total: €899.00", sender=SHOP)
+    story.add(3, "Card alert", "You spent $12.99 at HARBOR BOOKS.", sender=BANK)
+    assert len(payments(triage())) == 2
 
 
 @pytest.mark.parametrize(
@@ -119,6 +164,7 @@ def test_one_charge_in_two_currencies_counts_once_as_the_bank_has_it(triage, sto
             "We charged $30.00 for the new size and refunded $25.00 for the old one.",
             ["25.00 refund", "30.00 paid"],
         ),
+        (WATER, "You paid $80.00 on February 2.\nAmount due: $95.00", ["95.00 due"]),
         (SHOP, "Atlas $20.00\nNovel $10.00\nTax $2.40\nTotal charged: $32.40", ["32.40 paid"]),
         (SHOP, "You were charged $9.00. You will be charged $12.00 next month.", ["9.00 paid"]),
         (

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from apps.briefing.freshness import listed
 from apps.core.models import Preferences
 from apps.mail.models import Message, Source
 from apps.mail.sources import file_source
+from apps.pipeline.outcomes import listed
 from apps.pipeline.starting import start_triage
 from apps.runs.models import Checkpoint, Run
 from apps.triage.models import Judgment

@@ -69,3 +69,17 @@ def test_markup_gives_the_numbers_and_talk_of_parcels_gives_no_delivery(triage, 
     story.add(1, "Notes", "The benefits package was delivered to the board on Monday.")
     found = [(each["carrier"], each["tracking"], each["expected"]) for each in triage()["deliveries"]]
     assert found == [("Swift", "ZZ-1", "2026-03-14")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Your parcel has not been picked up yet.\n{TRACKING}",
+        f"Ihr Paket wurde nicht zugestellt.\n{TRACKING}",
+        "Order 55120: your cable was delivered.",
+    ],
+)
+def test_a_pickup_stays_open_until_that_parcel_is_in_hand(triage, story, text):
+    story.add(5, "Your parcel", f"Order 55120 is ready for collection.\n{TRACKING}", sender=CARRIER)
+    story.add(1, "Your order", text, sender=CARRIER)
+    assert standing(triage())[0] == (None, None)

@@ -1,5 +1,5 @@
-from apps.briefing.freshness import listed
 from apps.mail.models import Source
+from apps.pipeline.outcomes import listed
 from apps.pipeline.starting import start_triage
 from apps.runs import inline
 

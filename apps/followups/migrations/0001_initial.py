@@ -63,6 +63,10 @@ class Migration(migrations.Migration):
                 ("lapses_at", models.DateTimeField(null=True)),
                 ("wakes_at", models.DateTimeField(help_text="It is snoozed until then.", null=True)),
                 (
+                    "changed_by",
+                    models.BigIntegerField(help_text="This message closed or extended it.", null=True),
+                ),
+                (
                     "loop",
                     models.CharField(
                         choices=[("received", "Received"), ("waiting", "Waiting"), ("promised", "Promised")],
@@ -84,7 +88,7 @@ class Migration(migrations.Migration):
                 ("flagged", models.BooleanField(default=False)),
                 ("ages", models.BooleanField(default=False)),
                 ("closed_by_reader", models.BooleanField(default=False)),
-                ("shown_at", models.DateTimeField(help_text="When its lead was first shown.")),
+                ("shown_at", models.DateTimeField(help_text="When its latest request was first shown.")),
                 (
                     "closed_at",
                     models.DateTimeField(
@@ -136,6 +140,10 @@ class Migration(migrations.Migration):
                 ),
                 ("lapses_at", models.DateTimeField(null=True)),
                 ("wakes_at", models.DateTimeField(help_text="It is snoozed until then.", null=True)),
+                (
+                    "changed_by",
+                    models.BigIntegerField(help_text="This message closed or extended it.", null=True),
+                ),
                 ("is_request", models.BooleanField(default=True)),
                 (
                     "repeats",
@@ -143,6 +151,7 @@ class Migration(migrations.Migration):
                         db_index=True, help_text="Copies of a request share this.", null=True
                     ),
                 ),
+                ("expired_at", models.DateTimeField(db_index=True, null=True)),
                 (
                     "message",
                     models.OneToOneField(

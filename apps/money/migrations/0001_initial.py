@@ -202,6 +202,7 @@ class Migration(migrations.Migration):
                     models.PositiveSmallIntegerField(help_text="Which of the message's payments it is."),
                 ),
                 ("is_bill", models.BooleanField(help_text="This message asks for the money.")),
+                ("has_failed", models.BooleanField(help_text="This message says that paying did not work.")),
                 (
                     "message",
                     models.ForeignKey(

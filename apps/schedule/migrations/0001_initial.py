@@ -102,6 +102,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("expected", models.DateField(null=True)),
+                ("was_collected", models.BooleanField(default=False)),
                 (
                     "message",
                     models.ForeignKey(

@@ -11,12 +11,13 @@ from apps.text.passages import prose, split_forwarded
 from apps.text.requests import intent_of
 from apps.text.sentences import sentences
 from apps.triage.builtin.reading import MOST_SENTENCES
-from apps.triage.builtin.updates import HANDLED, OPENING_SENTENCES, WITHDRAWN, said
+from apps.triage.builtin.updates import HANDLED, OPENING_SENTENCES, said, withdrawal_in
 from apps.triage.facts import SUMMARY_LENGTH
 from apps.triage.models import OwnWords
 
 SURE_FROM = 0.6
 DELIVERS, PUTS_OFF = words("followups.delivers"), words("followups.puts_off")
+DECIDES = words("followups.decides")
 
 
 def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
@@ -32,12 +33,14 @@ def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
     written, request = [sentence for _, sentence in intents], clearest("request")
     is_put_off = any(PUTS_OFF.search(lowered(sentence)) for sentence in written)
     delivery = next((s for s in written if s != promise and (said(DELIVERS, s) or said(HANDLED, s))), "")
+    delivery = "" if is_put_off else delivery or (message.subject if message.attached else "")
+    decides = any(DECIDES.search(lowered(sentence)) or find_days(sentence, sent) for sentence in written)
     return OwnWords(
         message=message,
-        request="" if said(WITHDRAWN, request) else request,
+        request="" if withdrawal_in(request) else request,
         promise=promise,
         due=due,
-        delivery=one_line(delivery or (message.subject if message.attached else ""), SUMMARY_LENGTH),
-        is_answer=bool(written) and not (promise or request or is_put_off),
-        withdraws=any(said(WITHDRAWN, sentence) for sentence in written[:OPENING_SENTENCES]),
+        delivery=one_line(delivery, SUMMARY_LENGTH),
+        is_answer=decides and not (promise or request or is_put_off),
+        withdraws=any(withdrawal_in(sentence) for sentence in written[:OPENING_SENTENCES]),
     )

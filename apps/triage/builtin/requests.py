@@ -9,13 +9,17 @@ from apps.schedule.meeting import Meeting
 from apps.text.dates import find_mentions
 from apps.text.folding import lowered
 from apps.text.lexicon import words
+from apps.text.requests import ASKS
+from apps.text.times import find_times
 from apps.text.topics import topic_words
 from apps.triage.builtin.reading import OPENING, Reading
+from apps.triage.builtin.updates import is_renewal
 from apps.triage.facts import SUMMARY_LENGTH
 from apps.triage.models import Traits
 
 OCCASION, ATTENDING = words("followups.occasion"), words("followups.attending")
-DELIVERABLE, ASKS_ANSWER = words("followups.deliverable"), words("meetings.asks_answer")
+ARRANGING, OPEN_ENDED = words("followups.arranging", "meetings.asks_answer"), words("followups.open_ended")
+DELIVERABLE, EACH, ANYONE = words("followups.deliverable"), words("followups.each"), words("followups.anyone")
 BOILERPLATE = 200
 
 
@@ -25,9 +29,18 @@ def note_request(traits: Traits, reading: Reading, journeys: list[Meeting], *, i
     traits.machine = machine_of(reading, is_notice=is_notice)
     is_named = any(sentence.addressee == "reader" for sentence in reading.asking[:1])
     traits.is_for_reader = is_named or (reading.audience.reach == "alone" and reading.audience.count == 1)
-    traits.asks_for_work = any(DELIVERABLE.search(request) for request in requests)
+    if any(EACH.search(text) and not ANYONE.search(text) for text in requests):
+        traits.is_for_reader = True
+    is_open_ended = OPEN_ENDED.search(lowered(reading.text[:OPENING])) or is_renewal(reading)
+    traits.asks_for_work = bool(is_open_ended) or any(map(asks_for_more_than_coming, requests))
     if not traits.asks_for_work and (traits.asks or journeys):
         traits.occasion = occasion_of(reading, requests, journeys)
+
+
+def asks_for_more_than_coming(request: str) -> bool:
+    is_about_coming = ATTENDING.search(request) or ARRANGING.search(request) or not topic_words(request)
+    is_bare_proposal = find_times(request) and not ASKS.search(request)
+    return bool(DELIVERABLE.search(request)) or not (is_about_coming or is_bare_proposal)
 
 
 def machine_of(reading: Reading, *, is_notice: bool) -> str:
@@ -48,9 +61,8 @@ def occasion_of(reading: Reading, requests: list[str], journeys: list[Meeting]) 
         return None
     if journeys:
         return max(date.fromisoformat(leg.start[:10]) for leg in journeys)
-    others = [text for text in requests if not (ATTENDING.search(text) or ASKS_ANSWER.search(text))]
     text = f"{subject}\n{lowered(reading.text[:OPENING])}"
-    if any(map(topic_words, others)) or not OCCASION.search(text):
+    if not OCCASION.search(text):
         return None
     last = max((day.readings[0] for day in find_mentions(text, reading.day_sent)), default=date.min)
     # If the only day is the one to answer by, the occasion itself may lie ahead.

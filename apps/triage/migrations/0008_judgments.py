@@ -58,7 +58,7 @@ class Migration(migrations.Migration):
                         default="", help_text="A hash of the program that wrote it.", max_length=16
                     ),
                 ),
-                ("is_for_reader", models.BooleanField(default=False, help_text="Nobody else is asked.")),
+                ("is_for_reader", models.BooleanField(default=False, help_text="Nobody else can do it.")),
                 ("is_offer", models.BooleanField(default=False, help_text="It lapses at its deadline.")),
                 (
                     "asks_for_work",
@@ -75,6 +75,7 @@ class Migration(migrations.Migration):
                             ("withdrawn", "It takes a request back"),
                             ("handled", "Its writer has dealt with a request"),
                             ("extended", "It gives a request a new deadline"),
+                            ("renewed", "It says that a request stands after all"),
                         ],
                         default="",
                         max_length=16,

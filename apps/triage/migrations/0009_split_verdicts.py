@@ -6,16 +6,22 @@ from django.db import migrations
 from django.db.models import OuterRef, Subquery
 
 CHUNK = 500
-JUDGED = ("category", "summary", "importance", "topics", "deadline", "model")
+JUDGED = ("category", "summary", "importance", "topics", "model")
 NOTICED = ("asks", "surely_action", "suspicion", "addresses_an_ai", "known_sender", "is_offer", "relation")
 FIXABLE = ("merchant", "amount", "currency", "direction", "kind", "due_date")
 
 
+def possible(day):
+    """Markup could give any year, and sums with such a date overflow."""
+    return day if day and "1970" <= str(day) < "2200" else None
+
+
 def mention(model, verdict, judge, values, **columns):
-    values = values | {f"{kind}_number": number for kind, number in values.get("references", {}).items()}
+    values = values | {f"{kind}_number": number[:64] for kind, number in values.get("references", {}).items()}
     given = {f.name: values[f.name] for f in model._meta.fields if values.get(f.name) is not None}
     if "amount" in given:
         given.setdefault("direction", "")
+        given["due_date"] = possible(given.get("due_date"))
     return model(message_id=verdict.pk, judge=judge, **{"holds": not verdict.suspicious} | given | columns)
 
 
@@ -27,6 +33,7 @@ def rows_for(verdict, fixes, apps):
         version=verdict.skills_version if verdict.model else verdict.version,
         bucket=verdict.judged_bucket,
         reason=verdict.judged_reason,
+        deadline=possible(verdict.deadline),
         **{name: getattr(verdict, name) for name in JUDGED},
     )
     yield get("triage.Traits")(message_id=verdict.pk, **{name: getattr(verdict, name) for name in NOTICED})
@@ -52,9 +59,10 @@ def rows_for(verdict, fixes, apps):
 def as_fix(model, message_id, fixed, found):
     """A fix held the whole payment. Now it holds only what the reader changed."""
     changes = {name: fixed[name] for name in FIXABLE if fixed and fixed.get(name)}
+    changes |= {"due_date": possible(changes["due_date"])} if "due_date" in changes else {}
     for name, value in (found or {}).items():
         read = Decimal if name == "amount" else str
-        if name in changes and read(changes[name]) == read(value):
+        if changes.get(name) and value and read(changes[name]) == read(value):
             del changes[name]
     return model(message_id=message_id, excluded=not fixed, **changes)
 

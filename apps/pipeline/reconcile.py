@@ -1,0 +1,34 @@
+"""Reconciles as a triage goes, and reads the facts at its end."""
+
+import time
+from collections.abc import Callable
+
+from apps.briefing.facts import Facts, gather
+from apps.briefing.messages import add_mentions
+from apps.followups.reconcile import as_of, reconcile
+from apps.joins.scope import Scope
+from apps.mail.models import Source
+from apps.pipeline.plan import Plan
+
+REST = 5  # After reconciling, a long stage works this many times as long before it does so again.
+
+
+def now_and_then(plan: Plan) -> Callable[[], None]:
+    """Returns a function that keeps the page filling, without joining one large matter over and over."""
+    next_time = 0.0
+
+    def reconcile_if_rested() -> None:
+        nonlocal next_time
+        if (started := time.monotonic()) >= next_time:
+            reconcile(plan.replayed_at)
+            next_time = time.monotonic() + REST * (time.monotonic() - started)
+
+    return reconcile_if_rested
+
+
+def reconciled_facts(plan: Plan) -> Facts:
+    has_all_sources = not Source.objects.exclude(pk__in=plan.source_ids).exists()
+    with as_of(Scope(plan.window.zone, plan.replayed_at)):
+        facts = gather(plan.window, plan.window.yesterday, None if has_all_sources else plan.source_ids)
+        add_mentions(facts.messages, plan.window)
+    return facts
