@@ -17,7 +17,7 @@ register.filter("when", outline.when)
 
 @register.filter
 def amount(value: object) -> str:
-    return f"{Decimal(str(value or 0)):,}"
+    return f"{Decimal(str(value) or 0):,}"
 
 
 @register.filter
