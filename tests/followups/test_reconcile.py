@@ -6,7 +6,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from apps.followups import reconcile as reconciling
@@ -118,7 +118,7 @@ def act(chance):
                     match="domain", pattern="water.example", effect=effect, currency="CAD"
                 )
         case 5:
-            Judgment.objects.update(version="another")
+            Judgment.objects.filter(message__received_at__gt=message.received_at).update(version="another")
 
 
 def rows():
@@ -141,11 +141,15 @@ def rows():
     }
 
 
+@transaction.atomic
 def rebuilt_rows():
+    """The stored rows then return, so that any fault in them can build up."""
     for model in (*JOINED, JoinKey, Reconciliation):
         model.objects.all().delete()
     reconciling.catch_up()
-    return rows()
+    rebuilt = rows()
+    transaction.set_rollback(True)
+    return rebuilt
 
 
 @pytest.mark.parametrize("seed", range(HISTORIES))
@@ -153,7 +157,7 @@ def test_mail_corrections_and_fixes_in_any_order_give_the_rows_of_one_rebuild(
     triage, tmp_path, monkeypatch, seed
 ):
     chance = random.Random(seed)
-    monkeypatch.setattr(reconciling, "BATCH", chance.choice([3, 500]))
+    monkeypatch.setattr(reconciling, "BATCH", chance.choice([7, 500]))
     inboxes = [Inbox(tmp_path / name) for name in ("home", "work")]
     for inbox in inboxes:
         inbox.add()
@@ -164,17 +168,15 @@ def test_mail_corrections_and_fixes_in_any_order_give_the_rows_of_one_rebuild(
             chance.choice(inboxes).add(subject, text, **parts)
         del mail[:count]
         triage(*(inbox.path for inbox in inboxes), now=NOW - timedelta(days=chance.choice([0, 0, 8])))
-        for _ in range(chance.randrange(8)):
+        assert rows() == rebuilt_rows()
+        for _ in range(chance.randrange(12)):
             act(chance)
             if chance.random() < 0.7:
                 reconciling.reconcile()
-    triage(*(inbox.path for inbox in inboxes))
-    monkeypatch.undo()
-
-    stored = rows()
-    assert stored["Transaction"]
-    assert stored["OpenItem"]
-    assert stored == rebuilt_rows()
+        reconciling.reconcile()
+        assert rows() == rebuilt_rows()
+    assert Transaction.objects.exists()
+    assert OpenItem.objects.exists()
     remove(Source.objects.get(name="home"))
     assert rows() == rebuilt_rows()
 
