@@ -23,7 +23,7 @@ from apps.followups.reconcile import reconcile
 from apps.triage.corrections import correct
 close_older("received", {WINDOW.days})
 others = Verdict.objects.exclude(bucket="action").order_by("message__received_at")
-for verdict in others[:{20 * HELD_OPEN}:20]:
+for verdict in others[:{10 * HELD_OPEN}:10]:
     correct(verdict.pk, "action")
 reconcile()
 """
