@@ -57,6 +57,8 @@ class Closings:
                 mark = (
                     mark if request.bills and due and request.at.astimezone(self.zone).date() <= due else None
                 )
+            if mark and mark.state == Mark.State.DONE and (request.corrected_at or mark.at) > mark.at:
+                mark = None  # The reader has said since that it needs them.
             if mark:
                 self.marks[request] = mark
 

@@ -271,3 +271,11 @@ def test_pruning_keeps_what_closed_a_request_that_stays(triage, story, cli):
     for _ in range(2):
         assert triage()["action"] == []
     assert not Message.objects.filter(subject="News").exists()
+
+
+def test_what_was_marked_done_opens_when_the_reader_then_says_that_it_needs_them(story, triage, cli):
+    story.add(1, "Roses", "The roses are out.")
+    [message] = triage()["messages"]
+    for state, expected in (("done", []), ("action", ["Roses"]), ("done", [])):
+        cli("mark", message["id"], state)
+        assert open_actions(triage()) == expected
