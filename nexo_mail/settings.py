@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "apps.money",
     "apps.schedule",
     "apps.people",
+    "apps.newsletters",
     "apps.joins",
     "apps.mail",
     "apps.harness",

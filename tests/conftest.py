@@ -14,6 +14,7 @@ from apps.operations.reader import sign_in_link
 from apps.runs import registry
 from tests.support import servers
 from tests.support.apple_mail import AppleMail
+from tests.support.browser import chromium, watched_page
 from tests.support.containers import built_images
 from tests.support.dovecot import PASSWORD, running_dovecot
 from tests.support.hey import Hey
@@ -35,6 +36,7 @@ ON_ONE_STACK = {
         "hey",
         "imap_faults",
         "ollama",
+        "open_page",
         "providers",
         "release",
         "service",
@@ -131,6 +133,13 @@ def cli(database, capsys):
 def reader(database, client):
     client.get(sign_in_link(""))
     return client
+
+
+@pytest.fixture
+def page():
+    with chromium() as browser:
+        yield (page := watched_page(browser))
+        assert page.complaints == []
 
 
 @pytest.fixture

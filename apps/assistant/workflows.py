@@ -4,10 +4,11 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from apps.assistant.answers import checked, citations
+from apps.assistant.answers import MAX_CITES, checked, citations
 from apps.assistant.drafts import DRAFT, as_eml
 from apps.assistant.proposals import PROPOSING
 from apps.assistant.tools import READING
+from apps.assistant.without_model import answer_from_facts
 from apps.core.errors import UsageProblem
 from apps.core.text import one_line
 from apps.harness.agent import Agent, Assignment, Budget, register
@@ -24,6 +25,7 @@ from apps.runs.models import Json, Run
 from apps.runs.registry import workflow
 
 ANSWER = "answer.json"
+NO_MODEL = "No model is set up."
 MAX_QUESTION = 1000  # characters
 REPLY_TOKENS = 700
 SEARCH_RESULTS = 10
@@ -75,15 +77,15 @@ def ask(run: RunContext) -> Json:
 
 def answer_of(run: RunContext, question: str) -> Json:
     if not (name := run.payload["model"]):
-        return search_results(question, "No model is set up.")
+        return without_model(question, NO_MODEL)
     assignment = Assignment(question, read_answer, REPLY_TOKENS, needs_tools=True)
     try:
         claim = run.checkpoint("answer:ask", lambda: run_agent(run, ASSISTANT, model_named(name), assignment))
     except ModelError as error:
-        return search_results(question, str(error))
+        return without_model(question, str(error))
     transcript = run.run.transcripts.latest("pk")
     if not (results := [message for message in transcript.messages if message["role"] == "tool"]):
-        return search_results(question, "The model answered without looking at your mail.")
+        return without_model(question, "The model answered without looking at your mail.")
     return checked(run, claim, question, results)
 
 
@@ -92,6 +94,20 @@ def read_answer(values: list[Any]) -> Json:
         if isinstance(value, dict) and isinstance(value.get("text"), str):
             return value
     raise ValueError("No answer")
+
+
+def without_model(question: str, why: str) -> Json:
+    if not (found := answer_from_facts(question)):
+        return search_results(question, why)
+    lines, ids = found
+    # That no model is set up is no news, but a model's failure is.
+    text = "\n".join(lines if why == NO_MODEL else [why, *lines])
+    return {
+        "text": text,
+        "cites": citations(list(dict.fromkeys(ids))[:MAX_CITES]),
+        "draft": None,
+        "by": "facts",
+    }
 
 
 def search_results(question: str, why: str) -> Json:

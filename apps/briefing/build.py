@@ -48,6 +48,8 @@ def build_briefing(
         deadlines=deadlines(facts, cards["action"]),
         suggested_rules=suggested_rules(),
         sections=as_arranged(),
+        read_up_to=facts.read_up_to,
+        pressing=facts.pressing,
         unloaded_current=facts.actions.unloaded_current,
         unloaded_older=facts.actions.unloaded_older,
     )

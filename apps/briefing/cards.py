@@ -5,11 +5,18 @@ from datetime import date
 
 from apps.briefing.facts import Facts
 from apps.briefing.models import Narration
+from apps.briefing.newsletters import is_newsletter
 from apps.briefing.types import Card, ListedMessage
+from apps.core.text import one_line
 from apps.followups.models import OpenItem
 from apps.followups.queries import SOON
+from apps.newsletters.queries import headlines_of
+from apps.text.topics import topic_words
 
 RADAR_EXTRACTS = 8
+MOST_TODAY = 7
+URGENT_FROM = 80  # This is an importance.
+MOST_LINKS = 3
 
 Test = Callable[[ListedMessage], bool]
 Key = Callable[[ListedMessage], object]
@@ -17,11 +24,6 @@ Key = Callable[[ListedMessage], object]
 
 def is_personal(message: ListedMessage) -> bool:
     return message.category == "personal" and message.is_open("fyi")
-
-
-def is_newsletter(message: ListedMessage) -> bool:
-    unwanted = message.suspicious or (message.decided_by == "rule" and message.bucket == "noise")
-    return message.category == "newsletter" and message.bucket != "action" and not unwanted
 
 
 def is_news(message: ListedMessage) -> bool:
@@ -53,7 +55,11 @@ class Unplaced:
                 free = (self.free[pk] for pk in passage.cites if pk in self.free)
                 owned = [message.id for message in free if fits(message) and not message.surfaced]
                 cites = [pk for pk in passage.cites if pk not in owned]
-                cards.append(Card(title=passage.title, text=passage.text, messages=owned, cites=cites))
+                cards.append(
+                    Card(
+                        title=passage.title, text=passage.text, messages=owned, cites=cites, is_narrated=True
+                    )
+                )
                 for pk in owned:
                     del self.free[pk]
         return cards
@@ -77,13 +83,13 @@ def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) ->
         return unplaced.narrated((each for each in narration if each.section == section and each.text), fits)
 
     cards = {
-        "suspicious": extracts(lambda message: message.suspicious),
+        "suspicious": extracts(lambda message: message.suspicious and not message.closed),
         "action": action_cards(facts, unplaced),
     }
     if narration:
         cards["stories"] = narrated("stories", is_open_fyi)
         cards["people"] = narrated("people", is_open_fyi) + extracts(foldable(is_personal), sender)
-        cards["radar"] = narrated("radar", is_newsletter)
+        cards["radar"] = with_links(narrated("radar", is_newsletter))
     else:
         news = grouped(filter(foldable(is_news), unplaced.free.values()), lambda message: message.thread)
         long_threads = {thread for thread, group in news.items() if len(group) > 1}
@@ -103,12 +109,39 @@ def action_cards(facts: Facts, unplaced: Unplaced) -> list[Card]:
         item.pk for item in (*facts.actions.current, *facts.actions.older)
     }
     groups = unplaced.take(lambda m: bool(m.item) and m.item in open_items and not m.closed, lambda m: m.item)
-    return [
+    cards = [
         action_card(item, groups[item.pk], facts.window.today, older=older)
         for items, older in ((facts.actions.current, False), (facts.actions.older, True))
         for item in items
         if any(message.bucket == "action" for message in groups.get(item.pk, []))
     ]
+    for card in cards[:MOST_TODAY]:
+        card.today = not card.older
+    return cards
+
+
+def with_links(cards: list[Card]) -> list[Card]:
+    """Code gives a model's card the links of the headlines that it retells, so that none can be made up."""
+    headlines = headlines_of(pk for card in cards for pk in (*card.messages, *card.cites))
+    for card in cards:
+        told = set(topic_words(f"{card.title} {card.text}"))
+        own = [each for pk in (*card.messages, *card.cites) for each in headlines.get(pk, []) if each.link]
+        shared = {each: len(told.intersection(topic_words(each.title))) for each in own}
+        best = sorted(shared, key=lambda each: -shared[each])[:MOST_LINKS]
+        card.links = [each for each in best if shared[each] >= min(2, shared[best[0]]) > 0]
+    return cards
+
+
+def why_it_ranks(item: OpenItem, lead: ListedMessage, today: date) -> str:
+    """Names the first of the things that `followups.queries.ranked` orders by which holds for it."""
+    reasons = {
+        "Overdue": item.due and item.due < today,
+        "Marked important": item.surfaced,
+        "Due soon": item.due and item.due <= today + SOON,
+        "You flagged it": item.flagged,
+        "Urgent": item.importance >= URGENT_FROM,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), one_line(lead.reason, 50).rstrip("."))
 
 
 def action_card(item: OpenItem, group: list[ListedMessage], today: date, *, older: bool) -> Card:
@@ -123,6 +156,7 @@ def action_card(item: OpenItem, group: list[ListedMessage], today: date, *, olde
         surfaced=item.surfaced or any(message.surfaced for message in group),
         flagged=item.flagged,
         older=older,
+        why=why_it_ranks(item, lead, today),
     )
 
 

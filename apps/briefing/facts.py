@@ -1,10 +1,10 @@
 """Everything in a briefing that code decides, read from the stored rows."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from apps.briefing.messages import listed_messages
 from apps.briefing.types import ListedMessage
@@ -48,10 +48,16 @@ class Facts:
     waiting: list[SentItem]
     promised: list[SentItem]
     closed: list[ClosedItem]
+    read_up_to: int
+    pressing: int
 
 
 def gather(
-    window: Window, closed_since: datetime, source_ids: list[int] | None = None, limits: Limits | None = None
+    window: Window,
+    closed_since: datetime,
+    source_ids: list[int] | None = None,
+    limits: Limits | None = None,
+    read_up_to: int = 0,
 ) -> Facts:
     """None stands for every source, and for no limit."""
     copies = Copy.objects.all() if source_ids is None else Copy.objects.filter(source__in=source_ids)
@@ -89,6 +95,8 @@ def gather(
         deliveries=[delivery for delivery in deliveries if delivery.messages],
         waiting=followups.sent_items(window, Loop.WAITING, items),
         promised=followups.sent_items(window, Loop.PROMISED, items),
+        read_up_to=read_up_to,
+        pressing=count_pressing(items, window, [m for m in messages if 0 < read_up_to < m.id]),
         closed=followups.closed_by_themselves(closed_since, window.until, items),
     )
 
@@ -103,6 +111,15 @@ def open_actions(items: QuerySet[OpenItem], window: Window, limits: Limits | Non
     first_older = list(followups.ranked(older, today)[: limits.older])
     unloaded = counts["all"] - counts["older"] - len(first), counts["older"] - len(first_older)
     return Actions(first, first_older, *(max(count, 0) for count in unloaded))
+
+
+def count_pressing(items: QuerySet[OpenItem], window: Window, new: list[ListedMessage]) -> int:
+    """Counts the action cards that are due by tomorrow or hold a new request."""
+    current = followups.open_at(window.until, Loop.RECEIVED, items).exclude(followups.is_older(window))
+    is_due = Q(due__lte=window.today + timedelta(days=1))
+    asking = {message.item for message in new if message.item and message.is_open("action")}
+    also_due = sum(OpenItem.objects.filter(is_due, pk__in=ids).count() for ids in chunks(asking))
+    return current.filter(is_due).count() + len(asking) - also_due
 
 
 def requests_of(items: list[OpenItem]) -> set[int]:

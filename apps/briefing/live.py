@@ -1,15 +1,14 @@
 """The briefing as the stored rows have it now."""
 
-from datetime import datetime
-
 from django.utils import timezone
 
 from apps.briefing.build import build_briefing
 from apps.briefing.facts import Limits, gather
 from apps.briefing.freshness import outcome_of
-from apps.briefing.models import Narration
+from apps.briefing.models import Narration, Visits
 from apps.briefing.notices import model_notices
 from apps.briefing.types import Briefing
+from apps.briefing.visits import visits_now
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.core.timetable import TRIAGE
@@ -24,7 +23,8 @@ def last_ended_triage() -> Run | None:
     return Run.objects.filter(workflow=TRIAGE).exclude(status__in=ACTIVE).order_by("-finished_at").first()
 
 
-def live_briefing(limits: Limits | None = None, closed_since: datetime | None = None) -> Briefing:
+def live_briefing(limits: Limits | None = None, visits: Visits | None = None) -> Briefing:
+    visits = visits or visits_now()
     window, rows = Preferences.load().window(timezone.now()), Source.objects.in_bulk()
     sources = [outcome_of(source, window) for source in rows.values()]
     for pk, source in zip(rows, sources, strict=True):
@@ -42,5 +42,7 @@ def live_briefing(limits: Limits | None = None, closed_since: datetime | None = 
     )
     if last and last.reason:
         notices.insert(0, f"The last triage did not finish ({last.status}). {last.reason}")
-    facts = gather(window, closed_since or window.yesterday, limits=limits)
+    facts = gather(
+        window, visits.closed_since or window.yesterday, limits=limits, read_up_to=visits.read_up_to
+    )
     return build_briefing(facts, sources, list(Narration.objects.all()), notices)

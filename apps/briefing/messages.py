@@ -14,6 +14,7 @@ from apps.money.models import TransactionMessage
 from apps.money.queries import fixed_payments_of
 from apps.schedule.mentions import meetings_of
 from apps.schedule.queries import occasion_fields
+from apps.triage.models import Correction
 
 COLUMNS = {
     **{name: name for name in ("id", "message_id", "thread", "sender", "sender_email", "subject")},
@@ -25,6 +26,7 @@ COLUMNS = {
         for name in ("category", "summary", "importance", "topics", "deadline")
     },
     "addresses_an_ai": "traits__addresses_an_ai",
+    "is_promotion": "traits__is_promotion",
     "item": "item_message__item",
 }
 STANDING = [f"item_message__{name}" for name in ("closed_because", "closed", "lapses_at", "wakes_at")]
@@ -66,6 +68,10 @@ def close_news(news: dict[int, ListedMessage], messages: QuerySet[Message], wind
     for bill in (each for each in bills.select_related("transaction") if each.message_id in news):
         if bill.transaction.direction != "due" and not news[bill.message_id].closed:
             close(news[bill.message_id], Closed.PAID.value, PAID)
+    # Suspicious mail is noise already, so moving it there can only mean that the reader is done with it.
+    corrected = Correction.objects.filter(pk__in=[pk for pk, message in news.items() if message.suspicious])
+    for pk in corrected.values_list("pk", flat=True):
+        close(news[pk], Closed.DONE.value, MARKED_DONE)
     marks = Mark.objects.filter(message__in=messages.values("pk"), loop=Loop.RECEIVED)
     for pk, state in marks.exclude(until__lte=window.until).values_list("message", "state"):
         if pk in news:

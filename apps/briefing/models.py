@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 
 class Section(models.Model):
@@ -31,3 +32,27 @@ class Narration(models.Model):
 
     def __str__(self) -> str:
         return f"Narration of {self.section}"
+
+
+class Visits(models.Model):
+    """How far the reader has read. One row. Message ids only grow, so an id stands for all mail up to it."""
+
+    last_at = models.DateTimeField(default=timezone.now)
+    seen = models.BigIntegerField(default=0)
+    seen_last_visit = models.BigIntegerField(default=0)
+    seen_before_today = models.BigIntegerField(default=0)
+    caught_up = models.BigIntegerField(default=0)
+    # What closed by itself is listed from then, which is the last look of an earlier day.
+    closed_since = models.DateTimeField(null=True)
+    has_reviewed_senders = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return "Visits"
+
+    @property
+    def read_up_to(self) -> int:
+        return max(self.caught_up, self.seen_last_visit)
+
+    @classmethod
+    def load(cls) -> "Visits":
+        return cls.objects.get_or_create(pk=1)[0]

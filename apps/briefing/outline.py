@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from apps.briefing.types import Briefing, Card, Deadline, ListedMessage
+from apps.briefing.types import Briefing, Card, Deadline, Issue, ListedMessage
 from apps.core.text import counted
 from apps.followups.queries import SentItem
 from apps.money.queries import RunningSubscription
@@ -80,6 +80,8 @@ def outline(briefing: Briefing) -> list[Part]:
             parts.append(Part(key, "Subscriptions", list(map(subscription_item, briefing.subscriptions))))
         else:
             parts.append(Part(key, title, items_of(key, briefing, messages)))
+        if key == "radar":
+            parts.append(Part("newsletters", "Newsletters", list(map(issue_item, briefing.newsletters))))
         if key == "action":
             older = [card_item(card, messages) for card in briefing.older_actions]
             closed = [Item(item.subject, item.closed_because) for item in briefing.closed]
@@ -132,11 +134,19 @@ def byline(message: ListedMessage) -> str:
     return joined(message.sender, day(message.received_at), judge, message.left_out and "not read whole")
 
 
-def card_item(card: Card, messages: dict[int, ListedMessage]) -> Item:
+def card_item(card: Card, messages: dict[int, ListedMessage], *, is_brief: bool = False) -> Item:
     about = [messages[pk] for pk in [*card.messages, *card.cites]]
     due = card.deadline and f"{'overdue since' if card.overdue else 'due'} {day(card.deadline)}"
+    if is_brief:
+        return Item(card.title, joined(about[0].sender, due, not card.overdue and card.why), card.text)
     count = about[1:] and counted(len(about), "message")
-    return Item(card.title, joined(due, own_category(about[0]), byline(about[0]), count), card.text)
+    text = " ".join([card.text, *(each.link for each in card.links)])
+    return Item(card.title, joined(due, own_category(about[0]), byline(about[0]), count), text)
+
+
+def issue_item(issue: Issue) -> Item:
+    titles = (item.title for item in issue.items if item.title != issue.title)
+    return Item(issue.title, issue.sender, " · ".join(titles))
 
 
 def sent_item(sent: SentItem) -> Item:

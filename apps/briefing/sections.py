@@ -11,7 +11,7 @@ TITLES = {
     "money": "Money",
     "people": "People",
     "stories": "Stories",
-    "radar": "Radar",
+    "radar": "Newsletters",
     "fyi": "FYI",
     "second_look": "Second look",
     "suspicious": "Suspicious",

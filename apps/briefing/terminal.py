@@ -5,13 +5,14 @@ import textwrap
 from rich.console import Console
 from rich.text import Text
 
+from apps.briefing.morning import morning_outline, news_line
 from apps.briefing.outline import outline, tally, warnings
 from apps.briefing.types import Briefing
 
 MAX_WIDTH = 100
 
 
-def print_briefing(briefing: Briefing) -> None:
+def print_briefing(briefing: Briefing, *, in_full: bool) -> None:
     console = Console()
 
     def paragraph(text: str, style: str = "", indent: int = 0) -> None:
@@ -22,10 +23,10 @@ def print_briefing(briefing: Briefing) -> None:
     for warning in warnings(briefing):
         paragraph(f"! {warning}", "bold red")
     paragraph(briefing.headline, "bold")
-    paragraph(tally(briefing), "dim")
+    paragraph(tally(briefing) if in_full else news_line(briefing), "dim")
     for notice in briefing.notices:
         paragraph(notice, "yellow")
-    for part in outline(briefing):
+    for part in outline(briefing) if in_full else morning_outline(briefing):
         console.line()
         paragraph(part.title, "bold cyan")
         for item in part.items:
@@ -35,3 +36,5 @@ def print_briefing(briefing: Briefing) -> None:
                 paragraph(item.about, "dim", indent=2)
             else:
                 paragraph(f"- {item.title} ({item.about})" if item.about else f"- {item.title}")
+    if not in_full:
+        paragraph("`nexo-mail triage --full` prints everything.", "dim")

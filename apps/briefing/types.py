@@ -1,14 +1,16 @@
 """The briefing, as every page, file and tool gets it. Written out, it is digest.json version 1."""
 
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
+from functools import cached_property
 
 from apps.core.fields import Internal, Moment
 from apps.followups.queries import ClosedItem, SentItem
 from apps.money.queries import RunningSubscription
 from apps.money.sums import Block
 from apps.schedule.queries import ListedDelivery, Occasion, ScheduleEntry
+from apps.text.links import Link, host_of
 from apps.triage.corrections import SuggestedRule
 
 
@@ -61,6 +63,7 @@ class ListedMessage:
     muted: Internal[bool] = False
     suspicious: Internal[bool] = False
     addresses_an_ai: Internal[bool] = False
+    is_promotion: Internal[bool] = False
 
     def is_open(self, bucket: str) -> bool:
         return self.bucket == bucket and not self.closed
@@ -78,6 +81,29 @@ class Card:
     surfaced: bool = False
     flagged: bool = False
     older: bool = False
+    today: bool = False
+    why: str = ""  # It says why an action card ranks where it does.
+    links: list[Link] = field(default_factory=list)  # These lead to the stories that a radar card tells of.
+    is_narrated: bool = False
+
+
+@dataclass
+class IssueItem:
+    title: str
+    link: str | None
+    on_interests: bool = False
+
+    @property
+    def host(self) -> str:
+        return host_of(self.link or "")
+
+
+@dataclass
+class Issue:
+    sender: str
+    message: int
+    title: str
+    items: list[IssueItem]
 
 
 @dataclass
@@ -148,12 +174,35 @@ class Briefing:
     subscriptions: list[RunningSubscription]
     schedule: list[ScheduleEntry]
     deliveries: list[ListedDelivery] = field(default_factory=list)
+    newsletters: list[Issue] = field(default_factory=list)
     deadlines: list[Deadline]
     suggested_rules: list[SuggestedRule]
     sections: list[ArrangedSection]
     # A page loads only the first action cards, and these count the others.
     unloaded_current: Internal[int] = 0
     unloaded_older: Internal[int] = 0
+    read_up_to: Internal[int] = 0  # A message with a higher id is new. With 0, the reader has never looked.
+    pressing: Internal[int] = 0  # This counts the action cards that are new or due by tomorrow.
+
+    def is_new(self, message_id: int) -> bool:
+        return 0 < self.read_up_to < message_id
+
+    def is_new_request(self, card: Card) -> bool:
+        return not self.new_requests.isdisjoint(card.messages)
+
+    def is_pressing(self, card: Card) -> bool:
+        tomorrow = self.generated_at.date() + timedelta(days=1)
+        return self.is_new_request(card) or (card.deadline or date.max) <= tomorrow
+
+    @cached_property
+    def new_requests(self) -> set[int]:
+        return {m.id for m in self.messages if self.is_new(m.id) and m.is_open("action")}
+
+    @property
+    def newest(self) -> int:
+        return max(
+            (each.id for rows in (self.messages, self.waiting, self.promised) for each in rows), default=0
+        )
 
     @property
     def current_actions(self) -> list[Card]:

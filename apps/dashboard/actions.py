@@ -1,14 +1,16 @@
 """What the buttons on the briefing do. Each returns what to tell the reader, and how to undo it."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
+from apps.briefing.models import Visits
+from apps.briefing.outline import day
 from apps.core.clock import midnight
 from apps.core.errors import Problem
 from apps.core.models import Preferences
 from apps.core.text import counted
-from apps.dashboard.models import Visits
 from apps.dashboard.undo import token_for
 from apps.followups.marks import mark, with_repeats
 from apps.followups.models import ItemMessage, Mark, OpenItem
@@ -24,13 +26,22 @@ from apps.triage.models import Correction, SenderRule
 BUCKET_NAMES = {"action": "Needs you", "fyi": "FYI", "noise": "Noise"}
 
 
-def set_state(ids: list[int], loop: str, state: str | None, days: int = 1) -> Json:
+def set_state(ids: list[int], loop: str, state: str | None, back: date | None = None) -> Json:
     ids, zone = with_repeats(ids), Preferences.load().zone
     token = token_for((Mark, {"message__in": ids, "loop": loop}), messages=ids)
-    back = timezone.localdate(timezone=zone) + timedelta(days=days)
+    back = back or timezone.localdate(timezone=zone) + timedelta(days=1)
     mark(ids, loop, state, midnight(back, zone) if state == Mark.State.SNOOZED else None)
-    said = {"done": "Done.", "snoozed": f"Snoozed until {back:%A}."}.get(state or "", "Reopened.")
+    said = {"done": "Done.", "snoozed": f"Snoozed until {day(back)}."}.get(state or "", "Reopened.")
     return {"text": said, "undo": token}
+
+
+def snooze(ids: list[int], loop: str, choice: str, days: int | None, until: date | None) -> Json:
+    today = timezone.localdate()
+    choices = {"snooze-week": today + timedelta(days=7 - today.weekday()), "snooze-until": until}
+    back = choices.get(choice, until or today + timedelta(days=days or 1))
+    if not back or back <= today:
+        raise Problem("Choose a day after today for the snooze to end.")
+    return set_state(ids, loop, Mark.State.SNOOZED, back)
 
 
 def close_older(loop: str, days: int) -> Json:
@@ -67,6 +78,32 @@ def always(message_id: int, effect: str) -> Json:
     return {**toast, "bill": unpaid_bill_from(address)} if effect == SenderRule.Effect.MUTE else toast
 
 
+@transaction.atomic
+def rule_for_senders(message_ids: list[int], effect: str) -> Json:
+    """Gives each message's sender a rule. With the effect "none", their mail is sorted like any other."""
+    addresses = sorted(
+        set(Message.objects.filter(pk__in=message_ids).values_list("sender_email", flat=True)) - {""}
+    )
+    rules = {"match": SenderRule.Match.ADDRESS, "pattern__in": addresses}
+    token = token_for((SenderRule, rules))
+    stored = {rule.pattern: rule for rule in SenderRule.objects.filter(**rules)}
+    for address in addresses:
+        rule = stored.get(address) or SenderRule(match=SenderRule.Match.ADDRESS, pattern=address)
+        rule.effect = effect
+        if effect != SenderRule.Effect.NONE or rule.financial or rule.currency:
+            rule.save()
+        elif rule.pk:
+            rule.delete()
+    said = {
+        "surface": "Marked {} important.",
+        "mute": "Muted {}.",
+        "none": "Mail from {} is sorted as usual.",
+    }
+    toast = {"text": said[effect].format(counted(len(addresses), "sender")), "undo": token}
+    bills = map(unpaid_bill_from, addresses if effect == SenderRule.Effect.MUTE else [])
+    return {**toast, "bill": next(filter(None, bills), None)}
+
+
 def unpaid_bill_from(address: str) -> Line | None:
     """Muting hides a sender's cards, while what they bill is still owed."""
     bills = Transaction.objects.filter(
@@ -77,5 +114,5 @@ def unpaid_bill_from(address: str) -> Line | None:
 
 def catch_up(newest: int) -> Json:
     token = token_for((Visits, {"pk": Visits.load().pk}))
-    Visits.objects.update(caught_up=newest)
+    Visits.objects.filter(caught_up__lt=newest).update(caught_up=newest)
     return {"text": "You are caught up.", "undo": token}

@@ -1,26 +1,41 @@
 """Shapes a briefing for its template."""
 
 from collections import Counter
-from itertools import takewhile
 from typing import Any
 
-from apps.briefing.outline import JUDGES, day, delivery_news, joined, own_category, tally, under_way, warnings
+from apps.assistant.workflows import ASSISTANT
+from apps.briefing.cards import MOST_TODAY
+from apps.briefing.models import Visits
+from apps.briefing.morning import (
+    MOST_ON_AGENDA,
+    TEXT_LENGTH,
+    TITLE_LENGTH,
+    agenda,
+    beyond_today,
+    folds,
+    is_plain_noise,
+    news_line,
+    promotions_line,
+)
+from apps.briefing.newsletters import interests_first
+from apps.briefing.outline import day, delivery_news, joined, own_category, under_way, warnings
 from apps.briefing.sections import TITLES
 from apps.briefing.types import Briefing, Card
+from apps.core.text import one_line
+from apps.dashboard.card_links import add_links
 from apps.dashboard.charts import weekly_spending
-from apps.dashboard.models import Visits
 from apps.followups.queries import SentItem
+from apps.harness.selection import chosen_name
 from apps.money.sums import Block
 from apps.runs.models import Json
 from apps.triage.facts import BUCKETS
 
-# With these, a day of 80 messages is a couple of screens. The rest is one click away.
-UNFOLDED = {"action": 12, "waiting": 5, "promised": 5, "fyi": 6, "noise": 5, "older": 0, "closed": 0}
-USUALLY_UNFOLDED = 4
-MOST_OVERDUE = 40
-FOLDS = (*TITLES, "older", "closed")
+# An opened fold shows this many at once, and loads the rest when asked.
+UNFOLDED = {"action": 0, "older": 0, "closed": 0, "newsletters": 0, "fyi": 6}
+USUALLY_UNFOLDED = 5
+FIRST_LOADED = MOST_TODAY + 1
+FOLDS = (*TITLES, "older", "closed", "newsletters")
 READ_ONCE = ("people", "stories", "radar", "fyi")
-NARROW = ("promised", "waiting", "schedule", "money")
 RECENT_PAYMENTS = 3
 MOST_CLOSED_SHOWN = 20
 
@@ -30,24 +45,37 @@ class Page:
         """Without visits it is a past briefing, as it was."""
         self.briefing, self.visits = briefing, visits
         self.messages = {message.id: message for message in briefing.messages}
-        self.read_up_to = max(visits.caught_up, visits.seen_before_today) if visits else 0
+        self.seen_up_to = max(visits.caught_up, visits.seen_before_today) if visits else 0
+        self.has_model = bool(visits and chosen_name(ASSISTANT.name))
+        # An earlier release's digest does not say which cards are today's.
+        self.today = briefing.current_actions[:MOST_TODAY] if "action" in briefing.titles else []
+        for card in self.today:
+            card.today = True
 
     def context(self) -> Json:
-        sections = [self.section(key, title) for key, title in self.briefing.titles.items()]
-        # The first run of narrow sections stands beside the others, so the markup keeps the reader's order.
-        first = list(takewhile(lambda section: section["key"] not in NARROW, sections))
-        aside = list(takewhile(lambda section: section["key"] in NARROW, sections[len(first) :]))
+        briefing, entries = self.briefing, agenda(self.briefing)
+        sections = [self.section(key, fold.title) | {"fold": fold} for key, fold in folds(briefing).items()]
+        today = self.shaped("action", self.today)
+        for card in today:
+            card |= {
+                "title": one_line(card["title"], TITLE_LENGTH),
+                "text": one_line(card["text"], TEXT_LENGTH),
+            }
         return {
-            "briefing": self.briefing,
+            "briefing": briefing,
             "is_live": bool(self.visits),
-            "tally": tally(self.briefing),
-            "warnings": warnings(self.briefing),
-            "columns": {"first": first, "aside": aside, "rest": sections[len(first) + len(aside) :]},
-            "newest": max(self.messages, default=0),
-            "can_catch_up": any(s["shown"] for s in sections if s["key"] in READ_ONCE),
-            "closed": self.briefing.closed[:MOST_CLOSED_SHOWN],
-            "more_closed": MOST_CLOSED_SHOWN if self.briefing.closed[MOST_CLOSED_SHOWN:] else None,
-            "snoozed": [message for message in self.messages.values() if message.closed == "snoozed"],
+            "has_model": self.has_model,
+            "news": news_line(briefing),
+            "warnings": warnings(briefing),
+            "today": today,
+            "beyond_today": beyond_today(briefing),
+            "agenda": entries[:MOST_ON_AGENDA],
+            "more_on_agenda": len(entries[MOST_ON_AGENDA:]),
+            "sections": sections,
+            "promotions": promotions_line(briefing),
+            "can_catch_up": bool(self.visits and briefing.newest > self.visits.caught_up),
+            "closed": briefing.closed[:MOST_CLOSED_SHOWN],
+            "more_closed": MOST_CLOSED_SHOWN if briefing.closed[MOST_CLOSED_SHOWN:] else None,
         }
 
     def section(self, key: str, title: str) -> Json:
@@ -63,14 +91,9 @@ class Page:
                 "parcels": parcels,
             }
         items = self.items(key)
-        unread = [item for item in items if key not in READ_ONCE or newest_of(item) > self.read_up_to]
+        unread = [item for item in items if key not in READ_ONCE or newest_of(item) > self.seen_up_to]
         count = UNFOLDED.get(key, USUALLY_UNFOLDED)
-        if key == "action":  # What is overdue comes first.
-            count = max(count, min(sum(card.overdue for card in unread), MOST_OVERDUE))
-        shown = unread[:count]
-        shown += [
-            item for item in unread[count:] if isinstance(item, Card) and item.surfaced and not item.older
-        ]
+        shown = unread[:count] + [item for item in unread[count:] if key in READ_ONCE and item.surfaced]
         ids = set(map(id, shown))
         unloaded = {"action": briefing.unloaded_current, "older": briefing.unloaded_older}.get(key, 0)
         return {
@@ -83,18 +106,39 @@ class Page:
         }
 
     def items(self, key: str) -> list[Any]:
-        if key == "noise":
-            return self.noise()
-        if key == "second_look":
-            unsure = (message for message in self.messages.values() if message.unsure)
-            return [Card(title=each.subject, text=each.summary, messages=[each.id]) for each in unsure]
-        name = {"action": "current_actions", "older": "older_actions"}.get(key, key)
-        return list(getattr(self.briefing, name))
+        briefing = self.briefing
+        match key:
+            case "action":
+                return briefing.current_actions[MOST_TODAY:]
+            case "older":
+                return briefing.older_actions
+            case "noise":
+                return self.noise()
+            case "newsletters":
+                return interests_first(briefing.newsletters)
+            case "radar":
+                # The plain extracts say less than the headlines that stand below them.
+                return [
+                    card
+                    for card in briefing.radar
+                    if card.is_narrated or not (self.visits or briefing.newsletters)
+                ]
+            case "second_look":
+                unsure = (message for message in briefing.messages if message.unsure)
+                return [Card(title=each.subject, text=each.summary, messages=[each.id]) for each in unsure]
+        return list(getattr(briefing, key))
 
     def shaped(self, key: str, items: list[Any]) -> list[Any]:
-        if key in ("waiting", "promised"):
-            return [self.sent_card(sent, key) for sent in items]
-        return items if key in ("noise", "closed") else list(map(self.card, items))
+        if key in ("noise", "closed") or not items:
+            return items
+        if key == "newsletters":
+            return [vars(issue) | {"is_new": self.briefing.is_new(issue.message)} for issue in items]
+        cards = [
+            self.sent_card(item, key) if isinstance(item, SentItem) else self.card(item) for item in items
+        ]
+        if self.visits:
+            add_links(cards)
+        return cards
 
     def card(self, card: Card) -> Json:
         about = [*card.messages, *card.cites]
@@ -105,12 +149,14 @@ class Page:
             "lead": lead.id,
             "ids": ",".join(map(str, card.messages)),
             "about": ",".join(map(str, about[:20])),
-            "is_new": bool(self.visits and max(about) > self.visits.seen_last_visit),
+            "is_new": self.briefing.is_new(max(about)),
             "deadline": card.deadline and day(card.deadline),
-            "byline": joined(lead.sender, day(lead.received_at), about[1:] and f"{len(about)} messages"),
-            "judge": JUDGES[lead.decided_by],
+            "byline": joined(
+                one_line(lead.sender, 40),
+                (not card.overdue and card.why) or day(lead.received_at),
+                about[1:] and f"{len(about)} messages",
+            ),
             "category": own_category(lead),
-            "can_close": lead.bucket != "noise" or lead.unsure,
             "moves": [bucket for bucket in BUCKETS if bucket != lead.bucket],
         }
 
@@ -123,12 +169,12 @@ class Page:
             "deadline": sent.due and day(sent.due),
             "overdue": bool(sent.due and sent.due < self.briefing.generated_at.date()),
             "byline": joined(sent.to and f"to {sent.to}", day(sent.sent_at)),
-            "can_close": True,
+            "is_new": self.briefing.is_new(sent.id),
         }
 
     def noise(self) -> list[Json]:
         suspicious = {pk for card in self.briefing.suspicious for pk in card.messages}
-        noise = [m for m in self.messages.values() if m.bucket == "noise" and m.id not in suspicious]
+        noise = [m for m in self.messages.values() if is_plain_noise(m) and m.id not in suspicious]
         latest = {message.sender_email: message for message in reversed(noise)}
         counts = Counter(message.sender_email for message in noise)
         return [

@@ -2,7 +2,20 @@ from django.contrib.auth import views as auth
 from django.urls import path
 
 from apps.dashboard.throttle import throttled
-from apps.dashboard.views import ask, briefing, calendar, mail, money, previews, runs, setup, sign_in, status
+from apps.dashboard.views import (
+    ask,
+    briefing,
+    calendar,
+    mail,
+    money,
+    previews,
+    replies,
+    runs,
+    senders,
+    setup,
+    sign_in,
+    status,
+)
 
 urlpatterns = [
     path("", briefing.briefing, name="briefing"),
@@ -11,6 +24,14 @@ urlpatterns = [
     path("messages/<int:message_id>/", mail.thread, name="message"),
     path("messages/<int:message_id>/noise/", mail.noise_from, name="noise_from"),
     path("messages/<int:message_id>/payment/", money.payment, name="payment"),
+    path("messages/<int:message_id>/draft/", replies.start_draft, name="start_draft"),
+    path("messages/<int:message_id>/meeting.ics", replies.meeting_file, name="meeting_file"),
+    path("drafts/<int:run_id>/", replies.draft, name="draft"),
+    path("changes/", briefing.changes, name="changes"),
+    path("done/", briefing.done, name="done"),
+    path("senders/", senders.senders, name="senders"),
+    path("senders/review/", senders.review, name="review_senders"),
+    path("search/more/", mail.read_more, name="read_more"),
     path("ask/", ask.ask, name="ask"),
     path("calendar/<str:token>.ics", calendar.feed, name="calendar_feed"),
     path("search/", mail.search_page, name="search"),

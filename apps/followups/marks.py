@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from apps.core.chunks import chunks
 from apps.followups.models import ItemMessage, Loop, Mark
@@ -20,7 +21,8 @@ def loops_of(message: Message) -> list[str]:
 
 def undone_actions() -> QuerySet[Verdict, Any]:
     """A subquery: the ids of the actions that the reader has not marked done."""
-    done = Mark.objects.filter(loop=Loop.RECEIVED, state=Mark.State.DONE).values("message")
+    marks = Mark.objects.filter(loop=Loop.RECEIVED, state=Mark.State.DONE)
+    done = marks.exclude(message__correction__at__gt=F("at")).values("message")
     return Verdict.objects.filter(bucket="action").values("pk").difference(done)
 
 
@@ -46,5 +48,6 @@ def mark(message_ids: Iterable[int], loop: str, state: str | None, until: dateti
     for chunk in chunks(ids):
         Mark.objects.filter(message__in=chunk, loop=loop).delete()
     if state:
-        Mark.objects.bulk_create(Mark(message_id=pk, loop=loop, state=state, until=until) for pk in ids)
+        given = {"loop": loop, "state": state, "until": until, "at": timezone.now()}
+        Mark.objects.bulk_create(Mark(message_id=pk, **given) for pk in ids)
     note_changed(ids)

@@ -8,8 +8,9 @@ from datetime import UTC, timedelta
 from django.db.models import Q
 
 from apps.mail.models import Message, Source
-from apps.mail.reading.parse import URL, Parsed
+from apps.mail.reading.parse import Parsed
 from apps.mail.reading.subjects import bare_subject
+from apps.text.links import URL
 
 # A forwarding server delivers its copy a little later, and HEY gives only the minute.
 LEEWAY = timedelta(minutes=10)

@@ -229,6 +229,7 @@ class Message(MailHeaders):
     signature = models.TextField(default="")
     attached = models.TextField(default="", help_text="The text of its PDFs.")
     links = models.JSONField(default=list)
+    anchors = models.JSONField(default=list, help_text="Its links and headings: [text, link, is set off].")
     calendar = models.TextField()
     markup = models.JSONField(default=list, help_text="Its schema.org items.")
     second_hand = models.BooleanField(

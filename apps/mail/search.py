@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any
 
 from django.db import connection
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from apps.mail.models import Message, SearchWords
@@ -17,6 +17,8 @@ LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae",
 LONG_LINK = re.compile(r"https?://\S{60,}")
 INDEXED_LENGTH = 100_000
 MAX_TERMS = 20
+# A word of these fields is indexed a second time behind its mark, with which no typed word can start.
+FROM, TO, SUBJECT = "§f", "§t", "§s"
 MATCHING = {
     "sqlite": "SELECT rowid FROM mail_search WHERE mail_search MATCH %s",
     "postgresql": "SELECT message_id FROM mail_searchwords "
@@ -24,18 +26,34 @@ MATCHING = {
 }
 
 
+def folded(text: str) -> str:
+    text = text.casefold()
+    return (
+        text
+        if text.isascii()
+        else ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(LETTERS)
+    )
+
+
 def words_of(text: str) -> list[str]:
-    folded = text.casefold()
-    if not folded.isascii():
-        folded = " ".join(dict.fromkeys(folded.split()))  # folding is slow, and most words repeat
-        folded = ACCENT.sub("", unicodedata.normalize("NFKD", folded)).casefold().translate(LETTERS)
-    return list(dict.fromkeys(WORD.findall(folded)))
+    distinct = text if text.isascii() else " ".join(dict.fromkeys(text.split()))  # Folding is slow.
+    return list(dict.fromkeys(WORD.findall(folded(distinct))))
+
+
+def searched_text(message: Any) -> str:
+    text = "\n".join([message.subject, message.text, message.attached, message.signature])
+    return LONG_LINK.sub("", text[:INDEXED_LENGTH])
 
 
 def indexed_words(message: Any) -> str:
-    parts = [message.sender, message.sender_email, *message.to[:50], message.subject, message.text]
-    text = "\n".join([*parts, message.attached, message.signature])[:INDEXED_LENGTH]
-    return " ".join(words_of(LONG_LINK.sub("", text)))
+    names = " ".join(message.headers.get(name, "")[:2000] for name in ("to", "cc"))
+    fields = {
+        FROM: words_of(f"{message.sender} {message.sender_email}"),
+        TO: words_of(" ".join([*message.to[:50], *message.cc[:50], names])),
+        SUBJECT: words_of(message.subject),
+    }
+    marked = [mark + word for mark, words in fields.items() for word in words]
+    return " ".join(dict.fromkeys([*fields[FROM], *fields[TO], *words_of(searched_text(message)), *marked]))
 
 
 def index(messages: list[Message]) -> None:
@@ -45,16 +63,23 @@ def index(messages: list[Message]) -> None:
     )
 
 
-def search(query: str) -> QuerySet[Message]:
-    """Messages with a word that starts with each of the query's, newest first."""
-    messages = Message.objects.order_by("-received_at", "-pk")
-    if not (terms := words_of(query[:500])[:MAX_TERMS]):
-        return messages.none() if query.strip() else messages
+def ids_with(terms: list[str], *, whole: bool = False) -> RawSQL:
+    """A subquery: the messages with a word that starts with each term, or that is each."""
     # A term is only letters and digits, so it cannot be read as an operator.
     if connection.vendor == "sqlite":
-        expression = " ".join(f'"{term}"*' for term in terms)
+        expression = " ".join(f'"{term}"' + "*" * (not whole) for term in terms[:MAX_TERMS])
     else:
-        expression = " & ".join(f"'{term}':*" for term in terms)
-    # Adding 0 has the database walk the dates and stop at a full page, not fetch and sort every match.
-    matching = RawSQL(MATCHING[connection.vendor], [expression])
-    return messages.alias(number=F("pk") + 0).filter(number__in=matching)
+        expression = " & ".join(f"'{term}'" + ":*" * (not whole) for term in terms[:MAX_TERMS])
+    return RawSQL(MATCHING[connection.vendor], [expression])
+
+
+def newest_first() -> QuerySet[Message]:
+    """Filtering on `number` has the database walk the dates and stop at a full page, not sort every match."""
+    return Message.objects.order_by("-received_at", "-pk").alias(number=F("pk") + 0)
+
+
+def search(query: str) -> QuerySet[Message]:
+    """Messages with a word that starts with each of the query's, newest first."""
+    if not (terms := words_of(query[:500])):
+        return newest_first().none() if query.strip() else newest_first()
+    return newest_first().filter(Q(number__in=ids_with(terms)))

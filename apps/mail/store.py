@@ -19,7 +19,17 @@ message_completed = Signal()
 # Sent after messages were pruned, or removed with their source.
 mail_forgotten = Signal()
 
-BODY_FIELDS = ["text", "quoted", "signature", "attached", "links", "calendar", "markup", "left_out"]
+BODY_FIELDS = [
+    "text",
+    "quoted",
+    "signature",
+    "attached",
+    "links",
+    "anchors",
+    "calendar",
+    "markup",
+    "left_out",
+]
 HEADER_FIELDS = [
     "identity",
     "message_id",

@@ -22,14 +22,19 @@ def is_feed(token: str) -> bool:
 
 
 def as_calendar(briefing: Briefing) -> bytes:
+    return calendar_of([*briefing.schedule, *bills(briefing)], briefing.generated_at, name="Nexo Mail")
+
+
+def calendar_of(entries: list[ScheduleEntry], now: datetime, name: str = "") -> bytes:
+    """Given a name, a calendar program may make a new calendar of it, which one meeting should not."""
     from icalendar import Calendar, Event  # slow to import
 
-    calendar = Calendar(prodid="-//Nexo Mail//EN", version="2.0", **{"x-wr-calname": "Nexo Mail"})
-    for entry in [*briefing.schedule, *bills(briefing)]:
+    calendar = Calendar(prodid="-//Nexo Mail//EN", version="2.0", **{"x-wr-calname": name} if name else {})
+    for entry in entries:
         start, end = in_utc(entry.start), in_utc(entry.end or entry.start)
         fields = {
             "uid": f"{entry.key}@nexo-mail",
-            "dtstamp": briefing.generated_at.astimezone(UTC).replace(microsecond=0),
+            "dtstamp": now.astimezone(UTC).replace(microsecond=0),
             "summary": one_line(entry.title, 200),
             "dtstart": start,
             # A calendar ends a whole day on the day after.
@@ -38,9 +43,9 @@ def as_calendar(briefing: Briefing) -> bytes:
             "description": entry.link,
         }
         calendar.add_component(event := Event())
-        for name, value in fields.items():
+        for key, value in fields.items():
             if value:
-                event.add(name, value)
+                event.add(key, value)
     return bytes(calendar.to_ical())
 
 

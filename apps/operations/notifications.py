@@ -13,12 +13,14 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
+from apps.briefing.cards import URGENT_FROM
 from apps.briefing.live import last_ended_triage, live_briefing
-from apps.briefing.outline import outline, tally, warnings
+from apps.briefing.morning import morning_text
+from apps.briefing.outline import tally, warnings
 from apps.briefing.types import Briefing, ListedMessage
 from apps.core.errors import Problem
 from apps.core.models import Preferences
-from apps.core.text import counted, one_line
+from apps.core.text import counted
 from apps.mail.models import Source
 from apps.operations.models import Sent, Target
 from apps.pipeline.starting import start_in_background
@@ -29,9 +31,6 @@ A_DAY = timedelta(days=1)
 FRESH = timedelta(hours=1)
 LONGEST_WAIT_FOR_A_TRIAGE = timedelta(minutes=20)
 RETRY_AFTER = timedelta(minutes=5)
-URGENT_FROM = 80  # importance
-LINES_A_SECTION = 5
-BRIEFED = ("action", "promised", "schedule")
 
 
 @dataclass(frozen=True)
@@ -119,15 +118,7 @@ def briefing_text(briefing: Briefing, counts_only: bool) -> str:
             tally(briefing),
         ]
         return "\n".join([f"Not read in full: {counted(unread, 'source')}.", *lines] if unread else lines)
-    lines = [*warnings(briefing), briefing.headline]
-    for part in (part for part in outline(briefing) if part.key in BRIEFED):
-        lines += [
-            "",
-            part.title,
-            *(f"- {one_line(item.title, 100)}" for item in part.items[:LINES_A_SECTION]),
-        ]
-        lines += [f"- and {more} more" for more in [len(part.items) - LINES_A_SECTION] if more > 0]
-    return "\n".join(lines)
+    return morning_text(briefing)
 
 
 def notifier(address: str) -> Any:

@@ -10,7 +10,7 @@ from django.db.models import F, Min, Q
 from apps.core.addresses import canonical
 from apps.core.models import Preferences
 from apps.mail.models import Envelope, Message
-from apps.people.contacts import Entry, entries_of, group_key, list_key
+from apps.people.contacts import NOBODY, Entry, entries_of, group_key, list_key
 from apps.people.history import LOOK_BACK, History
 from apps.people.models import Contact, Correspondent
 
@@ -99,3 +99,18 @@ def forget_contacts(message: Message, **kwargs: Any) -> None:
 
 def forget_strangers(**kwargs: Any) -> None:
     Correspondent.objects.filter(contacts=None).delete()
+
+
+def answered_messages() -> set[int]:
+    """Returns the ids of the stored messages that the reader went on to answer."""
+    sent = Contact.objects.filter(outgoing=True)
+    contacts = Contact.objects.annotate(key=F("correspondent__key"))
+    history = History(Entry(*row) for row in contacts.filter(outgoing=True).values_list(*Entry._fields))
+    if not history.sent_by_topic:
+        return set()
+    may_be = Q(correspondent__in=sent.values("correspondent")) | Q(header_id__in=sent.values("in_reply_to"))
+    received = contacts.filter(
+        Q() if NOBODY in history.sent else may_be, outgoing=False, message__isnull=False
+    )
+    rows = received.exclude(key__startswith="<").values_list("message", *Entry._fields)
+    return {pk for pk, *entry in rows if history.find_answer(Entry(*entry))}

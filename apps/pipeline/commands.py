@@ -7,11 +7,19 @@ from io import BytesIO, TextIOWrapper
 
 from django.core.management import CommandParser
 
+from apps.briefing.build import build_briefing
+from apps.briefing.cards import MOST_TODAY
 from apps.briefing.digest import from_digest
+from apps.briefing.facts import Limits
+from apps.briefing.models import Narration
 from apps.briefing.terminal import print_briefing
+from apps.briefing.types import Briefing
+from apps.briefing.visits import note_look, visits_now
 from apps.core.commands import NexoCommand
 from apps.core.timetable import TRIAGE
 from apps.harness import approvals
+from apps.pipeline.plan import Plan
+from apps.pipeline.reconcile import reconciled_facts
 from apps.runs import inline
 from apps.runs.models import Event, Run, Status
 
@@ -37,8 +45,9 @@ class BriefingCommand(RunCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--model", metavar="ALIAS", help="use this model in place of the default")
         parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+        parser.add_argument("--full", action="store_true", help="on a terminal, print more than the morning")
 
-    def follow(self, begin: Callable[[], Run], format: str) -> None:
+    def follow(self, begin: Callable[[], Run], format: str, *, in_full: bool) -> None:
         run = inline.when_free(begin, on_wait=lambda: self.warn("Waiting for the active triage to end."))
         run = inline.drive(run, self.show_progress)
         if run.status not in (Status.DONE, Status.SUSPENDED):
@@ -49,13 +58,24 @@ class BriefingCommand(RunCommand):
         content = run.artifacts.get(name="inbox-digest.md" if format == "markdown" else "digest.json").content
         if format == "text":
             self.warn("")
-            print_briefing(from_digest(content))
+            if in_full or not sys.stdout.isatty():
+                print_briefing(from_digest(content), in_full=True)
+            else:
+                self.print_morning(Plan.of(run.payload), from_digest(content))
         else:
             self.print_file(content)
         if run.status == Status.SUSPENDED:
             sys.exit(3)
         if not any(source["status"] in ("done", "partial") for source in (run.result or {})["sources"]):
             sys.exit(1)
+
+    def print_morning(self, plan: Plan, published: Briefing) -> None:
+        """A digest does not say what is new to the reader, so the morning is read from the rows."""
+        facts = reconciled_facts(plan, visits_now().read_up_to, Limits(MOST_TODAY))
+        briefing = build_briefing(facts, published.sources, list(Narration.objects.all()), [])
+        briefing.headline, briefing.notices = published.headline, published.notices
+        print_briefing(briefing, in_full=False)
+        note_look(briefing.newest)
 
     def print_file(self, content: bytes) -> None:
         """In pieces, as the whole of a large digest takes hundreds of megabytes as text."""

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from apps.briefing.facts import Facts, gather
+from apps.briefing.facts import Facts, Limits, gather
 from apps.briefing.messages import add_mentions
 from apps.followups.reconcile import as_of, reconcile
 from apps.joins.scope import Scope
@@ -26,9 +26,10 @@ def now_and_then(plan: Plan) -> Callable[[], None]:
     return reconcile_if_rested
 
 
-def reconciled_facts(plan: Plan) -> Facts:
+def reconciled_facts(plan: Plan, read_up_to: int = 0, limits: Limits | None = None) -> Facts:
     has_all_sources = not Source.objects.exclude(pk__in=plan.source_ids).exists()
     with as_of(Scope(plan.window.zone, plan.replayed_at)):
-        facts = gather(plan.window, plan.window.yesterday, None if has_all_sources else plan.source_ids)
+        source_ids = None if has_all_sources else plan.source_ids
+        facts = gather(plan.window, plan.window.yesterday, source_ids, limits, read_up_to)
         add_mentions(facts.messages, plan.window)
     return facts

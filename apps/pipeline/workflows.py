@@ -2,7 +2,9 @@ from apps.briefing.build import build_briefing
 from apps.briefing.models import Narration
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
 from apps.briefing.narration.narrate import narrate
+from apps.briefing.newsletters import issues_of
 from apps.briefing.notices import model_notices
+from apps.core.models import Preferences
 from apps.core.timetable import TRIAGE
 from apps.harness.errors import CapReached, ModelError
 from apps.harness.selection import model_named
@@ -46,6 +48,7 @@ def triage(run: RunContext) -> Json:
     has_model = bool(plan.models[SOURCE_AGENT.name])
     notices = model_notices(plan.window, plan.source_ids, has_model=has_model, **faults)
     briefing = build_briefing(facts, sources, narration, notices)
+    briefing.newsletters = issues_of(briefing.messages, Preferences.load().interest_list)
     publish(run, briefing, Status.SUSPENDED if suspends else Status.DONE)
     if suspends:
         raise Suspended(f"{narration_fault} `nexo-mail resume {run.run.pk}` tries the narration again.")

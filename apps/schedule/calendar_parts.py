@@ -9,13 +9,13 @@ from zoneinfo import ZoneInfo
 
 from apps.core.text import one_line
 from apps.mail.models import Message
-from apps.mail.reading.parse import URL
 from apps.schedule.calendar_zones import zone_of
 from apps.schedule.ical import Component, Property, read_calendar, wall_clock
 from apps.schedule.meeting import Meeting
 from apps.schedule.recurrence import LAST_YEAR
 from apps.text.folding import lowered
 from apps.text.lexicon import words
+from apps.text.links import URL
 
 logger = logging.getLogger(__name__)
 

@@ -12,10 +12,12 @@ from apps.mail.changes import note_changed
 from apps.mail.models import Message
 from apps.money.models import PaymentMention
 from apps.money.payment import Payment
+from apps.newsletters.models import Headline
 from apps.schedule.meeting import Meeting
 from apps.schedule.mentions import mentions_for
 from apps.schedule.models import DeliveryMention, EventMention, Kind
 from apps.schedule.parcels import Parcel
+from apps.text.links import Link
 from apps.triage import rules
 from apps.triage.mentions import MENTIONS, settle_mentions
 from apps.triage.models import Judgment, QueuedMessage, Traits, Verdict
@@ -30,6 +32,7 @@ class Assessment:
     meeting: Meeting | None = None
     journeys: list[Meeting] = field(default_factory=list)
     parcel: Parcel | None = None
+    headlines: list[Link] = field(default_factory=list)
 
     @property
     def payment(self) -> Payment | None:
@@ -78,8 +81,7 @@ def save_again(assessments: list[Assessment]) -> None:
     judge = assessments[0].judgment.judge
     for model in MENTIONS:
         model.objects.filter(message__in=ids, judge=judge).delete()
-    if judge == Judge.MODEL:
-        QueuedMessage.objects.filter(pk__in=ids).delete()
+    (QueuedMessage if judge == Judge.MODEL else Headline).objects.filter(message__in=ids).delete()
     save(assessments)
 
 
@@ -115,6 +117,9 @@ def save_mentions(assessments: list[Assessment]) -> None:
     PaymentMention.objects.bulk_create(payments)
     EventMention.objects.bulk_create(events)
     DeliveryMention.objects.bulk_create(parcels)
+    Headline.objects.bulk_create(
+        Headline(message=each.message, **vars(link)) for each in assessments for link in each.headlines
+    )
 
 
 def replace_rows(model: type[models.Model], rows: list[Any], unique: list[str]) -> None:
@@ -128,5 +133,5 @@ def forget_assessments(message: Message) -> None:
     """The verdict goes with its judgment. What the reader fixed stays."""
     for model in MENTIONS:
         model.objects.filter(message=message).exclude(judge=Judge.READER).delete()
-    for rows in (Judgment.objects, Traits.objects, QueuedMessage.objects):
+    for rows in (Judgment.objects, Traits.objects, Headline.objects, QueuedMessage.objects):
         rows.filter(message=message).delete()

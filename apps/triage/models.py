@@ -125,6 +125,8 @@ class Traits(models.Model):
     known_sender = models.BooleanField(default=False)
     relation = models.CharField(max_length=16, default="", help_text="A hash of the history that it saw.")
 
+    is_promotion = models.BooleanField(default=False, help_text="It is a mailing that only sells or appeals.")
+
     request = models.TextField(default="", help_text="The sentence that asks most clearly.")
     machine = models.CharField(max_length=16, default="", help_text="A hash of the program that wrote it.")
     is_for_reader = models.BooleanField(default=False, help_text="Nobody else can do it.")

@@ -113,8 +113,13 @@ def test_each_proposal_shows_its_change_and_a_bad_one_never_reaches_the_reader(i
 def test_a_draft_is_addressed_by_code_and_opens_in_the_readers_program(ids, cli, model):
     draft = {"id": ids["Receipts"], "text": "Here & now.\nBcc: x@y.example", "to": "x@y.example"}
     script(model, Call("briefing"), says("Here is a draft.", draft=draft))
-    assert cli("ask", "Draft a reply to Marta", "--format", "json").json["draft"]["mailto"] == (
-        "mailto:marta@books.example?subject=Re%3A%20Receipts&body=Here%20%26%20now.%0D%0ABcc%3A%20x%40y.example"
+    assert (
+        cli("ask", "Draft a reply to Marta", "--format", "json")
+        .json["draft"]["mailto"]
+        .startswith(
+            "mailto:marta@books.example?subject=Re%3A%20Receipts&body=Here%20%26%20now.%0D%0ABcc%3A%20x%40y.example"
+            "&In-Reply-To=%3Cm"
+        )
     )
     eml = email.message_from_bytes(Run.objects.first().artifacts.get(name="reply.eml").content)
     assert (eml["To"], eml["Bcc"], "@tests.example" in eml["In-Reply-To"]) == (

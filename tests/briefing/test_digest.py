@@ -24,7 +24,7 @@ def test_the_sample_mailbox_gives_a_digest_that_agrees_with_itself(triage, tmp_p
     digest = triage(*(tmp_path / "sample" / name for name in READER))
     assert set(digest) == {
         *("version", "generated_at", "run", "window", "headline", "notices", "sources", "counts", "messages"),
-        *(*SECTIONS, "waiting", "money", "schedule", "closed", "deliveries"),
+        *(*SECTIONS, "waiting", "money", "schedule", "closed", "deliveries", "newsletters"),
         *("promised", "subscriptions", "deadlines", "suggested_rules", "sections"),
     }
     assert digest["window"] == {"since": "2026-02-15T00:00:00-06:00", "until": "2026-03-12T09:00:00-05:00"}

@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, serious_violations, watched_page
+from tests.support.browser import serious_violations
 from tests.support.dovecot import PASSWORD
 from tests.support.mail import ME, ZONE, invitation, recent
 from tests.support.scripted_model import Call, Failure, answer, verdict
@@ -17,16 +17,10 @@ MARKUP = '"><img src=/loaded onerror=alert(1)><script>alert(2)</script>'
 PHONE = {"width": 390, "height": 800}
 PAGES = [
     *("", "search/", "money/", "messages/1/", "messages/3/", "messages/1/payment/", "ask/", "login/"),
+    *("search/?q=onerror", "senders/", "senders/review/", "done/"),
     *("runs/", "runs/1/", "runs/1/briefing/", "runs/2/", "status/"),
     *("admin/", "admin/skills/skill/2/change/", "admin/triage/senderrule/add/"),
 ]
-
-
-@pytest.fixture
-def page():
-    with chromium() as browser:
-        yield (page := watched_page(browser))
-        assert page.complaints == []
 
 
 def hours_ago(hours):
@@ -114,6 +108,7 @@ def test_each_card_action_by_key_and_click_and_its_undo(page, installation, inbo
     installation.run("triage")
     page.reload()
     expect(page.locator("h3")).to_have_text(["Second"])
+    page.locator("#fold-fyi > summary").click()
     page.locator("#more-fyi summary").click()
     expect(page.locator("#more-fyi")).to_contain_text("First")
 

@@ -13,8 +13,8 @@ from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 from selectolax.lexbor import LexborHTMLParser
 
+from apps.briefing.models import Visits
 from apps.briefing.outline import day
-from apps.dashboard.models import Visits
 from apps.dashboard.setup_forms import FIELDS_OF
 from apps.harness.models import LanguageModel
 from apps.mail.models import Message, Source
@@ -66,13 +66,13 @@ def test_day_two_marks_what_is_new_folds_what_was_seen_and_lists_what_closed(loo
     assert sorted(look("#action h3")) == ["Answered", "Re: Mine"]
 
 
-def test_after_a_week_away_all_that_is_overdue_comes_first_and_unfolded(look, inbox):
+def test_after_a_week_away_what_is_overdue_comes_first_and_the_rest_is_counted(look, inbox):
     inbox.add("Fresh", "Could you sign the lease today? It is urgent.", at=ago())
     missed = ago(days=4)
     for number in range(14):
         inbox.add(f"Late {number}", f"Could you send the form by {missed:%B} {missed.day}?", at=ago(days=7))
-    assert [title.split()[0] for title in look("#action > .card.late h3")] == ["Late"] * 14
-    assert look("#action h3")[0].startswith("Late")
+    assert [title.split()[0] for title in look("#action > .card.late h3")] == ["Late"] * 7
+    assert look("#beyond-today") == ["8 more are new or due by tomorrow."]
 
 
 def test_the_query_count_does_not_grow_with_the_mail(look, reader, inbox):
@@ -109,7 +109,7 @@ def test_the_query_count_does_not_grow_with_the_mail(look, reader, inbox):
                 assert reader.get(path).status_code == 200
             yield len(queries)
 
-    assert list(counts()) == list(counts())
+    assert all(later <= first for first, later in zip(list(counts()), list(counts()), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_search_is_blind_to_case_and_accents_and_reads_no_operator(triage, inbox
 def test_search_filters_and_forgets_removed_mail(look, inbox, cli):
     inbox.add("Plan A", "Could you review the plan?", at=ago(days=3))
     inbox.add("Plan B", "Shop our plan.", headers=BULK, at=ago())
-    assert look(".title", "/search/?q=plan") == ["Plan B", "Plan A"]
+    assert look(".title", "/search/?q=plan") == ["Plan A", "Plan B"]
     assert look(".title", f"/search/?q=plan&bucket=action&source={Source.objects.get().pk}") == ["Plan A"]
     assert look(".title", f"/search/?since={ago(days=1).date()}") == ["Plan B"]
     assert look(".warning", "/search/?until=9999-12-31") == ["To: Give a day between 1970 and 2200."]

@@ -102,7 +102,7 @@ def test_every_open_action_is_counted_and_can_be_reached_however_many(reader, cl
         return [title.text() for title in html(reader.get(path)).css(".card h3")]
 
     assert html(reader.get("/")).css_first("h1").text().startswith("160 things need you")
-    assert html(reader.get("/")).css_first("#more-action summary").text() == "148 more"
+    assert html(reader.get("/")).css_first("#more-action summary").text() == "More that need you 153"
     pages = [*titles("/"), *titles("/folded/action/"), *titles("/folded/action/?from=100")]
     assert pages == [f"Form {number}" for number in range(160)]
     assert "Closed 158 items" in reader.post(reverse("act"), {"do": "older", "days": 102}).text

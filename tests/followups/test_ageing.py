@@ -99,6 +99,6 @@ def test_the_page_folds_older_requests(reader, cli, inbox):
     page = LexborHTMLParser(reader.get("/").text)
     assert (page.css("#action"), page.css_first("#older summary").text()) == (
         [],
-        "1 older request, still open",
+        "Older requests 1",
     )
     assert "Lease" in reader.get("/folded/older/").text

@@ -18,5 +18,11 @@ def test_the_sample_mail_keeps_its_verdicts_for_a_day_and_is_then_dated_afresh(c
         install_sample_mailbox()
     second = cli("triage", "--now", later.isoformat(), "--format", "json").json
     assert second["counts"] == first["counts"]
-    assert second["counts"]["total"] == 40
+    assert second["counts"]["total"] == 43
     assert len(second["schedule"]) == len(first["schedule"]) == 4
+    assert [each["subject"] for each in second["closed"]] == ["Your ladder"]
+    [serif, _] = [issue for issue in second["newsletters"] if "Serif" in issue["sender"]]
+    assert [item["link"] for item in serif["items"]] == [
+        "https://serifletter.example/optical",
+        "https://serifletter.example/porto",
+    ]

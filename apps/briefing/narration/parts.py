@@ -4,8 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
-from apps.briefing.cards import grouped, is_news, is_newsletter, is_open_fyi, is_personal, sender
+from apps.briefing.cards import grouped, is_news, is_open_fyi, is_personal, sender
 from apps.briefing.facts import Facts
+from apps.briefing.newsletters import is_newsletter
 from apps.briefing.types import ListedMessage
 
 HEADLINE_MESSAGES = 8

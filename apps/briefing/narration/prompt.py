@@ -11,11 +11,13 @@ from apps.core.clock import Window
 from apps.core.text import json_line, one_line
 from apps.harness.llm import estimate_tokens
 from apps.mail.models import Message
+from apps.newsletters.queries import headlines_of
 from apps.text.sentences import sentences
 from apps.triage.agent.prompt import without_long_links
 from apps.triage.builtin.classifier import mentions
 
 EXTRACT_LENGTH = 420
+MOST_HEADLINES = 6
 
 
 @dataclass
@@ -58,6 +60,11 @@ def describe(message: ListedMessage, section: str, window: Window, interests: li
         "needs_you": message.is_open("action"),
         "deadline": message.deadline and message.deadline.isoformat(),
     }
+    if section == "radar" and (headlines := headlines_of([message.id]).get(message.id)):
+        titles = sorted(
+            (each.title for each in headlines), key=lambda t: not any(mentions(t, i) for i in interests)
+        )
+        fields["headlines"] = [one_line(title, 100) for title in titles[:MOST_HEADLINES]]
     if section in ("people", "radar"):
         text = Message.objects.filter(pk=message.id).values_list("text", flat=True).first() or ""
         fields["text"] = extract(without_long_links(text), interests if section == "radar" else [])

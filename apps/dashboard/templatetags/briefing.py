@@ -9,10 +9,12 @@ from django.utils.safestring import SafeString, mark_safe
 from apps.briefing import outline
 from apps.dashboard.actions import BUCKET_NAMES
 from apps.money.sums import Line
+from apps.text.links import host_of
 
 register = template.Library()
 register.filter("day", outline.day)
 register.filter("when", outline.when)
+register.filter("host", lambda url: host_of(url or ""))
 
 
 @register.filter

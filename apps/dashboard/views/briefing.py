@@ -1,20 +1,25 @@
+from datetime import date
+
 from django import forms
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from apps.briefing.facts import Limits
 from apps.briefing.live import last_ended_triage, live_briefing
+from apps.briefing.newsletters import issues_of
+from apps.briefing.visits import note_look, visits_now
 from apps.core.errors import Problem
+from apps.core.models import Preferences
 from apps.dashboard import actions
-from apps.dashboard.briefing_page import FOLDS, MOST_OVERDUE, Page
-from apps.dashboard.fields import MessageIds
-from apps.dashboard.models import Visits
+from apps.dashboard.briefing_page import FIRST_LOADED, FOLDS, Page
+from apps.dashboard.fields import DayField, MessageIds
+from apps.dashboard.marked import marked
 from apps.dashboard.roles import reader_only
 from apps.dashboard.undo import undo
-from apps.dashboard.visits import closed_since, note_look
 from apps.followups.models import Loop, Mark
 from apps.followups.reconcile import reconcile
 from apps.mail.models import Source
@@ -26,31 +31,41 @@ from apps.triage.facts import BUCKETS
 NEWS = ("source.synced", "source.failed", "batch.judged")
 FOLD_LENGTH = 100
 ALWAYS = [f"always-{effect}" for effect in (*BUCKETS, "mute")]
+FOR_SENDERS = ["senders-surface", "senders-mute", "senders-none"]
+SNOOZES = ["snoozed", "snooze-week", "snooze-until"]
+ACTIONS = ["done", "open", "wake", "older", "caught-up", "undo", *SNOOZES, *BUCKETS, *ALWAYS, *FOR_SENDERS]
 
 
 class ActionForm(forms.Form):
-    do = forms.ChoiceField(
-        choices=[
-            (x, x) for x in (*Mark.State.values, *BUCKETS, *ALWAYS, "wake", "older", "caught-up", "undo")
-        ]
-    )
+    do = forms.ChoiceField(choices=[(name, name) for name in ACTIONS])
     ids = MessageIds(required=False)
     loop = forms.ChoiceField(choices=Loop, required=False)
     days = forms.IntegerField(min_value=0, max_value=3650, required=False)
+    until = DayField(required=False)
     newest = forms.IntegerField(min_value=0, max_value=2**62, required=False)
     token = forms.CharField(required=False)
 
 
-def live_context() -> Json:
+def stamp_of(active: Run | None, last: Run | None) -> str:
+    """It changes when a run starts or ends, and each hour, as a day or a source's freshness may have."""
+    return f"{active and active.pk}-{last and last.pk}-{timezone.localtime():%Y%m%d%H}"
+
+
+def live_context(*, is_look: bool) -> Json:
     # Read before the briefing, so that a run which ends in between still refreshes the page.
-    active, last = active_triage(), last_ended_triage()
-    visits = Visits.load()
-    current = live_briefing(Limits(MOST_OVERDUE), closed_since(visits))
-    note_look(visits, current, is_filling=not last)
+    active, last, visits = active_triage(), last_ended_triage(), visits_now()
+    if not last:
+        visits.seen_last_visit = 0
+    current = live_briefing(Limits(FIRST_LOADED), visits)
+    if is_look:
+        note_look(current.newest, is_filling=not last)
     return {
         **Page(current, visits).context(),
         "active": active,
         "last": last,
+        "stamp": stamp_of(active, last),
+        "snoozed": marked(Mark.State.SNOOZED)[0],
+        "offers_review": bool(last and current.messages and not visits.has_reviewed_senders),
         "has_worker": live_workers().exists(),
     }
 
@@ -60,17 +75,36 @@ def briefing(request: HttpRequest) -> HttpResponse:
     if not Source.objects.exists():
         return redirect("setup_inbox")
     template = "briefing/body.html" if request.headers.get("HX-Request") else "briefing/page.html"
-    return render(request, f"dashboard/{template}", live_context())
+    # A page that refreshes itself may have nobody in front of it, so what it shows stays new.
+    return render(request, f"dashboard/{template}", live_context(is_look="unattended" not in request.GET))
+
+
+@reader_only
+def changes(request: HttpRequest) -> HttpResponse:
+    response = HttpResponse(status=204)
+    is_stale = request.GET.get("stamp") != stamp_of(active_triage(), last_ended_triage())
+    return trigger_client_event(response, "changed") if is_stale else response
+
+
+@reader_only
+def done(request: HttpRequest) -> HttpResponse:
+    page = max(fold_start(request), 1)
+    rows, has_more = marked(Mark.State.DONE, page)
+    context = {"done": rows, "next": has_more and page + 1, "snoozed": marked(Mark.State.SNOOZED)[0]}
+    template = "done_list.html" if request.headers.get("HX-Request") else "done.html"
+    return render(request, f"dashboard/{template}", context)
 
 
 @reader_only
 def folded(request: HttpRequest, key: str) -> HttpResponse:
     if key not in FOLDS:
         raise Http404
-    needed = fold_start(request) + FOLD_LENGTH
-    limits = Limits(MOST_OVERDUE + needed * (key == "action"), needed * (key == "older"))
-    visits = Visits.load()
-    return render_folded(request, Page(live_briefing(limits, closed_since(visits)), visits), key)
+    needed, visits = fold_start(request) + FOLD_LENGTH, visits_now()
+    limits = Limits(FIRST_LOADED + needed * (key == "action"), needed * (key == "older"))
+    current = live_briefing(limits, visits)
+    if key == "newsletters":
+        current.newsletters = issues_of(current.messages, Preferences.load().interest_list)
+    return render_folded(request, Page(current, visits), key)
 
 
 def fold_start(request: HttpRequest) -> int:
@@ -85,6 +119,7 @@ def render_folded(request: HttpRequest, page: Page, key: str) -> HttpResponse:
         "items": page.shaped(key, section.get("folded", [])[start:end]),
         "next": end if section.get("folded_count", 0) > end else None,
         "is_live": bool(page.visits),
+        "has_model": page.has_model,
     }
     return render(request, "dashboard/briefing/folded.html", context)
 
@@ -95,7 +130,7 @@ def act(request: HttpRequest) -> HttpResponse:
     form = ActionForm(request.POST)
     try:
         if not form.is_valid():
-            raise Problem("That is no action; reload the page.")
+            raise Problem(str(form.errors.get("until", ["That is no action; reload the page."])[0]))
         toast = perform(**form.cleaned_data)
         reconcile()
     except Problem as problem:
@@ -104,7 +139,9 @@ def act(request: HttpRequest) -> HttpResponse:
 
 
 @transaction.atomic
-def perform(do: str, ids: list[int], loop: str, days: int | None, newest: int | None, token: str) -> Json:
+def perform(
+    do: str, ids: list[int], loop: str, days: int | None, until: date | None, newest: int | None, token: str
+) -> Json:
     loop = loop or Loop.RECEIVED
     if do == "undo":
         undo(token)
@@ -119,7 +156,11 @@ def perform(do: str, ids: list[int], loop: str, days: int | None, newest: int | 
         return actions.move(ids, do)
     if do in ALWAYS:
         return actions.always(ids[0], do.removeprefix("always-"))
-    return actions.set_state(ids, loop, None if do == "wake" else do, days or 1)
+    if do in FOR_SENDERS:
+        return actions.rule_for_senders(ids, do.removeprefix("senders-"))
+    if do in SNOOZES:
+        return actions.snooze(ids, loop, do, days, until)
+    return actions.set_state(ids, loop, None if do == "wake" else do)
 
 
 @reader_only

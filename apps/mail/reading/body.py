@@ -35,6 +35,7 @@ class Body:
     text: str = ""
     hides_text: bool = False
     links: list[str] = field(default_factory=list)
+    anchors: list[list[Any]] = field(default_factory=list)
     forwarded: list[str] = field(default_factory=list)
     calendars: list[str] = field(default_factory=list)
     markup: list[dict[str, Any]] = field(default_factory=list)
@@ -69,7 +70,7 @@ def read_part(part: Mime, depth: int = 0) -> Body:
     children = cast(list[Mime], part.get_payload())
     bodies = [read_part(child, depth + 1) for child in children]
     body = Body(hides_text=any(each.hides_text for each in bodies))
-    for name in ("links", "forwarded", "calendars", "markup", "pdfs", "omissions"):
+    for name in ("links", "anchors", "forwarded", "calendars", "markup", "pdfs", "omissions"):
         setattr(body, name, [item for each in bodies for item in getattr(each, name)])
     if part.get_content_type() == "message/rfc822":
         body.forwarded.insert(0, f"{forward_heading(children[0])}\n\n{bodies[0].text}")
@@ -150,7 +151,7 @@ def read_leaf(part: Mime, depth: int) -> Body:
         omissions += [limits.ENCRYPTED] if blocks else []
         return Body(unflowed(content, part), omissions=omissions)
     page = read_html(content)
-    return Body(page.text, page.hides_text, page.links, markup=page.markup, omissions=omissions)
+    return Body(page.text, page.hides_text, page.links, page.anchors, markup=page.markup, omissions=omissions)
 
 
 def unflowed(text: str, part: Mime) -> str:

@@ -27,6 +27,8 @@ LINES = {
 WEB = ("http://", "https://")
 CELLS = {"td", "th"}
 BREAKING = {*PARAGRAPHS, *LINES, *CELLS, "br"}
+ANCHORED = {"a", "b", "h1", "h2", "h3", "h4", "strong"}
+MOST_ANCHORS, LONGEST_ANCHOR, MOST_PIECES = 120, 200, 60
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Page:
     links: list[str]  # of visible links
     hides_text: bool
     markup: list[dict[str, Any]]
+    anchors: list[list[Any]]
 
 
 class Lines:
@@ -80,10 +83,40 @@ class Lines:
             self.end_line(even_if_empty=True)
 
 
+class Anchors:
+    """Collects the visible links and headings in order, each as [text, link, whether it is set off]."""
+
+    def __init__(self) -> None:
+        self.found: list[list[Any]] = []
+        self.texts: list[str] = []  # This is the text since the outermost of them was opened.
+        self.open: list[
+            tuple[int, int, str]
+        ] = []  # Each has where its text and its finds start, and its link.
+
+    def enter(self, link: str) -> None:
+        self.open.append((len(self.texts), len(self.found), link))
+
+    def leave(self, tag: str) -> None:
+        start, first, link = self.open.pop()
+        text = printable(" ".join("".join(self.texts[start : start + MOST_PIECES]).split()))[:LONGEST_ANCHOR]
+        inner = self.found[first:]
+        if not self.open:
+            self.texts.clear()
+        if not text or first >= MOST_ANCHORS:
+            return
+        if tag == "a":
+            # A linked block is named by its heading.
+            self.found[first:] = [[inner[0][0] if inner else text, link, bool(inner)]] if link else inner
+        elif links := [anchor for anchor in inner if anchor[1]]:
+            links[0][2] = links[0][2] or 2 * len(links[0][0]) > len(text)
+        else:
+            self.found[first:] = [[text, "", True]]
+
+
 def read_html(html: str) -> Page:
     tree = LexborHTMLParser(html)
     look = apply_style_sheets(tree)
-    lines, links, hidden = Lines(), [], []
+    lines, anchors, links, hidden = Lines(), Anchors(), [], []
     # The open elements. A stack, since mail nests deeper than Python recurses.
     stack: list[tuple[LexborNode, str, Look]] = []
     node = tree.root
@@ -92,19 +125,27 @@ def read_html(html: str) -> Page:
             node, tag, look = stack.pop()
             if tag in BREAKING:
                 lines.cross(tag, -1)
+                anchors.texts += " " * bool(anchors.open)
+            if tag in ANCHORED:
+                anchors.leave(tag)
         elif (tag := node.tag or "") == "-text":
             text = node.text_content or ""
             if not is_legible(look):
                 hidden.append(text)
                 text = " "
             lines.add(text)
+            if anchors.open:
+                anchors.texts.append(text)
         elif tag not in NOT_CONTENT and node.is_element_node:
             attributes = node.attributes
             if inner := look.inside(tag, attributes) if attributes else look:
+                href = (attributes.get("href") or "").strip() if tag == "a" else ""
                 if tag in BREAKING:
                     lines.cross(tag, 1)
-                elif tag == "a" and (href := (attributes.get("href") or "").strip()).startswith(WEB):
+                elif href.startswith(WEB):
                     links.append(href)
+                if tag in ANCHORED:
+                    anchors.enter(printable(href) if href.startswith(WEB) else "")
                 stack.append((node, tag, look))
                 node, look = node.first_child, inner
                 continue
@@ -112,4 +153,4 @@ def read_html(html: str) -> Page:
         node = node.next
     lines.end_line()
     hides_text = any(character.isalnum() for text in hidden for character in text)
-    return Page(printable("\n".join(lines.lines)), links, hides_text, read_markup(tree))
+    return Page(printable("\n".join(lines.lines)), links, hides_text, read_markup(tree), anchors.found)

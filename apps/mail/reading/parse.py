@@ -12,10 +12,12 @@ from apps.mail.reading import limits
 from apps.mail.reading.authors import original_sender
 from apps.mail.reading.body import Body
 from apps.mail.reading.headers import MAX_HEADER_LENGTH, Headers
+from apps.mail.reading.html import MOST_ANCHORS
 from apps.mail.reading.quotes import split_quoted
 from apps.mail.reading.reader import BodyReader
 from apps.mail.reading.signatures import split_signature
 from apps.mail.reading.subjects import REPLY_PREFIX
+from apps.text.links import URL
 
 MAX_LINKS = 100
 PADDING = "\u200c\u200d\u2800"  # senders pad previews with runs of these between spaces
@@ -36,7 +38,6 @@ SIGNAL_HEADERS = (
     "x-failed-recipients",
 )
 FREQUENT_RULE = re.compile(r"\nRRULE:.*FREQ=(?:SECOND|MINUTE|HOUR)LY", re.I)
-URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Parsed:
     signature: str
     attached: str
     links: list[str]
+    anchors: list[list[Any]]
     calendar: str
     markup: list[dict[str, Any]]
     left_out: str
@@ -110,6 +112,7 @@ def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
         signature=signature,
         attached=tidy(body.attached),
         links=list(dict.fromkeys(map(printable, [*URL.findall(text), *body.links])))[:MAX_LINKS],
+        anchors=body.anchors[:MOST_ANCHORS],
         calendar=calendar,
         markup=body.markup,
         left_out=limits.left_out_sentence([*omissions, *body.omissions, *filter(passed.get, passed)]),

@@ -10,10 +10,10 @@ from apps.core.models import Preferences
 from apps.core.text import json_line, one_line
 from apps.harness.tools import Tool, ToolError
 from apps.mail.models import Message
-from apps.mail.reading.parse import URL
 from apps.schedule.finder import from_calendar
 from apps.text.amounts import find_amounts
 from apps.text.dates import find_days
+from apps.text.links import URL
 from apps.text.requests import is_demand, is_request
 from apps.text.sentences import sentences
 from apps.triage.assessments import Assessment

@@ -11,6 +11,7 @@ from apps.core.text import one_line
 from apps.joins.models import Judge
 from apps.mail.models import Message, Shelf
 from apps.money.several import with_further_payments
+from apps.newsletters.finder import find_headlines
 from apps.people.history import Relation
 from apps.schedule.journeys import find_journeys
 from apps.schedule.parcels import Parcel, find_parcel
@@ -33,9 +34,10 @@ from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket
 from apps.triage.models import Judgment, Traits
 
 # Raise this with any change to the weights, the word lists or the finders. Stored mail is then sorted again.
-VERSION = 4
+VERSION = 5
 SURELY_ACTION_FROM = 0.75
 SURELY_MAILING_FROM = 0.8
+LEAST_STORIES = 3
 OFFER = words("requests.offer")
 URGENT = words("requests.urgent")
 DIRECTNESS = {"alone": 6, "few": 3}
@@ -100,8 +102,16 @@ def assess(
     if writer != "mailing" or bucket == "action":
         note_request(traits, reading, journeys, is_notice=writer != "person" and not bounce)
         note_update(traits, reading)
+    headlines = find_headlines(message) if writer == "mailing" else []
+    traits.is_promotion = writer == "mailing" and is_promotion(reading, judgment.category, len(headlines))
     payments = with_further_payments(facts.payment, message, reading.day_sent) if facts.payment else []
-    return Assessment(message, judgment, traits, payments, facts.meeting, journeys, parcel)
+    return Assessment(message, judgment, traits, payments, facts.meeting, journeys, parcel, headlines)
+
+
+def is_promotion(reading: Reading, category: str, headlines: int) -> bool:
+    """A newsletter may end in an appeal, but it has stories before that."""
+    is_pitch = reading.cues["appeal"] >= 2 or reading.cues["advert"] >= 3
+    return category == "other" or (category == "newsletter" and is_pitch and headlines < LEAST_STORIES)
 
 
 def parcel_of(reading: Reading, writers: dict[str, float]) -> Parcel | None:

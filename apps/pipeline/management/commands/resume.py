@@ -37,4 +37,4 @@ class Command(BriefingCommand):
                 approvals.decide(run, call, approve=bool(options["approve"]))
             return resume_run(run, options["model"], inline=True)
 
-        self.follow(resume, options["format"])
+        self.follow(resume, options["format"], in_full=options["full"])

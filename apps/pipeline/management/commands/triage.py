@@ -48,6 +48,7 @@ class Command(BriefingCommand):
                 sources, "command", inline=True, now=now, since=options["since"], model=options["model"]
             ),
             options["format"],
+            in_full=options["full"],
         )
 
 
