@@ -2,34 +2,36 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date
 
 from django.db.models import Q
 from django.utils import timezone
 
+from apps.assistant.periods import LEAD_IN, Period, period_in, split_period
 from apps.briefing.facts import Limits
 from apps.briefing.live import live_briefing
 from apps.briefing.outline import day, under_way, when
 from apps.briefing.search import read_back_to
-from apps.core.clock import month_bounds, previous_month_bounds
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
 from apps.followups.queries import SentItem
 from apps.mail import search
 from apps.money.queries import ledger
 from apps.money.sums import Line, sum_payments
-from apps.text.dates import MONTHS, Kind, find_mentions
 from apps.text.folding import lowered
 
 MOST_LISTED = 10
-PERIOD = re.compile(
-    r"\b(?:(?:this|last) (?:week|month|year)|today|yesterday|(?:since|in|during) \w+(?: \d{1,4}\w*){0,2})$"
+# A name that holds one of these is a time that was not understood.
+TIME_WORD = re.compile(
+    r"\b(?:last|next|past|since|before|after|until|between|by|ago|(?:day|week|month|year)s?)\b"
 )
+FILLER = re.compile(r"\b(?:so far|in total|in all|altogether|(?:right )?now|at the moment)\b")
 Answer = tuple[list[str], list[int]]  # These are its sentences, and the ids of the messages that it cites.
 
 
 def answer_from_facts(question: str) -> Answer | None:
-    text = " ".join(lowered(question).replace("'s", " is").replace(",", "").strip("?!. ").split())
+    text = re.sub(r"^(what|who)'s", r"\1 is", lowered(question).strip("?!. "))
+    text = " ".join(FILLER.sub("", text).replace(",", "").split())
     today = timezone.localdate(timezone=Preferences.load().zone)
     for pattern, answer in QUESTIONS:
         if (found := re.fullmatch(pattern, text)) and (answered := answer(found[1].strip(), today)):
@@ -37,34 +39,17 @@ def answer_from_facts(question: str) -> Answer | None:
     return None
 
 
-def period_in(text: str, today: date) -> tuple[date, date] | None:
-    monday, (word, _, rest) = today - timedelta(days=today.weekday()), text.partition(" ")
-    named = {
-        "today": (today, today),
-        "yesterday": (today - timedelta(days=1),) * 2,
-        "this week": (monday, monday + timedelta(days=6)),
-        "last week": (monday - timedelta(days=7), monday - timedelta(days=1)),
-        "next week": (monday + timedelta(days=7), monday + timedelta(days=13)),
-        "this month": month_bounds(today),
-        "last month": previous_month_bounds(today),
-        "this year": (date(today.year, 1, 1), date(today.year, 12, 31)),
-        "last year": (date(today.year - 1, 1, 1), date(today.year - 1, 12, 31)),
-    }
-    if text in named:
-        return named[text]
-    parts = re.fullmatch(r"(?:([a-z]+) ?)?(?:(\d\d?)(?:st|nd|rd|th)?\b ?)?(20\d\d)?", rest)
-    if not parts or not (parts[1] in MONTHS or (parts[3] and not parts[1])):
-        return None
-    month = MONTHS.get(parts[1], 1)
-    first, last = month_bounds(date(int(parts[3] or today.year - (month > today.month)), month, 1))
-    if word == "since":
-        return first.replace(day=min(max(int(parts[2] or 1), 1), last.day)), today
-    return first, last if parts[1] else date(first.year, 12, 31)
+def name_and_period(text: str, today: date, *, ahead: bool) -> tuple[str, Period | None] | None:
+    """Returns None if a part is not understood, since an answer to another question would be false."""
+    name, period = split_period(text, today, ahead=ahead)
+    name = LEAD_IN.sub("", name)
+    is_unclear = TIME_WORD.search(name) or re.search(r"^(?:in|during) |\b\d{4}\b", name) or name.split()[3:]
+    return None if is_unclear else (name, period)
 
 
 def lines_about(lines: list[Line], name: str) -> list[Line]:
     """A payment is for "hosting" if its merchant is so called, or else if one of its messages says so."""
-    if not (words := [word for word in search.words_of(name) if word not in ("the", "my")]):
+    if not (words := [word for word in search.words_of(name.replace("'s", "")) if word not in ("the", "my")]):
         return lines
     by_name = [line for line in lines if all(word in search.folded(line.merchant) for word in words)]
     payments = search.search(" ".join(words)).filter(paymentmentions__holds=True)
@@ -73,11 +58,9 @@ def lines_about(lines: list[Line], name: str) -> list[Line]:
 
 
 def spending(rest: str, today: date) -> Answer | None:
-    said = PERIOD.search(rest)
-    period = period_in(said[0], today) if said else None
-    if said and not period and said[0].startswith("since"):
-        return None  # A sum for another time than was asked would be false.
-    name = re.sub(r"^(?:on|at|to|for|with) ", "", rest[: said.start()] if said and period else rest).strip()
+    if not (asked := name_and_period(rest, today, ahead=False)):
+        return None
+    name, period = asked
     first, last = period or (date.min, today)
     lines = [x for x in lines_about(ledger(first, today), name) if first <= x.date <= last]
     lines = [x for x in lines if x.direction in ("charged", "paid", "refund") and x.kind != "transfer"]
@@ -96,10 +79,15 @@ def spending(rest: str, today: date) -> Answer | None:
 
 
 def owed(rest: str, today: date) -> Answer | None:
-    name = "" if PERIOD.fullmatch(rest) else re.sub(r"^(?:to|for) |^(?:right )?now$", "", rest)
+    if not (asked := name_and_period(rest, today, ahead=True)):
+        return None
+    name, period = asked
     bills = lines_about([line for line in ledger(today, today) if line.is_owed], name)
+    # What is late or has no date is owed by any day.
+    bills = [bill for bill in bills if not period or (bill.due_date or today) <= period[1]]
+    by_then = f" by {day(period[1])}" if period else ""
     if not bills:
-        return [f"No unpaid bill{f' from {name}' if name else ''} was found."], []
+        return [f"No bill{f' from {name}' if name else ''} to pay{by_then} was found."], []
     bills.sort(key=lambda bill: bill.due_date or date.max)
     totals = " and ".join(f"{block.outstanding} {block.currency}" for block in sum_payments(bills))
     listed = [
@@ -107,18 +95,11 @@ def owed(rest: str, today: date) -> Answer | None:
         + (f", due {day(bill.due_date)}" if bill.due_date else "")
         for bill in bills
     ]
-    return [f"You owe {totals}:", *as_list(listed)], [bill.messages[-1] for bill in bills]
+    return [f"You owe {totals}{by_then}:", *as_list(listed)], [bill.messages[-1] for bill in bills]
 
 
 def planned(rest: str, today: date) -> Answer | None:
-    days = find_mentions(rest, today)
-    period = (
-        (today, date.max) if not rest else period_in(rest.removeprefix("on ").removeprefix("for "), today)
-    )
-    if not period and days:
-        # Asked on a Thursday, "Thursday" is today.
-        is_today = days[0].kind == Kind.WEEKDAY and today in days[0].readings
-        period = (today if is_today else days[0].readings[0],) * 2
+    period = period_in(rest, today, ahead=True) if rest else (today, date.max)
     if not period:
         return None
     briefing, (first, last) = live_briefing(Limits(0)), period
@@ -152,17 +133,22 @@ def last_words(name: str, today: date) -> Answer | None:
     return None
 
 
-def sent_items(items: list[SentItem], nothing: str) -> Answer:
+def sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
+    """What follows the question narrows it to a recipient."""
+    words = search.words_of(LEAD_IN.sub("", re.sub(r"\b(?:me|yet)\b", "", rest).strip() + " "))
+    items = [item for item in items if all(word in search.folded(item.to) for word in words)]
     listed = [f"{item.to}, since {day(item.sent_at)}: “{item.text}”" for item in items]
-    return as_list(listed) or [nothing], [item.id for item in items]
+    return (as_list(listed) or [nothing], [item.id for item in items]) if items or not words else None
 
 
-def waited_for(rest: str, today: date) -> Answer:
-    return sent_items(live_briefing(Limits(0)).waiting, "No question of yours is waiting for an answer.")
+def waited_for(rest: str, today: date) -> Answer | None:
+    return sent_items(
+        live_briefing(Limits(0)).waiting, rest, "No question of yours is waiting for an answer."
+    )
 
 
-def promised(rest: str, today: date) -> Answer:
-    return sent_items(live_briefing(Limits(0)).promised, "No open promise of yours was found.")
+def promised(rest: str, today: date) -> Answer | None:
+    return sent_items(live_briefing(Limits(0)).promised, rest, "No open promise of yours was found.")
 
 
 def needs(rest: str, today: date) -> Answer:

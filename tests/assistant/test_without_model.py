@@ -1,6 +1,9 @@
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
-from tests.support.mail import ME, ZONE, invitation
+import pytest
+
+from apps.assistant.periods import period_in
+from tests.support.mail import ME, NOW, ZONE, invitation
 
 
 def test_common_questions_are_answered_from_the_stored_facts(cli, inbox):
@@ -16,6 +19,11 @@ def test_common_questions_are_answered_from_the_stored_facts(cli, inbox):
     for question, said in {
         "What did I spend on Tunewell?": "You spent 30.50 USD on tunewell, in 2 payments.",
         "What did I spend on llamas?": "No payment on llamas was found.",
+        "How much did I spend in the last 30 days at Boots's so far?": "You spent 70.00 USD",
+        f"What did I spend on Boots on {at:%B} {at.day}?": "You spent 70.00 USD",
+        "What did I spend on Boots yesterday?": "No payment on boots from",
+        "What bills are due tomorrow?": "You owe 63.40 USD by",
+        "What am I waiting for from Bo?": "Could you send me the figures?",
         "what do I owe": "You owe 63.40 USD",
         f"What's on {soon:%A}?": "10:00: Review",
         "What did Ana last say?": "The roses are out.",
@@ -23,5 +31,27 @@ def test_common_questions_are_answered_from_the_stored_facts(cli, inbox):
     }.items():
         answer = cli("ask", question, "--format", "json").json
         assert (answer["by"], said in answer["text"]) == ("facts", True), answer
+    for unclear in ("What did I spend on Boots two weeks ago?", "What am I waiting for from Cy?"):
+        assert cli("ask", unclear, "--format", "json").json["by"] == "search"
     other = cli("ask", "Anything about roses?", "--format", "json").json
     assert (other["by"], [cited["subject"] for cited in other["cites"]]) == ("search", ["Roses"])
+
+
+@pytest.mark.parametrize(
+    ("text", "ahead", "days"),
+    [
+        ("this weekend", True, ("03-14", "03-15")),
+        ("on thursday", True, ("03-12", "03-12")),
+        ("on monday", True, ("03-16", "03-16")),
+        ("on monday", False, ("03-09", "03-09")),
+        ("in february", False, ("02-01", "02-28")),
+        ("since february 3rd", False, ("02-03", "03-12")),
+        ("on 3 april", True, ("04-03", "04-03")),
+        ("in the next 2 weeks", True, ("03-12", "03-26")),
+        ("on february 31", False, None),
+        ("in 5 2026", False, None),
+    ],
+)
+def test_periods(text, ahead, days):
+    expected = days and tuple(date.fromisoformat(f"2026-{each}") for each in days)
+    assert period_in(text, NOW.date(), ahead=ahead) == expected
