@@ -23,6 +23,7 @@ LONGEST_QUERY = 500
 TOKEN = re.compile(
     r"(?P<not>-)?(?:(?P<name>[a-z_]+):)?(?:[\"“”](?P<quoted>[^\"“”]*)[\"“”]?|(?P<bare>\S+))", re.I
 )
+BRACKETED = re.compile(r"(-?[a-z_]+:)\(([^()]*)\)", re.I)
 FIELDS = {"from": search.FROM, "to": search.TO, "cc": search.TO, "subject": search.SUBJECT}
 SPAN_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 OPERATORS = {*FIELDS, "before", "after", "older_than", "newer_than", "in", "is", "has"}
@@ -46,7 +47,12 @@ def read_query(typed: str) -> Query:
     if len(typed) > LONGEST_QUERY:
         raise UsageProblem(f"A search is at most {LONGEST_QUERY} characters.")
     query = Query()
-    for token in list(TOKEN.finditer(typed))[: search.MAX_TERMS]:
+    for token, *alternatives in groups_of(typed):
+        if alternatives:
+            parts = [read_query(each[0]) for each in (token, *alternatives)]
+            query.condition &= Q(*map(with_words, parts), _connector=Q.OR)
+            query.marked += (word for part in parts for word in part.marked)
+            continue
         name, value = (token["name"] or "").lower(), token["bare"] or token["quoted"]
         if name in OPERATORS:
             condition = operator_condition(name, value)
@@ -66,6 +72,29 @@ def read_query(typed: str) -> Query:
     if typed.strip() and not (query.words or query.condition or query.unwanted_phrases):
         query.condition = Q(pk__in=[])
     return query
+
+
+def groups_of(typed: str) -> list[list[re.Match[str]]]:
+    """Returns the terms, with those that OR joins in one group. An operator covers all in its brackets."""
+
+    def spread(found: re.Match[str]) -> str:
+        terms = (term[0] for term in TOKEN.finditer(found[2]))
+        return " ".join(term if term in ("OR", "AND") else found[1] + term for term in terms)
+
+    groups: list[list[re.Match[str]]] = []
+    before = ""
+    for token in list(TOKEN.finditer(BRACKETED.sub(spread, typed)))[: search.MAX_TERMS]:
+        if token[0] not in ("OR", "AND"):
+            if before == "OR" and groups:
+                groups[-1].append(token)
+            else:
+                groups.append([token])
+        before = token[0]
+    return groups
+
+
+def with_words(query: Query) -> Q:
+    return query.condition & Q(number__in=search.ids_with(query.words)) if query.words else query.condition
 
 
 def operator_condition(name: str, value: str) -> Q:
@@ -94,6 +123,9 @@ def no_source(name: str) -> Q:
 def field_condition(name: str, value: str) -> Q:
     if name == "from" and value.lower() == "me":
         return Q(outgoing=True)
+    if name != "subject" and value.lower() == "me":
+        own = [field_condition(name, address) for address in Preferences.load().own_addresses]
+        return Q(Q(pk__in=[]), *own, _connector=Q.OR)
     if name == "from" and ADDRESS.fullmatch(value):
         return Q(sender_email=value.lower())
     terms = [FIELDS[name] + word for word in search.words_of(value)]

@@ -13,18 +13,23 @@ from apps.triage.models import Judgment, SenderRule, Verdict
 
 REVIEWED = 8  # A review of this many of each kind takes about a minute.
 LEAST_NOISE = 2
+SEARCHED_FOR_A_LINK = 5
 
 
 @dataclass
 class Sender:
     sender_email: str
     name: str = ""
-    latest: int = 0  # This is the id of their latest message.
+    ids: list[int] = field(default_factory=list)  # These are their messages, oldest first.
     answered: int = 0
     buckets: Counter[str] = field(default_factory=Counter)
     rule: str = ""
     is_suspicious: bool = False
     unsubscribe: str | None = None
+
+    @property
+    def latest(self) -> int:
+        return self.ids[-1]
 
     @property
     def messages(self) -> int:
@@ -42,9 +47,12 @@ def all_senders() -> list[Sender]:
     answered = answered_messages()
     received = Verdict.objects.filter(message__outgoing=False).exclude(message__sender_email="")
     fields = ("pk", "message__sender_email", "message__sender", "bucket", "suspicious")
-    for pk, address, name, bucket, suspicious in received.order_by("pk").values_list(*fields):
+    for pk, address, name, bucket, suspicious in received.order_by("message__received_at", "pk").values_list(
+        *fields
+    ):
         sender = senders[address]
-        sender.sender_email, sender.name, sender.latest, sender.is_suspicious = address, name, pk, suspicious
+        sender.sender_email, sender.name, sender.is_suspicious = address, name, suspicious
+        sender.ids.append(pk)
         sender.buckets[bucket] += 1
         sender.answered += pk in answered
     for address, effect in SenderRule.objects.filter(match=SenderRule.Match.ADDRESS).values_list(
@@ -56,11 +64,16 @@ def all_senders() -> list[Sender]:
 
 
 def with_unsubscribe_links(senders: list[Sender]) -> list[Sender]:
-    """A suspicious message's link would only confirm the reader's address."""
-    by_message = {sender.latest: sender for sender in senders if not sender.is_suspicious}
-    for ids in chunks(by_message, 100):
-        for message in Message.objects.filter(pk__in=ids).only("headers", "anchors", "text"):
-            by_message[message.pk].unsubscribe = unsubscribe_link(message)
+    """Takes each sender's newest. A suspicious or forged message's link would lead to a stranger."""
+    by_message = {pk: sender for sender in senders for pk in sender.ids[-SEARCHED_FOR_A_LINK:]}
+    for ids in chunks(list(reversed(by_message)), 100):
+        trusted = Message.objects.filter(pk__in=ids, verdict__suspicious=False).order_by(
+            "-received_at", "-pk"
+        )
+        for message in trusted.only("headers", "anchors", "text"):
+            sender = by_message[message.pk]
+            if not sender.unsubscribe and not message.failed_authentication:
+                sender.unsubscribe = unsubscribe_link(message)
     return senders
 
 

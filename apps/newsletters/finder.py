@@ -16,14 +16,13 @@ LEAST_WORDS, LONGEST = 3, 160
 LEAST_PLAIN_WORDS = 5  # A link that is not set off from the text must say more to be a headline.
 STORY_FROM = 60  # A longer line is a story, and not its label.
 READ_LENGTH, OPENING = 40_000, 20
-NO_HEADLINE = words(
-    "letters.button", "letters.footer", "links.small_print", "links.unsubscribe", "links.chrome"
-)
+NO_HEADLINE = words("letters.button", "links.unsubscribe", "links.chrome")
+SMALL_PRINT = words("letters.footer", "links.small_print")
 SALES_TALK = folded_words("links.sales_talk")
 SPONSORED, FURTHER = words("links.sponsored"), words("links.further")
 BULLET = re.compile(r"^[^\w„«“\"'¿¡$]{0,80}(?:\d\d?[.)] )?")
 # A full stop, a last word that leads on to a link, markup or an address shows it to be no headline.
-NOT_A_TITLE = re.compile(r"[a-z]{3}[.!] [A-Z]|[\w)]{3}\.+$|,$| (?:to|at|on|here)$|[<>=]|://|www\.|\w@\w")
+NOT_A_TITLE = re.compile(r"[a-z]{3}[.!] [A-Z]|[\w)]{3}\.+$|,$| (?:to|at|on|here)$|<\S|\S>|=|://|www\.|\w@\w")
 WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -45,13 +44,13 @@ class Lines:
     def place_of(self, title: str) -> int | None:
         return self.openings.get(title[:OPENING])
 
-    def heads_a_story(self, title: str) -> bool:
+    def below(self, title: str) -> str:
+        """Returns the next line, if the title has a line to itself."""
         at = self.place_of(title)
-        return (
-            at is not None
-            and self.lines[at] == title
-            and len("".join(self.lines[at + 1 : at + 2])) > STORY_FROM
-        )
+        return "".join(self.lines[at + 1 : at + 2]) if at is not None and self.lines[at] == title else ""
+
+    def heads_a_story(self, title: str) -> bool:
+        return len(self.below(title)) > STORY_FROM
 
     def title_above(self, button: str) -> str:
         """Returns the last short line with a story below it, before the next line that has this button."""
@@ -79,6 +78,7 @@ def find_headlines(message: Message) -> list[Link]:
         each
         for each in candidates
         if is_headline(each.title, message)
+        and not is_small_print(each, lines)
         and lines.place_of(each.title) is not None
         and (host_of(each.link) if each.link else lines.heads_a_story(each.title))
         and not lines.is_advert(each.title)
@@ -86,9 +86,10 @@ def find_headlines(message: Message) -> list[Link]:
     chosen = [each for each in usable if each.is_set_off or len(each.title.split()) >= LEAST_PLAIN_WORDS]
     # A link that many titles share is the sender's home page.
     uses = Counter(link for _, link in {(each.title, each.link) for each in chosen})
+    is_forged = message.failed_authentication
     by_title: dict[str, Link] = {}
     for each in chosen:
-        link = each.link if uses[each.link] <= 2 else ""
+        link = each.link if uses[each.link] <= 2 and not is_forged else ""
         is_second_link = link and any(link == other.link for other in by_title.values())
         if not is_second_link and (link or lines.heads_a_story(each.title)):
             by_title.setdefault(each.title, Link(each.title, link))
@@ -98,6 +99,13 @@ def find_headlines(message: Message) -> list[Link]:
         topic_words(headlines[0].title)
     )
     return [] if is_alone else headlines
+
+
+def is_small_print(candidate: Candidate, lines: Lines) -> bool:
+    """News can be about privacy too, and then it is set off, with its story below it."""
+    below = lines.below(candidate.title)
+    is_news = candidate.is_set_off and len(below) > STORY_FROM and not SMALL_PRINT.search(lowered(below))
+    return bool(SMALL_PRINT.search(lowered(candidate.title))) and not (is_news and candidate.link)
 
 
 def from_anchors(message: Message, lines: Lines) -> Iterator[Candidate]:
@@ -139,6 +147,6 @@ def trimmed(line: str) -> str:
 def is_headline(title: str, message: Message) -> bool:
     if len(title) > LONGEST or len(WORD.findall(title)) < LEAST_WORDS:
         return False
-    if title[0].islower() or NOT_A_TITLE.search(title) or fold(title) in fold(message.sender):
+    if title[:2].islower() or NOT_A_TITLE.search(title) or fold(title) in fold(message.sender):
         return False
     return not (NO_HEADLINE.search(lowered(title)) or SALES_TALK.search(fold(title)))

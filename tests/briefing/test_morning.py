@@ -2,6 +2,7 @@
 
 from apps.core.models import Preferences
 from tests.support.mail import BULK, ME, NOW, days_ago, invitation
+from tests.support.scripted_model import answer
 
 STORY = "<p>It took the council four years and three votes to agree on it, and the work is now finished.</p>"
 
@@ -28,6 +29,11 @@ def test_headlines_keep_their_links_and_leave_out_adverts_repeats_and_unsafe_lin
     library = ("The library stays open late", "https://town.example/library")
     market = ("The market moves to the square", "https://town.example/market")
     advert = "<p>Sponsored</p>" + issue(("The mattress that everyone loves", "https://beds.example/"))
+    odd = [
+        ("iPhone sales fall in China", "https://a.example/1"),
+        ("Bank sued over privacy", "https://a.example/2"),
+    ]
+    add_issue(inbox, "Wire", issue(*odd), at=days_ago(2))
     unsafe = issue(("One weird link to press", "javascript:alert(1)"))
     add_issue(inbox, "Courier", issue(bridge) + advert + issue(rowing) + unsafe)
     add_issue(inbox, "Herald", issue(library, bridge, market), at=days_ago(1))
@@ -36,6 +42,23 @@ def test_headlines_keep_their_links_and_leave_out_adverts_repeats_and_unsafe_lin
     found = headlines(triage())
     assert [each for each in found["Courier"] if each[1]] == [rowing, bridge]
     assert found["Herald"] == [library, market]
+    assert found["Wire"] == odd
+
+
+def test_a_models_radar_card_gets_the_link_of_the_headline_that_it_retells(inbox, triage, model):
+    stories = [("The harbour bridge opens again", "https://town.example/bridge")]
+    add_issue(inbox, "Courier", issue(*stories, ("The library stays open late", "https://town.example/late")))
+    Preferences.objects.update_or_create(pk=1, defaults={"interests": "harbour"})
+    model.judges_with(bucket="noise", category="newsletter")
+
+    def narrate(request):
+        [shown] = (each for each in request.mail if "headlines" in each)
+        card = {"title": "Town", "text": shown["headlines"][0], "cites": [shown["id"]]}
+        return answer(request, {"headline": card, "stories": [], "people": [], "radar": [card]})
+
+    model.narrate = narrate
+    [card] = triage()["radar"]
+    assert (card["is_narrated"], [tuple(each.values()) for each in card["links"]]) == (True, stories)
 
 
 def test_the_morning_has_seven_requests_the_days_meetings_and_a_count_of_the_rest(
@@ -64,9 +87,13 @@ def test_senders_are_counted_with_the_readers_answers_and_their_own_link(inbox, 
     for name in ("boots", "boots", "boots", "evil", "evil"):
         headers = {"List-Unsubscribe": links[name]}
         inbox.add("Sale", "Everything is 30% off. Shop now.", sender=f"x@{name}.example", headers=headers)
+    failed = {"Authentication-Results": "mx.example; spf=fail; dkim=fail; dmarc=fail"}
+    forged = {**failed, "List-Unsubscribe": "<https://evil.example/leave>"}
+    for headers in ({}, forged):
+        inbox.add("Sale", "All is 30% off. Shop now.", sender="x@boots.example", headers=headers, at=NOW)
     triage()
     assert [tuple(row.values()) for row in cli("senders", "--format", "json").json] == [
-        ("x@boots.example", 3, 0, "noise", "https://boots.example/leave"),
+        ("x@boots.example", 5, 0, "noise", "https://boots.example/leave"),
         ("x@evil.example", 2, 0, "noise", None),
         ("ana@firm.example", 1, 1, "action", None),
     ]

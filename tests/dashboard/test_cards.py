@@ -8,6 +8,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from apps.mail.models import Message
+from apps.runs import inline
+from apps.runs.models import Run
 from apps.triage.models import SenderRule
 from tests.support.mail import BULK, ME, ZONE, invitation
 
@@ -130,7 +132,10 @@ def test_search_marks_what_matched_and_reads_further_back(texts, reader, inbox):
     inbox.add("Ancient <b>history</b>", "Just some news.", at=ago(days=120))
     assert texts(".result", "/search/?q=ancient") == []
     assert "Mail was read back to" in texts("#read-back", "/search/?q=ancient")[0]
-    assert "/runs/" in reader.post("/search/more/", {"since": f"{ago(days=130):%Y-%m-%d}"}).url
+    reader.post("/search/more/", {"since": f"{ago(days=130):%Y-%m-%d}"})
+    assert inline.drive(Run.objects.first()).status == "done"
+    assert texts(".result .title", "/search/?q=ancient") == ["Ancient <b>history</b>"]
+    assert texts(".title mark", "/search/?q=ancient") == ["Ancient"]
 
 
 def test_the_review_is_offered_once_and_makes_rules(nodes, texts, reader, inbox):

@@ -48,6 +48,7 @@ def test_each_notification_is_sent_once_across_runs(receiver, run, cli, inbox):
         notifications.deliver()
     briefing, urgent = receiver.received
     assert ("2 things need you" in briefing[1], "@everyone" in briefing[1]) == (True, False)
+    assert "Could you bring the keys today?" in briefing[1]
     assert urgent == ("Urgent", "Ana Ruiz: Could you bring the keys today?")
 
     inbox.path.rename(inbox.path.with_name("gone"))
