@@ -28,7 +28,7 @@ def test_the_sample_mailbox_gives_a_digest_that_agrees_with_itself(triage, tmp_p
         *("promised", "subscriptions", "deadlines", "suggested_rules", "sections"),
     }
     assert digest["window"] == {"since": "2026-02-15T00:00:00-06:00", "until": "2026-03-12T09:00:00-05:00"}
-    assert digest["counts"] == {**Counter(message["bucket"] for message in digest["messages"]), "total": 40}
+    assert digest["counts"] == {**Counter(message["bucket"] for message in digest["messages"]), "total": 43}
     assert {message["decided_by"] for message in digest["messages"]} == {"builtin"}
     assert digest["notices"] == ["No model is set up, so the built-in classifier sorted this mail."]
     owned = Counter(pk for section in SECTIONS for card in digest[section] for pk in card["messages"])

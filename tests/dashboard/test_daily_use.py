@@ -67,7 +67,7 @@ def test_day_two_marks_what_is_new_folds_what_was_seen_and_lists_what_closed(loo
 
 
 def test_after_a_week_away_what_is_overdue_comes_first_and_the_rest_is_counted(look, inbox):
-    inbox.add("Fresh", "Could you sign the lease today? It is urgent.", at=ago())
+    inbox.add("Fresh", "Could you sign the lease by tomorrow? It is urgent.", at=ago())
     missed = ago(days=4)
     for number in range(14):
         inbox.add(f"Late {number}", f"Could you send the form by {missed:%B} {missed.day}?", at=ago(days=7))
@@ -109,7 +109,8 @@ def test_the_query_count_does_not_grow_with_the_mail(look, reader, inbox):
                 assert reader.get(path).status_code == 200
             yield len(queries)
 
-    assert all(later <= first for first, later in zip(list(counts()), list(counts()), strict=True))
+    list(counts())  # A first visit has nothing new, and so asks less.
+    assert list(counts()) == list(counts())
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_the_demo_triages_its_own_folder_and_ctrl_c_stops_everything(installatio
     real_home, installation.home = installation.home, installation.home / "demo"
     installation.variables = {"DATABASE_URL": "", "REDIS_URL": ""}
     run = ended_run(installation)
-    assert (run["status"], run["result"]["counts"]["total"]) == ("done", 40)
+    assert (run["status"], run["result"]["counts"]["total"]) == ("done", 43)
     assert [source["name"] for source in run["result"]["sources"]] == ["Personal", "Work"]
     assert not (real_home / "must-not-be-used").exists()
 

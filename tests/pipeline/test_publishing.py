@@ -68,9 +68,17 @@ def test_the_reader_renames_reorders_and_hides_sections(triage, reader, inbox):
     assert triage()["money"]
     markdown = Artifact.objects.get(name="inbox-digest.md").content.decode()
     assert markdown.index("## Coming up") < markdown.index(r"## To \<do\>")
-    for page in (dashboard(), reader.get("/").text):
-        assert page.index("Coming up") < page.index("To &lt;do&gt;")
-        assert "Money in" not in page
+    file, page = dashboard(), reader.get("/").text
+    assert file.index("Coming up") < file.index("To &lt;do&gt;")
+    # The first screen's requests stay first on the page.
+    assert page.index("To &lt;do&gt;") < page.index("Coming up")
+    assert "Money in" not in file + page
+    Section.objects.filter(key="money").update(hidden=False, position=800)
+    page = reader.get("/").text
+    assert page.index("fold-schedule") < page.index("fold-money")
+    Section.objects.filter(key="money").update(position=0)
+    page = reader.get("/").text
+    assert page.index("fold-money") < page.index("fold-schedule")
 
 
 def test_only_the_newest_runs_are_kept(triage, cli):

@@ -65,7 +65,7 @@ def test_a_source_that_raises_is_an_event_and_the_run_is_done(triage, inbox, tmp
 
 def test_any_other_error_fails_the_run_with_a_sentence(cli, inbox, monkeypatch):
     inbox.add()
-    monkeypatch.setattr("apps.pipeline.workflows.gather", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("apps.pipeline.reconcile.gather", lambda *arguments, **options: 1 / 0)
     outcome = cli("triage", inbox.path)
     assert (outcome.status, outcome.out, Run.objects.get().status) == (1, "", "failed")
     assert "An unexpected ZeroDivisionError stopped it; see" in outcome.err
