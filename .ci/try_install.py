@@ -14,7 +14,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 PROGRAM = Path(sys.argv[1]).absolute()
 SKILLS = sorted(path.name for path in (Path(__file__).parent.parent / "skills").iterdir())
 MESSAGE = "From: Ana <ana@firm.example>\nTo: me@home.example\nSubject: Plan\n\nCould you review the plan?\n"
-SAMPLE_MESSAGES = 40
+SAMPLE_MESSAGES = 43
 
 
 def environment(home: Path) -> dict[str, str]:

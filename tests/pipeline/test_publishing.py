@@ -61,7 +61,8 @@ def test_a_failing_script_costs_only_the_dashboard(triage):
     assert "receipt" not in reason
 
 
-def test_the_reader_renames_reorders_and_hides_sections(triage, reader, inbox):
+def test_the_reader_renames_reorders_and_hides_sections(triage, reader, inbox, monkeypatch):
+    monkeypatch.setattr("django.utils.timezone.now", lambda: NOW)
     inbox.add("Planning", calendar=invitation(":20990316T150000Z"))
     Section.objects.filter(key="action").update(title="To <do>", position=900)
     Section.objects.filter(key="money").update(hidden=True)
