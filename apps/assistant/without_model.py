@@ -51,10 +51,11 @@ def lines_about(lines: list[Line], name: str) -> list[Line]:
     """A payment is for "hosting" if its merchant is so called, or else if one of its messages says so."""
     if not (words := [word for word in search.words_of(name.replace("'s", "")) if word not in ("the", "my")]):
         return lines
-    by_name = [line for line in lines if all(word in search.folded(line.merchant) for word in words)]
+    if by_name := [line for line in lines if all(word in search.folded(line.merchant) for word in words)]:
+        return by_name
     payments = search.search(" ".join(words)).filter(paymentmentions__holds=True)
-    ids = set() if by_name else set(payments.values_list("pk", flat=True))
-    return by_name or [line for line in lines if ids.intersection(line.messages)]
+    ids = set(payments.values_list("pk", flat=True))
+    return [line for line in lines if ids.intersection(line.messages)]
 
 
 def spending(rest: str, today: date) -> Answer | None:

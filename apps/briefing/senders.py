@@ -1,6 +1,6 @@
 """Who writes to the reader, how much, and whether the reader answers."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 
 from apps.core.chunks import chunks
@@ -43,15 +43,15 @@ class Sender:
 
 def all_senders() -> list[Sender]:
     """Returns the busiest first."""
-    senders: dict[str, Sender] = defaultdict(lambda: Sender(""))
+    senders: dict[str, Sender] = {}
     answered = answered_messages()
     received = Verdict.objects.filter(message__outgoing=False).exclude(message__sender_email="")
     fields = ("pk", "message__sender_email", "message__sender", "bucket", "suspicious")
     for pk, address, name, bucket, suspicious in received.order_by("message__received_at", "pk").values_list(
         *fields
     ):
-        sender = senders[address]
-        sender.sender_email, sender.name, sender.is_suspicious = address, name, suspicious
+        sender = senders.setdefault(address, Sender(address))
+        sender.name, sender.is_suspicious = name, suspicious
         sender.ids.append(pk)
         sender.buckets[bucket] += 1
         sender.answered += pk in answered
