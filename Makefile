@@ -20,8 +20,8 @@ train: .venv/dev-installed
 
 # mypy loads the settings, which would otherwise make a data folder in the developer's home.
 lint: .venv/dev-installed
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	$(BIN)/ruff check --no-cache .
+	$(BIN)/ruff format --no-cache --check .
 	NEXO_MAIL_HOME=.cache/lint $(BIN)/mypy
 	$(BIN)/lint-imports
 
