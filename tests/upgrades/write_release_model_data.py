@@ -8,10 +8,10 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
-from apps.briefing.marks import mark
 from django.core.management import call_command
 from django.db import connection
 
+from apps.briefing.marks import mark
 from apps.mail.models import Message
 from apps.triage.corrections import correct, fix_payment
 from apps.triage.models import SenderRule
