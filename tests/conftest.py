@@ -170,6 +170,7 @@ def triage(cli, inbox):
 def model(monkeypatch):
     """A scripted model, chosen by the variables. Until told otherwise it judges everything FYI."""
     loop.refused.clear()
+    monkeypatch.setattr("apps.harness.caller.RETRY_WAITS", (0, 0))
     with ScriptedModel() as server:
         monkeypatch.setenv("NEXO_MAIL_MODEL", "openai/scripted")
         monkeypatch.setenv("NEXO_MAIL_API_BASE", server.url)

@@ -1,22 +1,33 @@
 """Makes a conversation's requests to its model, within the context, the budget and the rate limit."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from math import ceil
 from time import monotonic, sleep
 
 from apps.core.text import counted
 from apps.harness import llm, usage
 from apps.harness.agent import Budget
-from apps.harness.errors import ContextExceeded, ModelError, ModelUnavailable, OverBudget, RateLimited
+from apps.harness.errors import (
+    ContextExceeded,
+    ModelError,
+    ModelUnavailable,
+    OverBudget,
+    RateLimited,
+    ServerFault,
+)
 from apps.harness.memory import Memory
 from apps.harness.models import LanguageModel
+from apps.harness.replies import without_reasoning
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 
 MAX_REPLY_TOKENS = 4096
-RATE_LIMIT_RETRIES = 2
+REASONING_TOKENS = 12_000
+RETRY_WAITS = (1, 4)  # These are seconds. After a rate limit the server says how long to wait.
 LONGEST_RATE_LIMIT_WAIT = 60
+
+# These are the litellm ids whose reasoning has used up a whole reply since this process started.
+seen_reasoning: set[str] = set()
 
 
 class Caller:
@@ -38,10 +49,25 @@ class Caller:
     def ask(
         self, messages: list[Json], tools: list[Json] | None = None, schema: Json | None = None
     ) -> llm.Reply:
-        for _ in range(RATE_LIMIT_RETRIES):
+        reply = self.ask_with_retries(messages, tools, schema)
+        is_all_reasoning = reply.hit_limit and not (reply.tool_calls or without_reasoning(reply.text).strip())
+        if is_all_reasoning and not (self.reasons() or self.model.is_on_ollama):
+            seen_reasoning.add(self.model.litellm_id)
+            self.emit("model.reasons", f"{self.model} used its whole reply to reason, so it gets more room.")
+            return self.ask_with_retries(messages, tools, schema)
+        return reply
+
+    def ask_with_retries(
+        self, messages: list[Json], tools: list[Json] | None, schema: Json | None
+    ) -> llm.Reply:
+        for seconds in RETRY_WAITS:
             self.wait_for_turn()
-            with suppress(RateLimited):
+            try:
                 return self.call_model(messages, tools, schema)
+            except RateLimited:
+                pass
+            except ServerFault:
+                sleep(seconds)
         self.wait_for_turn()
         return self.call_model(messages, tools, schema)
 
@@ -91,7 +117,11 @@ class Caller:
             )
         if in_budget < self.reply_tokens:
             raise OverBudget(f"The agent used up its {self.budget.tokens} tokens without an answer.")
-        return min(in_context, in_budget, MAX_REPLY_TOKENS)
+        # The context size only sizes our prompts. Except on Ollama, the server's own may be far larger.
+        return min(min(in_context, MAX_REPLY_TOKENS) + REASONING_TOKENS * self.reasons(), in_budget)
+
+    def reasons(self) -> bool:
+        return self.model.litellm_id in seen_reasoning or llm.is_known_to_reason(self.model)
 
     def spare_tokens(self, request: object) -> int:
         return self.model.context_tokens - llm.estimate_tokens(request) - self.reply_tokens

@@ -24,11 +24,23 @@ class CapReached(ModelUnavailable):
 
 
 class FeatureRefused(ModelUnavailable):
-    """The server does not take tools, or does not take a schema."""
+    """A request failed over its tools or its schema. That lasts if the server said that it takes none."""
+
+    def __init__(self, message: str, detail: str = "", *, is_lasting: bool = False) -> None:
+        super().__init__(message, detail)
+        self.is_lasting = is_lasting
+
+
+class ServerFault(ModelUnavailable):
+    """The server answered with a 5xx status, which often passes."""
 
 
 class UnusableAnswer(ModelError):
     """The model replied, but not with an answer that we can use."""
+
+
+class Nonsense(UnusableAnswer):
+    """The request was sound and the reply whole, so the model itself is at fault."""
 
 
 class OverBudget(UnusableAnswer):

@@ -1,31 +1,24 @@
-"""One request to a model. The only module that knows litellm."""
+"""Makes one request to a model, through litellm."""
 
 import json
 import logging
 import os
 import re
 import threading
-import time
-from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from apps.core.errors import Problem
-from apps.core.text import one_line, printable
-from apps.harness.errors import (
-    ContextExceeded,
-    FeatureRefused,
-    ModelError,
-    ModelUnavailable,
-    RateLimited,
-    UnusableAnswer,
-)
+from apps.core.text import printable
+from apps.harness.errors import ContextExceeded, ModelUnavailable
 from apps.harness.models import LanguageModel
+from apps.harness.provider_errors import explain
 from apps.runs.models import Json
 
-DEFAULT_RETRY_AFTER = 2.0
-TOO_LONG = re.compile(r"context[ _](length|window|size)|prompt is too long", re.I)
+# After a tool call, providers refuse the next turn unless it hands these back unchanged.
+REASONING_FIELDS = ("reasoning_content", "reasoning_details", "thinking_blocks", "reasoning_items")
+MOST_CHARACTERS_A_TOKEN = 5.5  # English prose has about 4.5, and mail fewer.
 import_lock = threading.Lock()
 
 
@@ -42,6 +35,9 @@ class Reply:
     tool_calls: list[ToolCall]
     tokens: int
     dollars: float = 0  # if the price list that litellm carries has the model
+    reasoning: Json = field(default_factory=dict)
+    hit_limit: bool = False
+    prompt_tokens: int = 0
 
 
 def estimate_tokens(value: object) -> int:
@@ -86,9 +82,12 @@ def complete(
         key = model.secret().strip()
     except Problem as problem:
         raise ModelUnavailable(str(problem)) from None
-    request = {"messages": messages, "max_tokens": max_tokens, **provider_options(model, key)}
+    request = {"messages": for_cache(messages, model), "max_tokens": max_tokens}
+    request |= provider_options(model, key)
     if tools:
-        request["tools"] = tools
+        request["tools"] = (
+            not_strict(tools) if re.search(r"openai/|^azure/|^gpt-", model.litellm_id) else tools
+        )
     if schema:
         request["response_format"] = {
             "type": "json_schema",
@@ -98,10 +97,37 @@ def complete(
         response = litellm.completion(
             **request, temperature=0, timeout=timeout, max_retries=0, drop_params=True
         )
-        return as_reply(response, messages)
+        reply = as_reply(response, messages)
     except Exception as error:  # litellm's errors share no base class
-        detail = one_line(str(error).replace(key, "[key]") if key else str(error), 1000)
-        raise explain(error, detail, model, request) from None
+        raise explain(error, litellm, model, request, key) from None
+    # Some servers cut a long prompt and answer all the same. Only their count of its tokens shows it.
+    characters = sum(len(" ".join(message["content"].split())) for message in messages)
+    if 0 < reply.prompt_tokens < characters / MOST_CHARACTERS_A_TOKEN:
+        raise ContextExceeded(
+            f"The server of {model} read only {reply.prompt_tokens} tokens of the prompt; "
+            "raise its context size there, or lower it in the settings."
+        )
+    return reply
+
+
+def for_cache(messages: list[Json], model: LanguageModel) -> list[Json]:
+    """Marks the instructions for Claude, which caches a prompt only when it is asked to."""
+    if "claude" not in model.litellm_id.lower() or messages[0]["role"] != "system":
+        return messages
+    block = {"type": "text", "text": messages[0]["content"], "cache_control": {"type": "ephemeral"}}
+    return [{"role": "system", "content": [block]}, *messages[1:]]
+
+
+def not_strict(tools: list[Json]) -> list[Json]:
+    """Keeps OpenAI's Responses route from making every optional field a required one."""
+    return [tool | {"function": tool["function"] | {"strict": False}} for tool in tools]
+
+
+def is_known_to_reason(model: LanguageModel) -> bool:
+    """Tells whether litellm's list says that a hosted model reasons. Ollama's are told not to."""
+    prices = load_litellm().model_cost
+    listed = prices.get(model.litellm_id) or prices.get(model.litellm_id.partition("/")[2], {})
+    return bool(listed.get("supports_reasoning")) and not model.is_on_ollama
 
 
 def as_reply(response: Any, messages: list[Json]) -> Reply:
@@ -113,62 +139,32 @@ def as_reply(response: Any, messages: list[Json]) -> Reply:
         )
         for call in message.tool_calls or []
     ]
-    reported = getattr(getattr(response, "usage", None), "total_tokens", 0)
-    tokens = reported or estimate_tokens([messages, text, [call.arguments for call in calls]])
-    return Reply(text, calls, tokens, response._hidden_params.get("response_cost") or 0)
+    usage = getattr(response, "usage", None)
+    tokens = getattr(usage, "total_tokens", 0)
+    fields = {**(getattr(message, "provider_specific_fields", None) or {}), **dict(message)}
+    return Reply(
+        text,
+        calls,
+        tokens or estimate_tokens([messages, text, [call.arguments for call in calls]]),
+        response._hidden_params.get("response_cost") or 0,
+        reasoning={name: fields[name] for name in REASONING_FIELDS if calls and fields.get(name)},
+        hit_limit=response.choices[0].finish_reason == "length",
+        prompt_tokens=getattr(usage, "prompt_tokens", 0) or 0,
+    )
 
 
 def provider_options(model: LanguageModel, key: str) -> Json:
     # litellm's plain `ollama/` route flattens roles and pastes tools into the prompt.
     name = re.sub(r"^ollama/", "ollama_chat/", model.litellm_id)
     options: Json = {"model": name, "api_base": model.api_base or None, "api_key": key or None}
-    if name.startswith("ollama_chat/"):
+    if model.is_on_ollama:
         # Unless it knows the model, litellm asks Ollama about it, and with no timeout.
         free = {"input_cost_per_token": 0, "output_cost_per_token": 0}
         load_litellm().register_model({name: {"litellm_provider": "ollama_chat", "mode": "chat", **free}})
         # Left alone, Ollama drops the start of a long prompt without a word.
         options |= {"num_ctx": model.context_tokens, "extra_body": {"truncate": False}}
-        options["reasoning_effort"] = "none"
+        # gpt-oss cannot stop reasoning, and Ollama refuses to be told that it should.
+        options["reasoning_effort"] = "low" if "gpt-oss" in name else "none"
     elif name.startswith("openai/") and model.api_base and not key:
         options["api_key"] = "none"  # the client insists on one, and would send OPENAI_API_KEY to this server
     return options
-
-
-def explain(error: Exception, detail: str, model: LanguageModel, request: Json) -> ModelError:
-    litellm = load_litellm()
-    status = getattr(error, "status_code", None)
-    name = f"The model {model}"
-    if isinstance(error, litellm.ContextWindowExceededError) or TOO_LONG.search(detail):
-        return ContextExceeded(
-            f"{name} has too small a context; check its context size in the settings.", detail
-        )
-    if isinstance(error, litellm.Timeout):
-        return ModelUnavailable(
-            f"{name} did not reply in time; raise its timeout or use a faster one.", detail
-        )
-    if status == 429:
-        return RateLimited(f"{name} is over its rate limit or quota; try later.", detail, retry_after(error))
-    if status in (401, 403) or re.search(r"missing .*(api.?key|credentials)", detail, re.I):
-        return ModelUnavailable(f"{name} did not accept the key; check its API key.", detail)
-    if "tools" in request and re.search(r"\btool|function.call", detail, re.I):
-        return FeatureRefused(f"{name} does not take tools.", detail)
-    if "response_format" in request and re.search(r"response.format|schema|grammar", detail, re.I):
-        return FeatureRefused(f"{name} does not take a schema.", detail)
-    if status == 404 or re.search(r"model \S+ not found", detail):
-        return ModelUnavailable(f"{name} is unknown to its server; check its id and address.", detail)
-    if "Provider NOT provided" in detail:
-        return ModelUnavailable(f"{name} names no known provider; write its id as provider/model.", detail)
-    if re.search(r"connection (error|refused|reset)|disconnected|errno|certificate", detail, re.I):
-        where = f" at {model.api_base}" if model.api_base else ""
-        return ModelUnavailable(f"{name} cannot be reached{where}; start it or check its address.", detail)
-    # A request that is rejected may be at fault itself, as when a content filter objects to a message.
-    kind = UnusableAnswer if status in (400, 413, 422) else ModelUnavailable
-    return kind(f"{name} gave an error ({status}); the run's transcript shows what it said.", detail)
-
-
-def retry_after(error: Exception) -> float:
-    headers = getattr(error, "litellm_response_headers", None) or {}
-    given = str(headers.get("retry-after", ""))
-    if date := parsedate_tz(given):
-        return mktime_tz(date) - time.time()
-    return float(given) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", given) else DEFAULT_RETRY_AFTER

@@ -7,7 +7,7 @@ from apps.core.errors import Problem
 from apps.harness import llm
 from apps.harness.agent import Agent, Answer, Assignment
 from apps.harness.caller import Caller
-from apps.harness.errors import FeatureRefused, UnusableAnswer
+from apps.harness.errors import ContextExceeded, FeatureRefused, Nonsense, UnusableAnswer
 from apps.harness.gate import Gate
 from apps.harness.memory import Memory, work_id
 from apps.harness.models import Approval, LanguageModel
@@ -61,10 +61,10 @@ def system_prompt(agent: Agent) -> str:
     return "\n\n".join([agent.instructions, *skills])
 
 
-def room_for_work(agent: Agent, model: LanguageModel) -> int:
-    """Tokens of the model's context that are left for an assignment's prompt and its answer."""
+def room_for_work(agent: Agent, model: LanguageModel, tool_share: float = 0.5) -> int:
+    """Returns the tokens of the model's context that are left for an assignment's prompt and its answer."""
     # Tools are given up when they do not fit, so a small context keeps all its room for the work.
-    tools_and_results = max(model.context_tokens - 4096, 0) // 2
+    tools_and_results = int(max(model.context_tokens - 4096, 0) * tool_share)
     return model.context_tokens - llm.estimate_tokens(system_prompt(agent)) - tools_and_results - 100
 
 
@@ -106,8 +106,8 @@ class Conversation(Generic[Answer]):
         while len(self.memory.by("assistant")) < self.agent.budget.turns - 1 and self.may_offer_tools():
             try:
                 reply = self.caller.ask(self.memory.messages, tools=self.definitions)
-            except FeatureRefused:
-                self.remember_refusal("tools")
+            except FeatureRefused as refusal:
+                self.remember(refusal, "tools")
                 if self.assignment.needs_tools:
                     raise
                 break
@@ -116,10 +116,11 @@ class Conversation(Generic[Answer]):
                 self.run_tools()
                 continue
             try:
-                return self.read("\n".join(answers) or reply.text)
-            except UnusableAnswer:
+                return self.read("\n".join(answers) or reply.text, reply)
+            except Nonsense:
                 break
-        return self.read(self.ask_for_answer().text)
+        reply = self.ask_for_answer()
+        return self.read(reply.text, reply)
 
     def is_answer(self, call: llm.ToolCall) -> bool:
         return call.name == ANSWER_TOOL and bool(self.agent.answer_schema)
@@ -144,11 +145,11 @@ class Conversation(Generic[Answer]):
         if schema and not self.was_refused("schema"):
             try:
                 return self.caller.ask(messages, schema=schema)
-            except FeatureRefused:
-                self.remember_refusal("schema")
+            except FeatureRefused as refusal:
+                self.remember(refusal, "schema")
         return self.caller.ask(messages)
 
-    def read(self, text: str) -> Answer:
+    def read(self, text: str, reply: llm.Reply) -> Answer:
         values = (
             json_values(text)
             if self.agent.answer_schema
@@ -157,7 +158,12 @@ class Conversation(Generic[Answer]):
         try:
             return self.assignment.read_answer(values)
         except ValueError:
-            raise UnusableAnswer(f"The model {self.model} gave no usable answer; try a larger one.") from None
+            if reply.hit_limit:
+                raise ContextExceeded(
+                    f"The model {self.model} ran out of room before its answer, as one that reasons can; "
+                    "raise its context size in the settings."
+                ) from None
+            raise Nonsense(f"The model {self.model} gave no usable answer; try a larger one.") from None
 
     def run_tools(self) -> None:
         for call in self.memory.unanswered_calls():
@@ -203,5 +209,6 @@ class Conversation(Generic[Answer]):
     def was_refused(self, feature: str) -> bool:
         return (self.model.litellm_id, self.model.api_base, feature) in refused
 
-    def remember_refusal(self, feature: str) -> None:
-        refused.add((self.model.litellm_id, self.model.api_base, feature))
+    def remember(self, refusal: FeatureRefused, feature: str) -> None:
+        if refusal.is_lasting:
+            refused.add((self.model.litellm_id, self.model.api_base, feature))

@@ -46,7 +46,8 @@ class Memory:
             for call in reply.tool_calls
         ]
         self.transcript.tokens += reply.tokens
-        self.add({"role": "assistant", "content": reply.text, **({"tool_calls": calls} if calls else {})})
+        parts = {"tool_calls": calls, **reply.reasoning} if calls else {}
+        self.add({"role": "assistant", "content": reply.text, **parts})
 
     def pause(self, sandbox: Sandbox) -> None:
         paths = sandbox.files() if sandbox.is_temporary else []

@@ -46,6 +46,10 @@ class LanguageModel(SecretHolder):
     def __str__(self) -> str:
         return self.alias
 
+    @property
+    def is_on_ollama(self) -> bool:
+        return self.litellm_id.startswith(("ollama/", "ollama_chat/"))
+
     def save(self, *args: object, **kwargs: object) -> None:
         others = LanguageModel.objects.exclude(pk=self.pk)
         if self.is_default:

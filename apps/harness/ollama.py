@@ -25,10 +25,9 @@ def offered_by(address: str) -> dict[str, bool]:
 
 def destination(model: LanguageModel) -> str | None:
     """Where the text of the reader's mail goes. None if it stays on this machine."""
-    is_ollama = model.litellm_id.startswith("ollama")
-    if is_ollama and model.litellm_id.endswith((":cloud", "-cloud")):
+    if model.is_on_ollama and model.litellm_id.endswith((":cloud", "-cloud")):
         return "Ollama's cloud"
-    host = urlsplit(model.api_base or USUAL_ADDRESS * is_ollama).hostname
+    host = urlsplit(model.api_base or USUAL_ADDRESS * model.is_on_ollama).hostname
     if not host:
         return model.litellm_id.partition("/")[0]
     return None if LOOPBACK.fullmatch(host) else host

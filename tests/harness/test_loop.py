@@ -210,11 +210,12 @@ def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(ask, monkeypa
         (Failure(500, "It broke on: A private prompt."), "gave an error"),
     ],
 )
-def test_a_failure_is_explained_once_in_our_own_words(ask, model, context, monkeypatch, failure, says):
+def test_a_failure_is_explained_in_our_own_words(ask, model, context, monkeypatch, failure, says):
     monkeypatch.setenv("NEXO_MAIL_API_KEY", "sk-private")
     with pytest.raises(ModelUnavailable, match=says):
-        ask(failure)
-    assert [request.headers["Authorization"] for request in model.requests] == ["Bearer sk-private"]
+        ask(*[failure] * 3)
+    keys = [request.headers["Authorization"] for request in model.requests]
+    assert keys == ["Bearer sk-private"] * (3 if failure.status == 500 else 1)
     assert "private" not in json.dumps(list(context.run.events.values("text", "data")))
     assert "sk-private" not in json.dumps(Transcript.objects.get().messages)
 

@@ -127,7 +127,8 @@ class Handler(BaseHTTPRequestHandler):
             ]
             message = {"role": "assistant", "content": None, "tool_calls": calls}
         choice = {"index": 0, "finish_reason": "stop", "message": message}
-        usage = {"prompt_tokens": 900, "completion_tokens": 100, "total_tokens": 1000}
+        # The total is fixed, so that tests can add it up. A short prompt count would mean a cut prompt.
+        usage = {"prompt_tokens": len(json.dumps(body)) // 4, "completion_tokens": 100, "total_tokens": 1000}
         self.send(
             200,
             {
