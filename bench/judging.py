@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from bench.lab import Lab, Row, set_preferences
@@ -13,17 +14,18 @@ from tests.support.installation import Installation
 from tests.support.scripted_model import Call, Request, ScriptedModel, answer
 
 LATENCY = 2.0  # seconds a call
-CATEGORIES = ("work", "newsletter", "personal", "payment", "meeting")
 
 
 class Diligent(ScriptedModel):
-    """It reads a fifth of the bodies, and fills every field at the length that a real model gives it."""
+    """It reads a fifth of the bodies, and fills each field that applies at the length of a real model's."""
 
     def __init__(self, latency: float = 0) -> None:
         super().__init__()
         self.judge, self.narrate = self.give_verdicts, self.give_narration
-        self.latency, self.offered, self.read = latency, 0, 0
+        self.latency, self.judged, self.read = latency, 0, 0
         self.replies: list[Call] = []
+        self.asked_for: set[str] = set()
+        self.known: dict[str, dict[str, Any]] = {}  # These are a digest's messages, by subject.
 
     def reply_to(self, request: Request) -> Any:
         time.sleep(self.latency)
@@ -31,67 +33,71 @@ class Diligent(ScriptedModel):
         return reply
 
     def give_verdicts(self, request: Request) -> Any:
-        """Of the bodies that it reads, as many as can be are those that it was not shown whole."""
-        if request.tools and not request.tool_results:
-            with self.lock:
-                self.offered += len(request.mail)
-                owed = (self.offered + len(request.mail)) // 5 - self.read  # ahead, so as not to end short
-                cut = [message["id"] for message in request.mail if message.get("cut")]
-                whole = [message["id"] for message in request.mail if not message.get("cut")]
-                ids = [*cut, *whole][:owed] if cut or owed >= len(whole) else []
-                self.read += len(ids)
-            if ids:
-                return Call("read_messages", {"ids": ids})
-        return answer(request, {"verdicts": list(map(full_verdict, request.mail))})
+        """It asks for the bodies that it was not shown whole, until they are a fifth of all."""
+        verdicts = [verdict_for(m, self.known.get(opening(m, "subject", 40))) for m in request.mail]
+        with self.lock:
+            self.judged += sum(name_of(message) not in self.asked_for for message in request.mail)
+            for message, verdict in zip(request.mail, verdicts, strict=True):
+                if message.get("cut") and self.read < self.judged / 5:
+                    self.asked_for.add(name_of(message))
+                    self.read += 1
+                    verdict["read"] = True
+        return answer(request, {"verdicts": verdicts})
 
     def give_narration(self, request: Request) -> Any:
         cards = [
-            {"title": opening(m, "subject", 60), "text": opening(m, "summary", 200), "cites": [m["id"]]}
+            {"title": opening(m, "subject", 60), "text": str(m)[-200:], "cites": [m["id"]]}
             for m in request.mail[:4]
         ]
         headline = {"text": cards[0]["text"], "cites": cards[0]["cites"]}
-        return answer(request, {"headline": headline, "stories": cards, "people": cards, "radar": cards})
+        parts = {"headline": headline, "stories": cards, "people": cards, "radar": cards}
+        return answer(
+            request, {name: part for name, part in parts.items() if f"For {name}:" in request.prompt}
+        )
 
     def tokens(self) -> int:
         """Of every request and reply, by the cl100k tokenizer that litellm carries."""
         os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
         from litellm import token_counter
 
-        bodies = [request.body for request in self.requests]
+        bodies = [request.body for request in (*self.trials, *self.requests)]
         asked = sum(token_counter(messages=body["messages"], tools=body.get("tools")) for body in bodies)
         replies = (r if isinstance(r, str) else json.dumps(r.arguments) for r in self.replies)
         return int(asked + sum(token_counter(text=text) for text in replies))
+
+
+def name_of(message: dict[str, str]) -> str:
+    return f"{message['from']} {message['sent']} {message.get('subject')}"
 
 
 def opening(message: dict[str, str], field: str, length: int) -> str:
     return message.get(field, "")[:length]
 
 
-def full_verdict(message: dict[str, str]) -> dict[str, Any]:
-    number, day = int(message["id"]), message["sent"].split()[1]
-    category = CATEGORIES[number % len(CATEGORIES)]
-    verdict: dict[str, Any] = {
-        "id": message["id"],
-        "bucket": "noise" if category == "newsletter" else "fyi" if number % 4 else "action",
-        "category": category,
-        "summary": opening(message, "text", 120),
-        "reason": "It tells the reader something and asks for little.",
-        "importance": 40,
-        "topics": opening(message, "subject", 60).split()[:3],
-        "deadline": day,
-    }
-    if category == "payment":
-        amount = {"merchant": "Harbour Hosting", "amount": "129.00", "currency": "USD"}
-        verdict["payment"] = {**amount, "direction": "due", "kind": "subscription", "due_date": day}
-    if category == "meeting":
+def verdict_for(message: dict[str, str], known: dict[str, Any] | None) -> dict[str, Any]:
+    """It finds what the built-in classifier found. Mail that is not known is an action."""
+    known, day = known or {"bucket": "action", "category": "work"}, message["sent"].split()[1]
+    verdict: dict[str, Any] = {"id": message["id"], "bucket": known["bucket"], "category": known["category"]}
+    if known["bucket"] != "noise" or os.environ.get("BENCH_WORDY"):
+        verdict["summary"] = opening(message, "text", 120)
+        verdict["reason"] = "It tells the reader something and asks for little."
+        verdict |= {"importance": 40, "topics": opening(message, "subject", 60).split()[:3]}
+    if known.get("deadline"):
+        verdict |= {"deadline": day, "when": "by the end of the week"}
+    if known.get("payment"):
+        fields = ("merchant", "amount", "currency", "direction", "kind", "due_date")
+        verdict["payment"] = {name: known["payment"].get(name) for name in fields}
+    if known.get("meeting"):
         times = {"title": opening(message, "subject", 50), "start": f"{day}T15:00", "end": f"{day}T16:00"}
         place = {"location": "Room 4, second floor", "link": "https://meet.example.com/abc-defg-hij"}
-        verdict["meeting"] = {**times, **place, "rsvp": True, "cancelled": False}
+        verdict |= {"meeting": {**times, **place, "rsvp": True}, "when": "on Thursday at three"}
     return verdict
 
 
 def use(model: ScriptedModel, installation: Installation) -> None:
+    """Its verdicts are made up, so it would be set aside unless it is trusted outright."""
     installation.run("model", "add", "scripted", "openai/scripted", "--api-base", model.url, "--context=8192")
+    installation.run("model", "trust", "scripted")
 
 
 def inboxes(lab: Lab, messages: int, sources: int) -> list[Account]:
@@ -113,14 +119,33 @@ def model_calls(lab: Lab) -> Iterator[Row]:
 
 
 def tokens(lab: Lab) -> Iterator[Row]:
-    """On the mail at the paths in BENCH_MAIL, or else on generated mail."""
-    paths = os.environ.get("BENCH_MAIL", "").split()
-    installation = lab.installation(*([] if paths else inboxes(lab, 200, 1)))
-    with Diligent() as model:
-        use(model, installation)
-        lab.triage(installation, *paths, "--since=1990-01-01")
-    mail = f"{'given' if paths else 'generated'} mail, {model.read / model.offered:.0%} of it read"
-    yield Row(f"Tokens a message, on {mail}", model.tokens() / model.offered, "", 500)
+    """On each labelled mailbox in BENCH_MAIL and on them all, or else on generated mail. The trial counts."""
+    spent = messages = 0
+    for folder in map(Path, os.environ.get("BENCH_MAIL", "").split() or [""]):
+        installation = lab.installation(*([] if folder.name else inboxes(lab, 200, 1)))
+        options = options_for(folder, installation)
+        listed = installation.json("triage", *options)["messages"]
+        with Diligent() as model:
+            # A model that takes plain mailings for more is sent more of them, so this one agrees with us.
+            model.known, count = {each["subject"][:40]: each for each in listed}, len(listed)
+            use(model, installation)
+            lab.triage(installation, *options)
+        read = f"{model.judged} of {count} sent, {model.read / model.judged:.0%} of those read"
+        yield Row(
+            f"Tokens a message, on {folder.name or 'generated mail'}: {read}", model.tokens() / count, "", 400
+        )
+        spent, messages = spent + model.tokens(), messages + count
+    yield Row("Tokens a message, over all of it", spent / messages, "", 250)
+
+
+def options_for(folder: Path, installation: Installation) -> list[str]:
+    if not folder.name:
+        return []
+    about = json.loads((folder / "about.json").read_text())
+    installation.variables["NEXO_MAIL_TIME_ZONE"] = about["timezone"]
+    set_preferences(installation, addresses="\n".join(about["me"]))
+    mail = [str(path) for path in folder.glob("*.mbox") if path.stat().st_size]
+    return [*mail, *(f"--{name}={about[name]}" for name in ("now", "since") if name in about)]
 
 
 def slots(lab: Lab) -> Iterator[Row]:

@@ -119,7 +119,7 @@ class Lab(ExitStack):
         digest = json.loads(output.read_bytes())
         if digest["counts"]["total"] < expecting or {s["status"] for s in digest["sources"]} != {"done"}:
             raise RuntimeError(f"The briefing is incomplete: {digest['counts']}, {digest['sources']}")
-        if digest["run"]["model"] and digest["notices"]:
+        if any("verdicts stand" in notice or "set aside" in notice for notice in digest["notices"]):
             raise RuntimeError(f"The model did not finish: {digest['notices']}")
         return Triage(timing, digest["run"], output.with_suffix(".log").read_text())
 

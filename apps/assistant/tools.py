@@ -20,7 +20,7 @@ from apps.mail.models import Message, Source
 from apps.money.queries import ledger
 from apps.money.sums import Line
 from apps.runs.models import Json
-from apps.triage.agent.prompt import without_long_links
+from apps.triage.agent.extracts import without_long_links
 
 MOST_QUERIES = 5
 MOST_FOUND = 12

@@ -86,20 +86,16 @@ def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) ->
         "suspicious": extracts(lambda message: message.suspicious and not message.closed),
         "action": action_cards(facts, unplaced),
     }
-    if narration:
-        cards["stories"] = narrated("stories", is_open_fyi)
-        cards["people"] = narrated("people", is_open_fyi) + extracts(foldable(is_personal), sender)
-        cards["radar"] = with_links(narrated("radar", is_newsletter))
-    else:
-        news = grouped(filter(foldable(is_news), unplaced.free.values()), lambda message: message.thread)
-        long_threads = {thread for thread, group in news.items() if len(group) > 1}
-        cards["stories"] = extracts(
-            foldable(lambda message: is_news(message) and message.thread in long_threads)
-        )
-        cards["people"] = extracts(foldable(is_personal), sender)
-        issues = (m for m in unplaced.free.values() if is_newsletter(m) and (m.topics or not has_interests))
-        latest = [group[0].id for group in grouped(issues, sender).values()][:RADAR_EXTRACTS]
-        cards["radar"] = extracts(foldable(lambda message: message.id in latest))
+    # What a model did not retell keeps the cards that it would have without one.
+    stories, people = narrated("stories", is_open_fyi), narrated("people", is_open_fyi)
+    news = grouped(filter(foldable(is_news), unplaced.free.values()), lambda message: message.thread)
+    long_threads = {thread for thread, group in news.items() if len(group) > 1}
+    cards["stories"] = stories + extracts(foldable(lambda m: is_news(m) and m.thread in long_threads))
+    cards["people"] = people + extracts(foldable(is_personal), sender)
+    issues = (m for m in unplaced.free.values() if is_newsletter(m) and (m.topics or not has_interests))
+    latest = [group[0].id for group in grouped(issues, sender).values()][:RADAR_EXTRACTS]
+    radar = with_links(narrated("radar", is_newsletter))
+    cards["radar"] = radar or extracts(foldable(lambda message: message.id in latest))
     return cards | {"fyi": extracts(is_open_fyi)}
 
 

@@ -26,7 +26,7 @@ def headline(briefing: Briefing, facts: Facts, narration: list[Narration]) -> st
         return (
             f"Nothing clearly needs you, but take a second look at {counted(second_look, 'message')}.{also}"
         )
-    return f"Nothing new needs you, but {still_open}." if older else written or "Nothing needs you right now."
+    return f"Nothing new needs you, but {still_open}." if older else "Nothing needs you right now."
 
 
 def source_faults(sources: list[SourceOutcome]) -> str:

@@ -12,7 +12,7 @@ from apps.briefing.visits import visits_now
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.core.timetable import TRIAGE
-from apps.harness.selection import chosen_name
+from apps.harness.selection import chosen_model
 from apps.mail.models import Source
 from apps.runs.models import ACTIVE, Run
 from apps.triage.agent.definition import SOURCE_AGENT
@@ -36,7 +36,7 @@ def live_briefing(limits: Limits | None = None, visits: Visits | None = None) ->
     notices = model_notices(
         window,
         list(rows),
-        has_model=bool(chosen_name(SOURCE_AGENT.name)),
+        chosen_model(SOURCE_AGENT.name),
         judging_fault=result.get("judging_fault"),
         narration_fault=result.get("narration_fault"),
     )

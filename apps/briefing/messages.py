@@ -52,8 +52,18 @@ def listed_messages(
                 close(message, Closed.DONE.value, PUT_AWAY)
             message.unsure = message.unsure and not place.is_put_away
             listed.append(message)
+    drop_answered_doubts([message for message in listed if message.unsure], window)
     close_news({m.id: m for m in listed if m.bucket != "action"}, messages, window)
     return listed
+
+
+def drop_answered_doubts(unsure: list[ListedMessage], window: Window) -> None:
+    """A message that the reader has replied to needs no second look."""
+    sent = Message.objects.filter(outgoing=True, received_at__lte=window.until).order_by("received_at")
+    threads = {message.thread for message in unsure}
+    last_reply = dict(sent.filter(thread__in=threads).values_list("thread", "received_at"))
+    for message in unsure:
+        message.unsure = last_reply.get(message.thread, message.received_at) <= message.received_at
 
 
 def close(message: ListedMessage, how: str | None, because: str) -> None:

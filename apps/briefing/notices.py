@@ -8,7 +8,9 @@ from apps.briefing.types import SourceOutcome
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted
+from apps.harness.models import LanguageModel
 from apps.triage.agent.backlog import BATCH_SIZES, without_model_verdict
+from apps.triage.trust.standing import standing_of
 
 
 def sync_notices(facts: Facts, sources: list[SourceOutcome]) -> list[str]:
@@ -34,17 +36,23 @@ def address_notices(preferences: Preferences) -> list[str]:
 def model_notices(
     window: Window,
     source_ids: list[int],
+    model: LanguageModel | None,
     *,
-    has_model: bool,
     judging_fault: str | None = None,
     narration_fault: str | None = None,
 ) -> list[str]:
     queued = without_model_verdict(window, source_ids)
     counts = queued.aggregate(all=Count("pk"), waiting=Count("pk", filter=Q(attempts__lt=len(BATCH_SIZES))))
     unjudged, waiting = counts["all"], counts["waiting"]
-    if not has_model:
+    if not model:
         return ["No model is set up, so the built-in classifier sorted this mail."] if unjudged else []
-    notices = []
+    standing = standing_of(model)
+    if standing.is_set_aside:
+        return [
+            f"The model {model} is set aside, so the built-in classifier sorted this mail. {standing.reason} "
+            f"To use it anyway, open Models in Settings, or run `nexo-mail model trust {model}`."
+        ]
+    notices = [f"The model {model} {standing.omission}"] if standing.omission else []
     if waiting and judging_fault:
         notices.append(
             f"{judging_fault} Built-in verdicts stand for {counted(waiting, 'message')}, "

@@ -27,6 +27,20 @@ def canonical_forms(given: str, inferred: str) -> frozenset[str]:
 class Preferences(models.Model):
     """The reader's settings. An installation has one reader, so this table has one row."""
 
+    name = models.CharField(
+        "your name",
+        max_length=80,
+        blank=True,
+        default="",
+        help_text="It helps a model to see what is for you.",
+    )
+    about = models.CharField(
+        "about you",
+        max_length=300,
+        blank=True,
+        default="",
+        help_text="A line for the model, such as “I teach at a primary school and chair the rowing club”.",
+    )
     addresses = models.TextField(
         "your addresses", blank=True, help_text="One a line. Mail from these is yours, not mail to read."
     )

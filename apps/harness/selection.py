@@ -39,5 +39,10 @@ def model_named(name: str) -> LanguageModel:
     return model
 
 
+def chosen_model(agent: str) -> LanguageModel | None:
+    name = chosen_name(agent)
+    return model_named(name) if name else None
+
+
 def variable(name: str) -> str:
     return os.environ.get(name, "").strip()

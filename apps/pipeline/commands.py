@@ -24,7 +24,7 @@ from apps.runs import inline
 from apps.runs.models import Event, Run, Status
 
 # `nexo-mail logs` has these; as progress they would drown the rest.
-DETAIL = ("model.call", "model.result", "tool.", "artifact.", "run.queued")
+DETAIL = ("model.call", "model.result", "tool.", "artifact.", "run.queued", "eval.progress")
 
 
 class RunCommand(NexoCommand):

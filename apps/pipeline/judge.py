@@ -5,10 +5,14 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.followups.marks import kept_open
 from apps.followups.reconcile import reconcile
+from apps.harness.errors import ModelError
+from apps.harness.models import LanguageModel
 from apps.harness.selection import model_named
+from apps.joins.models import Judge as Judges
 from apps.mail.ownership import mark_outgoing
 from apps.pipeline.outcomes import with_outcomes
 from apps.pipeline.plan import Plan
@@ -17,63 +21,98 @@ from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
 from apps.triage.agent import backlog
-from apps.triage.agent.definition import SOURCE_AGENT
-from apps.triage.agent.judge import Judge, Record, excuse_messages
+from apps.triage.agent.batches import Progress, forget_blameless_attempts, judge_and_store, log_failure
+from apps.triage.agent.definition import SOURCE_AGENT, agent_for
+from apps.triage.agent.judge import Judge
+from apps.triage.agent.prompt import Prompt
+from apps.triage.examples import load_examples
 from apps.triage.sorting import give_first_verdicts, sort_again
+from apps.triage.trust.review import review
+from apps.triage.trust.standing import State, judgments_by, standing_of
+from apps.triage.trust.trial import hold_trial
 from apps.triage.verdicts import received_in
 
 
-def prepare(plan: Plan) -> None:
-    if name := plan.models[SOURCE_AGENT.name]:
-        backlog.start_afresh(model_named(name).litellm_id)
+def sorting_model(plan: Plan) -> LanguageModel | None:
+    name = plan.models[SOURCE_AGENT.name]
+    return model_named(name) if name else None
+
+
+def prepare(run: RunContext, plan: Plan) -> None:
+    if model := sorting_model(plan):
+        backlog.start_afresh(model.litellm_id)
+        renew_verdicts(run, plan)  # The model is shown, and checked against, what the classifier found.
+
+
+def renew_verdicts(run: RunContext, plan: Plan) -> None:
+    if renewed := sort_again(plan.window, kept_open()):
+        text = (
+            f"Sorted {counted(renewed, 'message')} again, as the classifier or your addresses have changed."
+        )
+        run.emit("verdicts.renewed", text, messages=renewed)
 
 
 def queue_batches(run: RunContext, plan: Plan) -> None:
-    """Keep one job waiting for each synced source that has work left.
+    """Keeps one job waiting for each synced source that has work left.
 
     A job queues the next as it starts, so one source can fill every slot, and several take turns.
     """
-    if not plan.models[SOURCE_AGENT.name]:
+    if not (model := sorting_model(plan)):
         return
     with run.locked():
-        if Record.of(run.run).given_up or is_out_of_time(run, plan):
+        state, progress = standing_of(model).state, Progress.of(run.run)
+        if state == State.SET_ASIDE or progress.given_up or is_out_of_time(run, plan):
             return
-        for source in with_outcomes(plan.sources, run.run):
+        sources = [source for source in with_outcomes(plan.sources, run.run) if source["status"] != "skipped"]
+        ids = [source["id"] for source in sources]
+        # Once a model has been checked, a sample is no reason by itself to call it.
+        is_new = not judgments_by(model.litellm_id).exists()
+        if is_new or progress.judged_any or backlog.backlog(plan.window, ids).exists():
+            backlog.sample_plain_mailings(plan.window, ids, model.litellm_id)
+        for source in (each for each in sources if backlog.unclaimed(plan.window, each["id"]).exists()):
             prefix = f"judge:{source['id']}:"
-            if (
-                source["status"] != "skipped"
-                and not run.run.jobs.filter(name__startswith=prefix, done=False, slot=None).exists()
-                and backlog.unclaimed(plan.window, source["id"]).exists()
-            ):
-                run.spawn(
-                    prefix + uuid.uuid4().hex[:8],
-                    judge_batch,
-                    source_id=source["id"],
-                    source_name=source["name"],
-                )
+            if state == State.UNTRIED:
+                run.spawn(f"trial:{model.litellm_id[:150]}", try_new_model)
+            elif not run.run.jobs.filter(name__startswith=prefix, done=False, slot=None).exists():
+                name = prefix + uuid.uuid4().hex[:8]
+                run.spawn(name, judge_batch, source_id=source["id"], source_name=source["name"])
+
+
+@step
+def try_new_model(run: RunContext) -> None:
+    plan = Plan.of(run.payload)
+    if (model := sorting_model(plan)) and standing_of(model).state == State.UNTRIED:
+        try:
+            hold_trial(run, model)
+        except ModelError as error:
+            log_failure(run, model.alias, "its trial", error, [])
+    queue_batches(run, plan)
 
 
 @step
 def judge_batch(run: RunContext, source_id: int, source_name: str) -> None:
-    plan = Plan.of(run.payload)
-    name = plan.models[SOURCE_AGENT.name]
-    if not name:  # resumed without one
+    plan, reader = Plan.of(run.payload), Preferences.load()
+    if not (model := sorting_model(plan)):  # The run was resumed without one.
         return
-    judge = Judge(run, model_named(name), plan.window.zone, source_id, source_name)
+    judge = Judge(
+        run, model, agent_for(source_id), Prompt(reader, plan.window.zone, load_examples()), source_name
+    )
     with run.locked():
-        backlog.release_claims(run.job.pk)  # a worker that died holding this job left them
-        record = Record.of(run.run)
-        if record.given_up or is_out_of_time(run, plan):
-            return
-        candidates = backlog.next_batch(backlog.unclaimed(plan.window, source_id), record.failures_in_a_row)
-        batch = backlog.claim(judge.that_fit(candidates), run.job.pk)
-    if not batch:
-        return
-    queue_batches(run, plan)
-    judge.judge(batch)
-    reconcile(plan.replayed_at)
-    backlog.release_claims(run.job.pk)
-    queue_batches(run, plan)
+        backlog.release_claims(run.job.pk)  # A worker that died holding this job left them.
+        progress, batch = Progress.of(run.run), []
+        is_trusted = standing_of(model).may_judge
+        if is_trusted and not (progress.given_up or is_out_of_time(run, plan)):
+            batch = backlog.next_batch(backlog.unclaimed(plan.window, source_id), progress.failures_in_a_row)
+        whole = backlog.to_read_whole(batch)
+        batch = backlog.claim(judge.that_fit(batch, whole), run.job.pk)
+    if batch or not is_trusted:
+        queue_batches(run, plan)
+    if batch:
+        judge_and_store(judge, batch, whole)
+        review(run, model)
+        reconcile(plan.replayed_at)
+        backlog.release_claims(run.job.pk)
+        queue_batches(run, plan)
 
 
 def is_out_of_time(run: RunContext, plan: Plan) -> bool:
@@ -86,20 +125,19 @@ def conclude(run: RunContext, plan: Plan) -> Json:
     mark_outgoing()  # Sources sync side by side, and the last may have named another address.
     # A source that was skipped may have stored mail earlier.
     give_first_verdicts(plan.window, plan.source_ids, after_chunk=now_and_then(plan))
-    if renewed := sort_again(plan.window, kept_open()):
-        text = (
-            f"Sorted {counted(renewed, 'message')} again, as the classifier or your addresses have changed."
-        )
-        run.emit("verdicts.renewed", text, messages=renewed)
-    record = Record.of(run.run)
-    excuse_messages(run.run, record)
-    left = backlog.backlog(plan.window, plan.source_ids).count()
-    is_failing = record.given_up or (record.failures_in_a_row and not record.judged_any)
-    fault = record.last_failure if left and is_failing else None
+    renew_verdicts(run, plan)
+    if model := sorting_model(plan):
+        review(run, model)  # The reader may have corrected or answered mail since the last batch.
+    progress = Progress.of(run.run)
+    forget_blameless_attempts(run.run, progress)
+    is_set_aside = model and standing_of(model).is_set_aside
+    left = 0 if is_set_aside else backlog.backlog(plan.window, plan.source_ids).count()
+    is_failing = progress.given_up or (progress.failures_in_a_row and not progress.judged_any)
+    fault = progress.last_failure if left and is_failing else None
     if fault:
         text = f"Giving up on the model; {counted(left, 'first verdict')} will be tried again next run."
         run.emit("model.gave_up", text, reason=fault, left=left)
-    out_of_time = bool(left and record.judged_any and not fault and is_out_of_time(run, plan))
+    out_of_time = bool(left and progress.judged_any and not fault and is_out_of_time(run, plan))
     if out_of_time:
         run.emit(
             "model.out_of_time", f"The model's time is up, with {left} left for the next run.", left=left
@@ -107,10 +145,10 @@ def conclude(run: RunContext, plan: Plan) -> Json:
     for source in with_outcomes(plan.sources, run.run):
         if source["status"] in ("done", "partial"):
             judged = received_in(plan.window, [source["id"]]).exclude(verdict=None)
-            total, by_model = judged.count(), judged.filter(queued=None).count()
+            total, by_model = judged.count(), judged.filter(verdict__judgment__judge=Judges.MODEL).count()
             stored = f"{counted(total, 'verdict')} stored, {by_model} by the model"
             text = f"{source['name']}: {source['status']}, {stored}."
             run.emit(
                 f"source.{source['status']}", text, source=source["name"], verdicts=total, by_model=by_model
             )
-    return {"judged_any": record.judged_any, "fault": fault, "out_of_time": out_of_time}
+    return {"judged_any": progress.judged_any, "fault": fault, "out_of_time": out_of_time}

@@ -1,5 +1,6 @@
 from datetime import date, datetime
 
+from django.db import transaction
 from django.utils import timezone
 
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
@@ -12,7 +13,9 @@ from apps.pipeline.outcomes import listed
 from apps.pipeline.plan import Plan
 from apps.runs import lifecycle
 from apps.runs.models import ACTIVE, Json, Run
+from apps.triage.agent.backlog import queue_again
 from apps.triage.agent.definition import SOURCE_AGENT
+from apps.triage.trust.standing import standing_of
 
 
 def choose_models(requested: str | None) -> tuple[dict[str, str | None], str]:
@@ -30,6 +33,7 @@ def start_triage(
     now: datetime | None = None,
     since: date | None = None,
     model: str | None = None,
+    judge_again: bool = False,
 ) -> Run:
     preferences = Preferences.load()
     window = preferences.window(now or timezone.now(), since)
@@ -37,7 +41,23 @@ def start_triage(
         raise UsageProblem(f"--since {since} is after the run's clock; choose an earlier day.")
     models, model_id = choose_models(model)
     plan = Plan(window, bool(now), sources, models, None if inline else preferences.model_minutes, trigger)
-    return lifecycle.start(TRIAGE, plan.payload(), model=model_id, inline=inline)
+    if judge_again:
+        ensure_usable(models[SOURCE_AGENT.name])
+    with transaction.atomic():
+        run = lifecycle.start(TRIAGE, plan.payload(), model=model_id, inline=inline)
+        if judge_again:
+            queue_again(window, plan.source_ids)
+    return run
+
+
+def ensure_usable(name: str | None) -> None:
+    if not name:
+        raise UsageProblem("Only a model can judge your mail again; add one with `nexo-mail model add`.")
+    if standing_of(model_named(name)).is_set_aside:
+        raise UsageProblem(
+            f"The model {name} is set aside; `nexo-mail model try {name}` tries it again, "
+            f"and `nexo-mail model trust {name}` uses it anyway."
+        )
 
 
 def start_in_background(trigger: str, since: date | None = None) -> Run | None:

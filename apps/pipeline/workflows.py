@@ -18,20 +18,21 @@ from apps.pipeline.starting import start_in_background
 from apps.runs.context import RunContext, Suspended
 from apps.runs.models import Json, Run, Status
 from apps.runs.registry import Workflow, register
-from apps.triage.agent.definition import SOURCE_AGENT
+from apps.triage.trust.standing import standing_of
 
 
 def triage(run: RunContext) -> Json:
     plan = Plan.of(run.payload)
     run.checkpoint("probed", lambda: probe_sandbox(run))
-    run.checkpoint("prepared", lambda: judge.prepare(plan))
+    run.checkpoint("prepared", lambda: judge.prepare(run, plan))
     run.checkpoint("walked", lambda: sync.walk_sources(run, plan))
     run.join()
     judged = run.checkpoint("judged", lambda: judge.conclude(run, plan))
     facts = reconciled_facts(plan)
 
     narration, narration_fault, suspends = [], None, False
-    if not (narrator := plan.models[SYNTHESIS_AGENT.name]):
+    narrator = plan.models[SYNTHESIS_AGENT.name]
+    if not narrator or standing_of(model_named(narrator)).is_set_aside:
         Narration.objects.all().delete()
     elif not judged["fault"]:
         try:
@@ -45,8 +46,7 @@ def triage(run: RunContext) -> Json:
 
     faults = {"judging_fault": judged["fault"], "narration_fault": narration_fault}
     sources = list(map(as_outcome, with_outcomes(plan.sources, run.run)))
-    has_model = bool(plan.models[SOURCE_AGENT.name])
-    notices = model_notices(plan.window, plan.source_ids, has_model=has_model, **faults)
+    notices = model_notices(plan.window, plan.source_ids, judge.sorting_model(plan), **faults)
     briefing = build_briefing(facts, sources, narration, notices)
     briefing.newsletters = issues_of(briefing.messages, Preferences.load().interest_list)
     publish(run, briefing, Status.SUSPENDED if suspends else Status.DONE)

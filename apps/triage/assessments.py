@@ -20,7 +20,7 @@ from apps.schedule.parcels import Parcel
 from apps.text.links import Link
 from apps.triage import rules
 from apps.triage.mentions import MENTIONS, settle_mentions
-from apps.triage.models import Judgment, QueuedMessage, Traits, Verdict
+from apps.triage.models import Judgment, ModelStanding, QueuedMessage, Traits, Verdict
 
 
 @dataclass
@@ -48,11 +48,12 @@ def with_grounds(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
     return verdicts.select_related("message__traits", "judgment")
 
 
-def stored_assessments(message_ids: list[int]) -> list[Assessment]:
-    """Returns, in this order, the judgments that hold, each with its own payments and main meeting."""
-    verdicts = with_grounds(Verdict.objects.all()).in_bulk(message_ids)
-    found = {pk: Assessment(v.message, v.judgment, v.message.traits) for pk, v in verdicts.items()}
-    own = {"message__in": found, "judge": models.F("message__verdict__judgment__judge")}
+def builtin_assessments(message_ids: list[int]) -> list[Assessment]:
+    """Returns, in this order, the stored built-in judgments, each with its payments and main meeting."""
+    own = {"message__in": message_ids, "judge": Judge.BUILTIN}
+    judgments = Judgment.objects.filter(**own).select_related("message__traits")
+    found = {each.message_id: Assessment(each.message, each, each.message.traits) for each in judgments}
+    own["message__in"] = list(found)
     for payment in PaymentMention.objects.filter(**own).order_by("position"):
         found[payment.message_id].payments.append(payment.as_payment())
     for meeting in EventMention.objects.filter(**own, kind=Kind.MEETING, position=0):
@@ -93,7 +94,9 @@ def save(assessments: list[Assessment]) -> None:
     save_mentions(assessments)
 
     ids, wishes = [each.message.pk for each in assessments], rules.Wishes()
-    by_model = {each.message_id: each for each in Judgment.objects.filter(message__in=ids, judge=Judge.MODEL)}
+    set_aside = ModelStanding.objects.filter(state=ModelStanding.State.SET_ASIDE).values("litellm_id")
+    trusted = Judgment.objects.filter(message__in=ids, judge=Judge.MODEL).exclude(model__in=set_aside)
+    by_model = {each.message_id: each for each in trusted}
     verdicts = [
         Verdict(message=each.message, judgment=by_model.get(each.message.pk, each.judgment))
         for each in assessments

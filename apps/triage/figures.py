@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from apps.mail.models import Message
 from apps.schedule.finder import from_calendar
-from apps.text.amounts import NUMBER, find_amounts, parse_amount
-from apps.text.dates import find_days
+from apps.text.amounts import NUMBER, find_amounts, find_figures, parse_amount
+from apps.text.dates import COUNTS, Day, Kind, find_days, find_mentions
+from apps.text.folding import lowered
 from apps.text.times import find_times
 
 # With a scheme or without: a bare domain or an address is as easily followed.
@@ -19,24 +20,51 @@ LINK = re.compile(
 )
 
 
+QUOTED_REACH = 2000
+# "$2.5 million" and "2,500,000" are one figure.
+SCALED = re.compile(r"(\d[\d.,]*) ?(k|m|mm|mn|bn|thousand|million|billion)\b", re.I)
+SCALES = {"k": 3, "thousand": 3, "bn": 9, "billion": 9}
+
+
 def stands_in(prose: str, messages: Sequence[Message], zone: ZoneInfo, also: str = "") -> bool:
     """`also` holds figures that code computed, such as totals."""
-    links, words = LINK.findall(prose), LINK.sub("", prose)
+    links, words = LINK.findall(prose), unscaled(LINK.sub("", prose))
     claimed, sent = numbers(words), [message.day_sent(zone) for message in messages]
-    clauses = [clause for clause in re.split(r"[;\n]|, | and ", words) if find_days(clause, sent[0])]
-    if not links and not claimed and not clauses:
+    if not links and not claimed and not find_days(words, sent[0]):
         return True
     text = "\n".join([also, *(readings_of(message, zone) for message in messages)])
-    known = numbers(text) | {Decimal(digits) for digits in re.findall(r"\d{1,30}", text)}
+    counts = {Decimal(COUNTS[word]) for word in re.findall(r"\w+", lowered(text)) if word in COUNTS}
+    known = (
+        numbers(text) | numbers(unscaled(text)) | counts | set(map(Decimal, re.findall(r"\d{1,30}", text)))
+    )
     # A number that stands in the message as something else is not thereby a day or a price.
     days = {*sent, *map(date.fromisoformat, filter(is_day, re.findall(r"\d{4}-\d\d-\d\d", text)))}
     amounts = {amount.value for amount in find_amounts(words)}
     return (
         claimed <= known
         and all(link.lower() in text.lower() for link in links)
-        and all(any(days.intersection(find_days(clause, day)) for day in sent) for clause in clauses)
-        and (not amounts or amounts <= {amount.value for amount in find_amounts(text)})
+        and any(
+            all(is_among(day, days) for day in find_mentions(lowered(words), start)) for start in set(sent)
+        )
+        and (not amounts or amounts <= {figure.value for figure in find_figures(f"{text}\n{unscaled(text)}")})
     )
+
+
+def is_among(mention: Day, days: set[date]) -> bool:
+    """A weekday may be that of a date far ahead, and a span such as "next week" may only hold one."""
+    if mention.kind == Kind.WEEKDAY:
+        return mention.readings[0].weekday() in {day.weekday() for day in days}
+    if mention.kind == Kind.SPAN:
+        return any(timedelta() <= mention.readings[0] - day < timedelta(days=7) for day in days)
+    return bool(days.intersection(mention.readings))
+
+
+def unscaled(text: str) -> str:
+    def in_full(found: re.Match[str]) -> str:
+        value = parse_amount(found[1])
+        return f"{value.scaleb(SCALES.get(found[2].lower(), 6)):f}" if value else found[0]
+
+    return SCALED.sub(in_full, text)
 
 
 def is_day(iso: str) -> bool:
@@ -51,9 +79,20 @@ def numbers(text: str) -> set[Decimal]:
 
 def readings_of(message: Message, zone: ZoneInfo) -> str:
     """The message, and its dates and times in figures: "Friday at 3pm" may be retold as "the 8th, 15:00"."""
-    text = message.content
+    text = f"{message.content}\n{message.quoted[:QUOTED_REACH]}"
     days = [day.isoformat() for day in find_days(text, message.day_sent(zone))]
     times = [f"{time:%H:%M %I}" for time in find_times(text)]
     invitation = from_calendar(message, zone)
     calendar = invitation.model_dump_json(exclude={"uid"}) if invitation else ""
-    return "\n".join([message.sender, message.sender_email, text, *message.links, *days, *times, calendar])
+    return "\n".join(
+        [
+            message.sender,
+            message.sender_email,
+            text,
+            message.signature,
+            *message.links,
+            *days,
+            *times,
+            calendar,
+        ]
+    )

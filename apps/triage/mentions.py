@@ -10,7 +10,7 @@ from apps.money.finder import find_payment
 from apps.money.models import PaymentMention
 from apps.money.payment import Payment
 from apps.schedule.models import DeliveryMention, EventMention, Kind
-from apps.triage.models import SenderRule, Verdict
+from apps.triage.models import Judgment, SenderRule, Stance, Verdict
 from apps.triage.rules import Wishes
 
 MENTIONS = (PaymentMention, EventMention, DeliveryMention)
@@ -21,8 +21,9 @@ def settle_mentions(verdicts: list[Verdict], wishes: Wishes) -> set[int]:
     by_message = {verdict.pk: verdict for verdict in verdicts}
     ruled, changed = apply_money_rules(verdicts, wishes)
     for model in MENTIONS:
-        stored = model.objects.filter(message__in=by_message)
-        wrong = [m for m in stored if m.holds != holds(m, by_message[m.message_id], m.message_id in ruled)]
+        stored = list(model.objects.filter(message__in=by_message))
+        by_model = {mention.message_id for mention in stored if mention.judge == Judge.MODEL}
+        wrong = [m for m in stored if m.holds != holds(m, by_message[m.message_id], ruled, by_model)]
         for value in (True, False):
             if ids := [mention.pk for mention in wrong if mention.holds != value]:
                 model.objects.filter(pk__in=ids).update(holds=value)
@@ -30,14 +31,23 @@ def settle_mentions(verdicts: list[Verdict], wishes: Wishes) -> set[int]:
     return changed
 
 
-def holds(mention: Mention, verdict: Verdict, is_ruled: bool) -> bool:
+def holds(mention: Mention, verdict: Verdict, ruled: set[int], by_model: set[int]) -> bool:
+    """`ruled` and `by_model` hold the ids of the messages in which a rule, or a model, found such a fact."""
+    judgment, is_given = verdict.judgment, verdict.pk in by_model
     if verdict.suspicious:
         return False
     if isinstance(mention, PaymentMention):
-        return mention.judge in (Judge.READER, Judge.RULE if is_ruled else verdict.judgment.judge)
+        finder = Judge.RULE if verdict.pk in ruled else finder_of(judgment, judgment.on_payment, is_given)
+        return mention.judge in (Judge.READER, finder)
     # Only code finds journeys and parcels.
     is_meeting = isinstance(mention, EventMention) and mention.kind == Kind.MEETING
-    return not is_meeting or mention.judge == verdict.judgment.judge
+    return not is_meeting or mention.judge == finder_of(judgment, judgment.on_meeting, is_given)
+
+
+def finder_of(judgment: Judgment, stance: str, is_given: bool) -> str:
+    """Returns the judge whose mentions count. A model's silence erases nothing; only its "no" does."""
+    has_spoken = is_given or stance == Stance.DISPUTES
+    return Judge.MODEL if judgment.judge == Judge.MODEL and has_spoken else Judge.BUILTIN
 
 
 def apply_money_rules(verdicts: list[Verdict], wishes: Wishes) -> tuple[set[int], set[int]]:
@@ -48,7 +58,9 @@ def apply_money_rules(verdicts: list[Verdict], wishes: Wishes) -> tuple[set[int]
     has_rules = any(rule.currency or rule.financial for rule in wishes.rules)
     ruled, changed = set(), set()
     for verdict in verdicts:
-        found = [mention.as_payment() for mention in stored[verdict.pk, verdict.judgment.judge] if has_rules]
+        judgment = verdict.judgment
+        finder = finder_of(judgment, judgment.on_payment, bool(stored[verdict.pk, Judge.MODEL]))
+        found = [mention.as_payment() for mention in stored[verdict.pk, finder] if has_rules]
         payments = under_rules(found, verdict.message, wishes.rules_for(verdict.message)) if has_rules else []
         new = [PaymentMention.of(p, verdict.pk, Judge.RULE, at) for at, p in enumerate(payments)]
         old = stored[verdict.pk, Judge.RULE]

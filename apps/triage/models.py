@@ -84,6 +84,14 @@ class SourceSkill(models.Model):
         return str(self.source)
 
 
+class Stance(models.TextChoices):
+    """What a model said of a payment or a meeting that the built-in classifier found."""
+
+    AGREES = "agrees"
+    SILENT = "silent"
+    DISPUTES = "disputes"
+
+
 class Judgment(models.Model):
     """One judge's view of a message. The built-in one stays beside the model's."""
 
@@ -100,9 +108,15 @@ class Judgment(models.Model):
     topics = models.JSONField(default=list)
     summary = models.TextField()
     reason = models.TextField()
+    at = models.DateTimeField(null=True, help_text="When a model gave it.")
+    on_payment = models.CharField(max_length=8, choices=Stance, default="")
+    on_meeting = models.CharField(max_length=8, choices=Stance, default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["message", "judge"], name="one_judgment_a_judge")]
+        indexes = [
+            models.Index(fields=["model", "at"], condition=models.Q(judge="model"), name="judgments_by_model")
+        ]
 
     def __str__(self) -> str:
         return f"{self.bucket} ({self.judge})"
@@ -117,14 +131,23 @@ class Traits(models.Model):
         EXTENDED = "extended", "It gives a request a new deadline"
         RENEWED = "renewed", "It says that a request stands after all"
 
+    class Familiarity(models.TextChoices):
+        ANSWERED = "answered", "usually answered"
+        KNOWN = "known", "the reader writes to them"
+        COLLEAGUE = "colleague", "colleague"
+        UNANSWERED = "unanswered", "never answered"
+
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="traits")
     asks = models.BooleanField(default=False)
     surely_action = models.BooleanField(default=False)
     suspicion = models.TextField(default="")
     addresses_an_ai = models.BooleanField(default=False)
-    known_sender = models.BooleanField(default=False)
     relation = models.CharField(max_length=16, default="", help_text="A hash of the history that it saw.")
 
+    reach = models.CharField(max_length=8, default="", help_text="How the reader is addressed.")
+    familiarity = models.CharField(max_length=16, choices=Familiarity, default="")
+    ruled_out = models.JSONField(default=list, help_text="The buckets that it almost surely is not in.")
+    is_plain_mailing = models.BooleanField(default=False, help_text="No model need read it.")
     is_promotion = models.BooleanField(default=False, help_text="It is a mailing that only sells or appeals.")
 
     request = models.TextField(default="", help_text="The sentence that asks most clearly.")
@@ -149,7 +172,7 @@ class Verdict(models.Model):
     """The bucket that holds once the reader's corrections and rules are applied, and why."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="verdict")
-    judgment = models.OneToOneField(Judgment, models.CASCADE, help_text="The model's, if there is one.")
+    judgment = models.OneToOneField(Judgment, models.CASCADE, help_text="A trusted model's, if any.")
     bucket = models.CharField(max_length=8)
     reason = models.TextField()
     decided_by = models.CharField(max_length=16)
@@ -166,15 +189,47 @@ class Verdict(models.Model):
 
 
 class QueuedMessage(models.Model):
-    """A message that no model has judged yet."""
+    """A message that no trusted model has judged yet, or that is to be judged again."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="queued")
     claimed_by_job = models.BigIntegerField(null=True, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     attempted_model = models.CharField(max_length=200, blank=True)
+    is_wanted = models.BooleanField(default=False, help_text="It is sent even if it is a plain mailing.")
+    reads_whole = models.BooleanField(default=False, help_text="The model asked for more than its extract.")
 
     def __str__(self) -> str:
         return f"Message {self.pk} in the queue"
+
+
+class ModelStanding(models.Model):
+    """How far a model is trusted. It goes by litellm id, since a model chosen by a variable has no row."""
+
+    class State(models.TextChoices):
+        UNTRIED = "untried"
+        TRUSTED = "trusted"
+        SET_ASIDE = "set_aside"
+        OVERRULED = "overruled"  # The reader uses it whatever the checks say.
+
+    litellm_id = models.CharField(max_length=200, unique=True)
+    api_base = models.CharField(max_length=500, default="")
+    state = models.CharField(max_length=16, choices=State, default=State.UNTRIED)
+    reason = models.TextField(default="", help_text="Why it was set aside.")
+    omission = models.TextField(default="", help_text="What it habitually leaves out.")
+    trial = models.JSONField(default=dict)
+    checked_from = models.DateTimeField(default=timezone.now, help_text="Earlier judgments do not count.")
+    void_batches = models.JSONField(default=list, help_text="For each of its latest: whether it was void.")
+
+    def __str__(self) -> str:
+        return f"{self.litellm_id}: {self.state}"
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.state == self.State.SET_ASIDE
+
+    @property
+    def may_judge(self) -> bool:
+        return self.state in (self.State.TRUSTED, self.State.OVERRULED)
 
 
 class OwnWords(models.Model):

@@ -72,7 +72,7 @@ def decide(verdict: Verdict, wishes: Wishes) -> None:
     else:
         verdict.bucket, verdict.reason = judgment.bucket, judgment.reason
         verdict.decided_by = judgment.judge
-    buried = verdict.bucket == "noise" and (verdict.muted or verdict.decided_by == "model")
+    buried = verdict.bucket != "action" and (verdict.muted or verdict.decided_by == "model")
     verdict.unsure = buried and traits.surely_action and not (verdict.suspicious or correction)
 
 

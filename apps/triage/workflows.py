@@ -1,26 +1,30 @@
-"""Tries a judge out: on labelled mail, or with an edited skill. No stored verdict changes."""
+"""Tries a judge out: on labelled mail, with an edited skill, or in a model's trial."""
 
 import json
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from apps.core.models import Preferences
-from apps.harness.errors import UnusableAnswer
+from apps.harness.errors import ModelError
 from apps.harness.llm import load_litellm
+from apps.harness.models import LanguageModel
 from apps.harness.selection import model_named
+from apps.mail.models import Copy
+from apps.runs import lifecycle
 from apps.runs.context import RunContext
 from apps.runs.models import Json, Run
 from apps.runs.registry import workflow
 from apps.skills.models import Skill
-from apps.triage.agent.backlog import BATCH_SIZES
 from apps.triage.agent.definition import agent_for
 from apps.triage.agent.judge import Judge
-from apps.triage.assessments import Assessment, stored_assessments
+from apps.triage.agent.prompt import Prompt
+from apps.triage.assessments import Assessment, builtin_assessments, with_grounds
 from apps.triage.builtin.classifier import assess
 from apps.triage.evaluation.labelled import from_corrections, from_folder
 from apps.triage.evaluation.scoring import score
-from apps.triage.models import Verdict
+from apps.triage.examples import load_examples
+from apps.triage.models import Judgment, Verdict
+from apps.triage.trust.trial import hold_trial
 
 REPORT, TRIAL = "eval.json", "trial.json"
 TRIAL_MESSAGES = 10
@@ -37,9 +41,8 @@ def evaluate(run: RunContext) -> Json:
     firsts = [assess(m, mail.preferences, mail.zone, mail.history.relation(m)) for m, _ in mail.cases]
     by_model: dict[int, Assessment] = {}
     if name:
-        judge = Judge(run, model_named(name), mail.zone, None, "eval")
-        judge.preferences, judge.examples = mail.preferences, []
-        by_model = judge_all(judge, firsts)
+        judge = Judge(run, model_named(name), agent_for(None), Prompt(mail.preferences, mail.zone), "eval")
+        by_model = judge.judge_all(firsts)
     judged = [(by_model.get(at, firsts[at]), label) for at, (_, label) in enumerate(mail.cases)]
     usage = Run.objects.values("model_calls", "tokens").get(pk=run.run.pk)
     about = {
@@ -55,41 +58,49 @@ def evaluate(run: RunContext) -> Json:
 
 @workflow
 def try_skill(run: RunContext) -> Json:
-    judge = Judge(run, model_named(run.payload["model"]), Preferences.load().zone, None, "trial")
-    judge.agent, judge.categories = agent_for(None, [Skill(**run.payload["skill"])])
+    """Judges each inbox's mail with the skills that a triage would use, and the draft among them."""
+    model, reader, draft = (
+        model_named(run.payload["model"]),
+        Preferences.load(),
+        Skill(**run.payload["skill"]),
+    )
     recent = Verdict.objects.filter(muted=False, suspicious=False).order_by("-message__received_at")
-    stored = stored_assessments(list(recent.values_list("pk", flat=True)[:TRIAL_MESSAGES]))
-    tried = judge_all(judge, stored)
+    present = {verdict.pk: verdict for verdict in with_grounds(recent)[:TRIAL_MESSAGES]}
+    inboxes = dict(
+        Copy.objects.filter(message__in=present).order_by("-source").values_list("message", "source")
+    )
+    tried: dict[int, Judgment] = {}
+    for source_id in dict.fromkeys(inboxes.values()):
+        prompt = Prompt(reader, reader.zone, load_examples())
+        judge = Judge(run, model, agent_for(source_id, [draft]), prompt, "trial")
+        firsts = builtin_assessments([pk for pk in present if inboxes.get(pk) == source_id])
+        tried |= {view.message.pk: view.judgment for view in judge.judge_all(firsts).values()}
 
-    def outcome(assessment: Assessment) -> str:
-        return f"{assessment.judgment.bucket}, {assessment.judgment.category}"
+    def outcome(judgment: Judgment) -> str:
+        return f"{judgment.bucket}, {judgment.category}"
 
     rows = [
         {
-            "subject": before.message.subject,
-            "before": outcome(before),
-            "after": outcome(tried[at]) if at in tried else "",
-            "summary": tried.get(at, before).judgment.summary,
+            "subject": verdict.message.subject,
+            "before": outcome(verdict.judgment),
+            "after": outcome(tried[pk]) if pk in tried else "",
+            "summary": tried.get(pk, verdict.judgment).summary,
         }
-        for at, before in enumerate(stored)
+        for pk, verdict in present.items()
     ]
     run.save_artifact(TRIAL, json.dumps(rows, indent=1, ensure_ascii=False).encode())
     return {"messages": len(rows)}
 
 
-def judge_all(judge: Judge, firsts: list[Assessment]) -> dict[int, Assessment]:
-    """Returns the model's views by position, after the batches and retries of a triage."""
-    judged: dict[int, Assessment] = {}
-    alone = {at for at, first in enumerate(firsts) if first.traits.addresses_an_ai}
-    for size in BATCH_SIZES:
-        waiting = sorted((at for at in range(len(firsts)) if at not in judged), key=alone.__contains__)
-        while waiting:
-            positions = [at for at in waiting[:size] if at not in alone] or waiting[:1]
-            batch = judge.that_fit([firsts[at] for at in positions])
-            del waiting[: len(batch)]
-            with suppress(UnusableAnswer):
-                for place, claim in judge.ask(batch).items():
-                    judged[positions[place]], _ = judge.grounded(batch[place], claim)
-            text = f"The model has judged {len(judged)} of {len(firsts)}."
-            judge.run.emit("eval.progress", text, judged=len(judged))
-    return judged
+@workflow
+def try_model(run: RunContext) -> Json:
+    try:
+        hold_trial(run, model_named(run.payload["model"]))
+    except ModelError as error:
+        run.emit("trial.waits", f"The trial could not be held. {error}", reason=str(error))
+        return {"fault": str(error)}
+    return {"fault": None}
+
+
+def start_trial(model: LanguageModel, *, inline: bool = False) -> Run:
+    return lifecycle.start(try_model.__name__, {"model": model.alias}, model=model.litellm_id, inline=inline)

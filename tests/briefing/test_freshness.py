@@ -52,7 +52,7 @@ def test_no_model_gives_an_all_clear_beside_one_that_is_off(inbox, tmp_path, cli
     for folder in (inbox, other):
         folder.add(at=lately())
         cli("source", "add", folder.path)
-    assert digest()["headline"] == "Here is your morning."
+    assert digest()["headline"] == "Nothing needs you right now."
     Source.objects.filter(name="other").update(enabled=False)
     for found in (json.loads(as_digest(live_briefing())), digest()):
         assert found["headline"] == "This briefing is incomplete: other is switched off."

@@ -9,7 +9,7 @@ from apps.harness.models import AgentModel, LanguageModel
 from apps.runs.models import Event, Run
 from apps.triage.models import Judgment, QueuedMessage, Verdict
 from apps.triage.verdicts import decide_again
-from tests.support.mail import BULK, by_subject
+from tests.support.mail import BULK, by_subject, days_ago
 from tests.support.scripted_model import Call, Failure, answer, brief_narration, verdict
 
 KINDS = {
@@ -90,18 +90,40 @@ def test_text_that_the_mail_does_not_bear_out_is_dropped_and_its_mail_still_show
             "radar": [card("See https://invented.example", ids["Weekly"])],
         }
     )
-    assert (digest["stories"], digest["radar"]) == ([], [])
+    assert (digest["stories"], [card["title"] for card in digest["radar"]]) == ([], ["Weekly"])
     assert [c["title"] for c in digest["fyi"] + digest["people"]] == ["Move", "Ana Ruiz"]
     assert Event.objects.get(type="claim.dropped").data["passages"] == 5
 
 
 @pytest.mark.parametrize(
     ("text", "cited"),
-    [("Six actions await.", "Lease"), ("Roses!", "Garden"), ("Nothing needs you today.", "Lease")],
+    [
+        ("Six actions await.", "Lease"),
+        ("Roses!", "Garden"),
+        ("Nothing needs you today.", "Lease"),
+        ("Heute ist ein ruhiger Tag.", "Lease"),
+        ("No action is needed on the lease.", "Lease"),
+    ],
 )
 def test_a_headline_may_not_count_or_look_past_an_action(narrated, text, cited):
     digest = narrated(lambda ids: {"headline": {"text": text, "cites": [ids[cited]]}})
     assert digest["headline"] == "1 thing needs you, starting with “Lease”."
+
+
+def test_a_model_cannot_raise_an_alarm_where_nothing_needs_the_reader(triage, inbox, model):
+    inbox.add("Move", "The office moves soon.")
+    assert triage()["headline"] == "Nothing needs you right now."
+    (answer_tool,) = (tool["function"] for tool in model.requests[-1].body["tools"][-1:])
+    assert list(answer_tool["parameters"]["properties"]) == ["stories"]
+
+
+def test_only_open_and_current_mail_is_narrated(triage, cli, inbox, model):
+    inbox.add("Stale", "The office moved.", at=days_ago(20))
+    inbox.add("Fresh", "The canteen has opened.")
+    inbox.add("Seen to", "The lift works again.")
+    cli("mark", by_subject(triage())["Seen to"]["id"], "done")
+    triage()
+    assert [message["subject"] for message in model.requests[-1].mail] == ["Fresh"]
 
 
 def test_a_total_from_the_tool_may_be_quoted(narrated, model):
@@ -133,7 +155,7 @@ def test_a_failed_narration_suspends_the_run_and_resume_judges_nothing_again(tri
     resumed = cli("resume", "--format", "json")
     assert (resumed.status, resumed.json["headline"], resumed.json["notices"]) == (
         0,
-        "Here is your morning.",
+        "Nothing needs you right now.",
         [],
     )
     assert resumed.json["generated_at"] == so_far["generated_at"]

@@ -272,7 +272,7 @@ def test_sign_in_triage_watch_the_events_and_read_the_briefing(page, installatio
     assert len(requested) == asked
 
     page.get_by_role("link", name="Read the briefing").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("1 thing needs you: Here is your morning.")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("1 thing needs you: See to")
     expect(page.locator("#action h3")).to_have_text(subject)
     expect(page.locator("#action")).to_contain_text("Sign the lease.")
     page.get_by_role("link", name="Runs").click()

@@ -115,7 +115,7 @@ def test_markup_in_mail_stays_text(reader, run, inbox, model):
         markup, f"{markup} You were charged $5.00", sender=f'"{markup}" <a@firm.example>', at=recently()
     )
     run()
-    for path in ("/", reverse("transcript", args=[Transcript.objects.first().pk])):
+    for path in ("/", reverse("transcript", args=[Transcript.objects.filter(agent="source").first().pk])):
         response = reader.get(path)
         assert markup in html(response).css_first("main").text()
         assert not html(response).css("main script")

@@ -41,13 +41,17 @@ def ollama(tmp_path_factory):
     shutil.rmtree(home)
 
 
-def test_a_run_stores_verdicts_decided_by_the_model(ollama, cli, inbox):
+def test_it_is_set_aside_by_its_trial_and_judges_once_the_reader_overrules_that(ollama, cli, inbox):
+    added = cli("model", "add", "smol", "ollama_chat/smol", "--api-base", ollama)
+    assert (added.status, "It is set aside" in added.out) == (0, True), added.out + added.err
     inbox.add("Keys", "Could you leave the keys with the porter?")
-    inbox.add("Garden", "The roses have come out at last.")
-    cli("model", "add", "smol", "ollama_chat/smol", "--api-base", ollama)
-    outcome = cli("triage", inbox.path, "--now", "2026-03-12T09:00", "--format", "json")
-    assert outcome.status in (0, 3), outcome.err  # so small a model may fail at narration
-    assert "model" in {message["decided_by"] for message in outcome.json["messages"]}
+    arguments = ("triage", inbox.path, "--now", "2026-03-12T09:00", "--format", "json")
+    assert cli(*arguments).json["run"]["model_calls"] == 0
+
+    cli("model", "trust", "smol")
+    outcome = cli(*arguments)
+    assert outcome.status in (0, 3), outcome.err  # So small a model may fail at narration.
+    assert [message["decided_by"] for message in outcome.json["messages"]] == ["model"]
     assert Judgment.objects.filter(model="ollama_chat/smol").exclude(version="").exists()
     assert outcome.json["run"]["tokens"] > 0
 

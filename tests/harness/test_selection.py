@@ -4,8 +4,8 @@ from apps.harness.selection import chosen_name, model_named
 
 def test_there_is_no_default_model_until_the_first_is_added(cli):
     assert chosen_name() is None
-    cli("model", "add", "local", "ollama_chat/small", "--api-base", "http://127.0.0.1:11434")
-    cli("model", "add", "big", "openai/large")
+    cli("model", "add", "local", "ollama_chat/small", "--api-base", "http://127.0.0.1:11434", "--try-later")
+    cli("model", "add", "big", "openai/large", "--try-later")
     assert chosen_name() == "local"
     assert [line.split() for line in cli("model", "list").out.splitlines()] == [
         ["local", "ollama_chat/small", "http://127.0.0.1:11434", "default"],

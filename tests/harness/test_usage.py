@@ -1,5 +1,6 @@
 """Cost, the daily caps and Retry-After, through whole runs."""
 
+import json
 from datetime import date
 
 import pytest
@@ -10,13 +11,11 @@ from apps.harness.models import Usage
 from apps.runs.models import Run
 from tests.support.scripted_model import Failure
 
-A_CALL = 900 * 2.5e-6 + 100 * 10e-6  # the scripted usage at the list price of gpt-4o
-
 
 @pytest.fixture
 def two_batches(database, inbox):
     Preferences.objects.update_or_create(pk=1, defaults={"slots": 1})
-    for number in range(18):
+    for number in range(26):
         inbox.add(f"Note {number}")
 
 
@@ -35,23 +34,28 @@ def test_a_run_shows_its_cost_if_the_price_is_known(triage, inbox, model, monkey
     monkeypatch.setenv("NEXO_MAIL_MODEL", "openai/gpt-4o")
     inbox.add("Second")
     run = triage()["run"]
-    assert float(run["cost"]) == pytest.approx(run["model_calls"] * A_CALL, abs=1e-4)
+    asked = [
+        request.body for request in (*model.trials, *model.requests) if request.body["model"] == "gpt-4o"
+    ]
+    listed = sum(len(json.dumps(body)) // 4 * 2.5e-6 + 100 * 10e-6 for body in asked)  # gpt-4o's prices
+    assert float(run["cost"]) == pytest.approx(listed, abs=1e-4)
     assert run["cost"] in cli("runs").out
     for page in ("/runs/", f"/runs/{run['id']}/"):
         assert f"${run['cost']}" in reader.get(page).text
 
 
-def test_past_the_cap_first_verdicts_stand_until_tomorrow(two_batches, triage, model, hosted):
+def test_past_the_cap_first_verdicts_stand_until_tomorrow(two_batches, triage, cli, model, hosted):
+    cli("model", "trust", "openai/gpt-4o")
     Preferences.objects.update(daily_tokens=1000)
     digest = triage()
-    assert (len(model.requests), by_model(digest), digest["run"]["status"]) == (1, 16, "done")
+    assert (len(model.requests), by_model(digest), digest["run"]["status"]) == (1, 24, "done")
     assert "cap of 1,000 tokens" in digest["notices"][0]
     Run.objects.all().delete()
-    assert (by_model(triage()), len(model.requests)) == (16, 1)
+    assert (by_model(triage()), len(model.requests)) == (24, 1)
 
     Usage.objects.update(day=date(2020, 1, 1))
     digest = triage()
-    assert (by_model(digest), digest["run"]["status"]) == (18, "done")  # and the narration is capped
+    assert (by_model(digest), digest["run"]["status"]) == (26, "done")  # and the narration is capped
     assert "plain extracts" in digest["notices"][0]
 
 

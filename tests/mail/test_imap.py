@@ -49,7 +49,7 @@ def test_a_run_only_reads_and_a_second_fetches_no_body_and_calls_no_model(doveco
     sessions = account.take_sessions()
     assert (len(sessions), "BODY" in str(sessions), model.requests) == (1, False, [])
     assert second["run"]["model_calls"] == 0
-    assert (second["messages"], second["headline"]) == (first["messages"], "Here is your morning.")
+    assert (second["messages"], second["headline"]) == (first["messages"], "Nothing needs you right now.")
 
     account.deliver(recent("Late"))
     assert "Late" in by_subject(digest())

@@ -99,6 +99,7 @@ def test_serve_connects_only_to_the_configured_servers_and_keeps_its_files_priva
     home = tmp_path / "home"
     demo = Installation(home / "demo", template_home)
     demo.variables["PASSWORD"] = PASSWORD
+    demo.run("model", "trust", "openai/scripted")  # It calls everything FYI, and must still narrate.
     with socket.create_server(("127.0.0.1", 0)) as tracker:
         account = dovecot.account(*mail_that_points_at(f"http://127.0.0.1:{tracker.getsockname()[1]}"))
         demo.run(

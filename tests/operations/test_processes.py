@@ -174,7 +174,7 @@ def test_a_second_command_waits_for_the_first(installation, model, stalls, tmp_p
     assert second.stderr.readline() == "Waiting for the active triage to end.\n"
     stalls.set()
     assert (first.wait(60), second.wait(60)) == (0, 0)
-    assert [run["model_calls"] for run in installation.json("runs")] == [0, 3]
+    assert [run["model_calls"] for run in installation.json("runs")] == [0, 4]
 
 
 def test_check_says_what_is_not_ready(installation, tmp_path):

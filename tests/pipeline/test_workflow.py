@@ -89,7 +89,7 @@ def test_three_sources_overlap_and_never_exceed_the_bound(triage, cli, model, tm
 
 
 def test_one_large_inbox_uses_every_slot(triage, inbox, model):
-    inbox.fill(48)
+    inbox.fill(72)
     all_three = threading.Barrier(3, timeout=30)
     model.judge = lambda request: (all_three.wait(), all_fyi(request))[1]
     assert {message["decided_by"] for message in triage()["messages"]} == {"model"}
@@ -109,7 +109,7 @@ def test_events_count_what_the_database_holds_and_quote_no_mail(triage, inbox, m
 
 def test_a_background_run_publishes_when_its_time_is_up_and_another_goes_on(database, inbox, model):
     Preferences.objects.update_or_create(pk=1, defaults={"slots": 1, "addresses": ME})
-    inbox.fill(20, at=timezone.now() - timedelta(hours=1))
+    inbox.fill(28, at=timezone.now() - timedelta(hours=1))
     file_source(str(inbox.path)).save()
 
     def slow(request):
@@ -122,7 +122,7 @@ def test_a_background_run_publishes_when_its_time_is_up_and_another_goes_on(data
     assert digest["notices"] == ["The model has 4 messages left to judge; built-in verdicts stand in."]
     second = inline.drive(wait_for(starting.active_triage))
     assert (second.payload["trigger"], second.result["continues"]) == ("backlog", False)
-    assert [len(batch.mail) for batch in model.batches] == [16, 4]
+    assert [len(batch.mail) for batch in model.batches] == [24, 4]
 
 
 def test_a_run_whose_model_only_timed_out_starts_no_other(database, inbox, model):

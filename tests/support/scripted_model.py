@@ -2,9 +2,13 @@
 
 import json
 import threading
+import tomllib
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+SAMPLES = Path(__file__).parents[2] / "apps/triage/trust/sample_mail.toml"
 
 
 @dataclass
@@ -24,6 +28,10 @@ class Request:
     @property
     def is_narration(self):
         return "inbox-synthesis" in self.body["messages"][0]["content"]
+
+    @property
+    def is_trial(self):
+        return "Noor Haddad" in self.prompt.partition("\n")[0]
 
     @property
     def tools(self):
@@ -67,19 +75,26 @@ def all_fyi(request):
     return answer(request, {"verdicts": [verdict(message) for message in request.mail]})
 
 
+def passes_trial(request):
+    right = {
+        sample["subject"]: sample["buckets"][0] for sample in tomllib.loads(SAMPLES.read_text())["message"]
+    }
+    return answer(request, {"verdicts": [verdict(m, bucket=right[m["subject"]]) for m in request.mail]})
+
+
 def brief_narration(request):
-    headline = {"text": "Here is your morning.", "cites": [request.mail[0]["id"]]}
+    headline = {"text": f"See to {request.mail[0]['subject']}.", "cites": [request.mail[0]["id"]]}
     return answer(request, {"headline": headline, "stories": [], "people": [], "radar": []})
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """`judge` and `narrate` take a Request and return text, a Call, a list of Calls or a Failure."""
+    """`judge`, `narrate` and `sit_trial` take a Request and return text, a Call, Calls or a Failure."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.judge, self.narrate = all_fyi, brief_narration
-        self.requests = []
+        self.judge, self.narrate, self.sit_trial = all_fyi, brief_narration, passes_trial
+        self.requests, self.trials = [], []
         self.lock = threading.Lock()
         self.in_flight = self.most_in_flight = 0
 
@@ -101,6 +116,9 @@ class ScriptedModel(ThreadingHTTPServer):
         )
 
     def reply_to(self, request):
+        if request.is_trial:
+            self.trials.append(request)
+            return self.sit_trial(request)
         with self.lock:
             self.requests.append(request)
             self.in_flight += 1

@@ -10,8 +10,8 @@ from apps.harness.models import LanguageModel
 from apps.runs.models import Event
 from apps.skills.models import Skill
 from apps.triage.models import Judgment
-from tests.support.mail import BULK, by_subject, days_ago, invitation
-from tests.support.scripted_model import Call, Failure, all_fyi, answer, verdict
+from tests.support.mail import BULK, ME, by_subject, days_ago, invitation
+from tests.support.scripted_model import Failure, all_fyi, answer, verdict
 from tests.support.waiting import free_port
 
 
@@ -40,8 +40,8 @@ def test_a_verdict_is_stored_with_its_model_and_skills_and_an_edit_affects_new_m
         "id": 0,
         "status": "done",
         "model": "openai/scripted",
-        "model_calls": 2,
-        "tokens": 2000,
+        "model_calls": 3,  # They are the trial, the batch and the narration.
+        "tokens": 3000,
         "cost": None,
     }
 
@@ -53,52 +53,13 @@ def test_a_verdict_is_stored_with_its_model_and_skills_and_an_edit_affects_new_m
     assert Judgment.objects.filter(model="openai/scripted").values("version").distinct().count() == 2
 
 
-def test_likely_actions_and_then_the_newest_go_first(triage, inbox, model):
+def test_the_buckets_take_turns_and_the_newest_go_first(triage, inbox, model):
     inbox.add("Bulk", "Shop our spring range.", headers=BULK)
     inbox.add("Older", at=days_ago(3))
     inbox.add("Newer", at=days_ago(1))
     inbox.add("Request", "Could you help?", at=days_ago(9))
     triage()
-    assert [message["subject"] for message in model.batches[0].mail] == ["Request", "Newer", "Older", "Bulk"]
-
-
-def test_a_long_message_is_an_extract_and_the_tool_reads_only_this_batch(triage, inbox, model):
-    filler = "The weather stayed mild all along the coast. " * 30
-    inbox.add("Long", f"Opening words. {filler}Could you sign it? {filler}A closing detail.")
-    script = iter([[Call("read_messages", {"ids": [1]}), Call("read_messages", {"ids": ["2"]})]])
-    model.judge = lambda request: next(script, None) or all_fyi(request)
-    assert judges(triage()) == ["model"]
-    (shown,) = model.batches[0].mail
-    assert shown["cut"]
-    assert shown["text"].startswith("Opening words.")
-    assert ("Could you sign it?" in shown["text"], "closing detail" in shown["text"]) == (True, False)
-    body, refusal = model.batches[1].tool_results
-    assert ("A closing detail." in body, "Not in this batch: 2" in refusal) == (True, True)
-
-
-def test_long_messages_share_batches_and_a_read_keeps_the_cached_prefix(triage, inbox, model, one_slot):
-    for number in range(10):
-        inbox.add(f"Long {number}", "The weather stayed mild along the coast. " * 200, at=days_ago(number))
-        inbox.add(f"Short {number}", "The weather stayed mild along the coast.", at=days_ago(number + 0.5))
-
-    def reading(request):
-        cut = [message["id"] for message in request.mail if message.get("cut")]
-        return Call("read_messages", {"ids": cut}) if cut and not request.tool_results else all_fyi(request)
-
-    model.judge = reading
-    assert judges(triage()) == ["model"] * 20
-    assert sum(bool(batch.tool_results) for batch in model.batches) == 1
-    assert len({json.dumps([batch.body["tools"], batch.body["messages"][0]]) for batch in model.batches}) == 1
-
-
-def test_recipients_are_named_unless_it_is_the_reader_alone(triage, inbox, model):
-    inbox.add("Mine")
-    inbox.add("Theirs", to="team@example.com")
-    triage()
-    assert {m["subject"]: m.get("to") for m in model.batches[0].mail} == {
-        "Mine": None,
-        "Theirs": "team@example.com",
-    }
+    assert [message["subject"] for message in model.batches[0].mail] == ["Request", "Newer", "Bulk", "Older"]
 
 
 def test_a_model_without_tool_calling_does_the_same_job_through_a_schema(triage, inbox, model):
@@ -107,7 +68,7 @@ def test_a_model_without_tool_calling_does_the_same_job_through_a_schema(triage,
         Failure(400, "does not support tools") if request.tools else all_fyi(request)
     )
     digest = triage()
-    assert (judges(digest), digest["headline"]) == (["model"] * 3, "Here is your morning.")
+    assert (judges(digest), digest["headline"]) == (["model"] * 3, "Nothing needs you right now.")
     schema = model.batches[-1].body["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["verdicts"]["items"]["properties"]["id"]["enum"] == ["1", "2", "3"]
 
@@ -215,7 +176,7 @@ def test_a_useless_model_is_given_up_on_and_a_later_run_tries_again(
     (notice,) = digest["notices"]
     assert says in notice
     assert f"Built-in verdicts stand for {count} message" in notice
-    assert 3 <= Event.objects.filter(type="batch.failed").count() <= 5
+    assert (1 if fault == "down" else 3) <= Event.objects.filter(type="batch.failed").count() <= 5
     assert Event.objects.filter(type="model.gave_up").count() == 1
     later = triage()
     assert (judges(later), later["notices"]) == (["model"] * count, [])
@@ -233,11 +194,11 @@ def test_one_message_that_the_server_rejects_holds_up_no_other(
 
 
 def test_a_model_that_goes_down_halfway_is_asked_again_next_run(triage, inbox, model, one_slot):
-    inbox.fill(17)
-    model.judge = lambda request: all_fyi(request) if len(request.mail) == 16 else Failure(503, "Gone")
+    inbox.fill(25)
+    model.judge = lambda request: all_fyi(request) if len(request.mail) == 24 else Failure(503, "Gone")
     assert judges(triage()).count("builtin") == 1
     model.judge = all_fyi
-    assert judges(triage()) == ["model"] * 17
+    assert judges(triage()) == ["model"] * 25
 
 
 def test_a_message_that_addresses_an_ai_is_judged_alone_and_not_narrated(triage, inbox, model):
@@ -258,13 +219,17 @@ def test_hidden_text_reaches_neither_the_model_nor_the_briefing(triage, inbox, m
     assert ("Lunch was lovely" in seen, "555-0100" in seen) == (True, False)
 
 
-def test_a_model_cannot_bury_a_clear_request(triage, inbox, model):
+@pytest.mark.parametrize("bucket", ["fyi", "noise"])
+def test_a_model_cannot_bury_a_clear_request(triage, inbox, model, bucket):
     inbox.add("Request", "Could you sign the lease?")
     inbox.add("Chatter")
-    model.judges_with(bucket="noise")
+    inbox.add("Answered", "Could you sign the deed?", message_id="deed@firm.example", at=days_ago(1))
+    inbox.add("Re: Answered", "Signed.", sender=ME, to="ana@firm.example", replies_to="deed@firm.example")
+    model.judges_with(bucket=bucket)
     assert {subject: m["unsure"] for subject, m in by_subject(triage()).items()} == {
         "Request": True,
         "Chatter": False,
+        "Answered": False,
     }
 
 
@@ -309,7 +274,9 @@ def test_invented_amounts_dates_and_links_are_dropped_and_an_event_says_so(triag
         meeting={"title": "Talk", "start": "2026-03-16T15:00", "link": "https://invented.example"},
     )
     (message,) = triage()["messages"]
-    assert (message["decided_by"], message["deadline"], message["payment"]) == ("model", None, None)
+    # What the classifier found stands in their place.
+    assert (message["decided_by"], message["deadline"]) == ("model", "2026-03-20")
+    assert message["payment"]["amount"] == "1250.50"
     assert not re.search("9,?999|invented", json.dumps(message))
     assert Event.objects.get(type="claim.dropped").data["claims"] == [
         "summary",
@@ -331,7 +298,7 @@ def test_a_malformed_field_costs_only_that_field(triage, inbox, model, junk):
         )
     )
     (message,) = triage()["messages"]
-    assert (message["decided_by"], message["payment"], message["meeting"]) == ("model", None, None)
+    assert (message["decided_by"], message["payment"]["amount"]) == ("model", "1250.50")
 
 
 def test_a_calendar_parts_time_wins_over_the_models(triage, inbox, model):

@@ -27,7 +27,7 @@ def restored(installation, inbox):
     return installation
 
 
-def test_a_models_verdicts_and_narration_carry_over_with_no_new_call(restored, model):
+def test_a_models_verdicts_carry_over_with_no_new_call(restored, model):
     before = json.loads(
         restored.python("print(Artifact.objects.get(run=2, name='digest.json').content.decode())")
     )
@@ -40,7 +40,6 @@ def test_a_models_verdicts_and_narration_carry_over_with_no_new_call(restored, m
     assert [[m[name] for name in same] for m in digest["messages"]] == [
         [m[name] for name in same] for m in before["messages"]
     ]
-    assert [card["title"] for card in digest["stories"]] == ["The bridge"]
     assert by_subject(digest)["Snoozed"]["closed"] == "snoozed"
     assert payments(before) == [("150.00", "MXN", "paid"), *[("80.00", "USD", "paid")] * 2]
     assert payments(digest) == [("150.00", "MXN", "paid"), ("80.00", "USD", "paid")]
@@ -50,5 +49,6 @@ def test_a_models_verdicts_and_narration_carry_over_with_no_new_call(restored, m
 def test_the_pages_show_a_past_run_and_the_open_items_before_any_triage(restored):
     past, live = restored.python(PAGES).split("</html>")[:2]
     assert "The bridge" in past
+    assert "The bridge" in restored.python("print(*Narration.objects.values_list('title', flat=True))")
     assert "2 things need you" in live
     assert "has not been read yet" not in live

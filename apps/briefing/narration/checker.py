@@ -9,6 +9,9 @@ from apps.briefing.types import ListedMessage
 from apps.core.text import one_line
 from apps.mail.models import Message
 from apps.runs.models import Json
+from apps.text.folding import lowered
+from apps.text.requests import NOTHING_TO_DO
+from apps.text.topics import topic_words
 from apps.triage.figures import stands_in
 
 COUNTS_THINGS = re.compile(
@@ -28,17 +31,18 @@ class Checker:
             for value in block.values()
             if isinstance(value, str)
         )
-        self.any_action = bool(facts.actions.current)
         self.dropped = 0
 
     def headline(self, claim: Any) -> Json | None:
-        """While something needs the reader, the headline must be about that. Counting is left to code."""
+        """It must be about something that needs the reader. Counting is left to code."""
         passage = self.passage(claim)
         if not passage:
             return None
-        cites_action = any(self.shown[str(pk)].is_open("action") for pk in passage["cites"])
-        looks_past = not cites_action or ALL_CLEAR.search(passage["text"])
-        if COUNTS_THINGS.search(passage["text"]) or (self.any_action and looks_past):
+        text, cited = passage["text"], (self.shown[str(pk)] for pk in passage["cites"])
+        actions = " ".join(f"{m.sender} {m.subject} {m.summary}" for m in cited if m.is_open("action"))
+        is_about_one = set(topic_words(text)).intersection(topic_words(actions))
+        is_all_clear = ALL_CLEAR.search(text) or NOTHING_TO_DO.search(lowered(text))
+        if COUNTS_THINGS.search(text) or is_all_clear or not is_about_one:
             self.dropped += 1
             return None
         return passage

@@ -10,7 +10,7 @@ from typing import Any
 from apps.briefing.facts import Facts
 from apps.briefing.models import Narration
 from apps.briefing.narration.checker import Checker
-from apps.briefing.narration.definition import SECTIONS, SYNTHESIS_AGENT
+from apps.briefing.narration.definition import SECTIONS, SYNTHESIS_AGENT, answer_schema
 from apps.briefing.narration.parts import parts_of
 from apps.briefing.narration.prompt import Request, packed
 from apps.briefing.tools import sum_payments_tool, today_tool
@@ -60,9 +60,8 @@ def write(run: RunContext, model: LanguageModel, facts: Facts, request: Request)
     """The cards of each part, by its fingerprint."""
     sums: list[Json] = []
     tools = (today_tool(facts.window), sum_payments_tool(facts.ledger, facts.window, sums))
-    answer = run_agent(
-        run, SYNTHESIS_AGENT, model, Assignment(request.prompt, read_answer, REPLY_TOKENS, tools)
-    )
+    agent = SYNTHESIS_AGENT.derive(SYNTHESIS_AGENT.name, answer_schema=answer_schema(request.lines))
+    answer = run_agent(run, agent, model, Assignment(request.prompt, read_answer, REPLY_TOKENS, tools))
     checker = Checker(facts, request.shown, sums)
     written: dict[str, list[Json]] = {part.fingerprint: [] for part in request.parts}
     for section in dict.fromkeys(part.section for part in request.parts):

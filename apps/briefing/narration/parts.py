@@ -2,9 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 
-from apps.briefing.cards import grouped, is_news, is_open_fyi, is_personal, sender
+from apps.briefing.cards import grouped, is_news, is_personal, sender
 from apps.briefing.facts import Facts
 from apps.briefing.newsletters import is_newsletter
 from apps.briefing.types import ListedMessage
@@ -12,7 +13,8 @@ from apps.briefing.types import ListedMessage
 HEADLINE_MESSAGES = 8
 STORY_MESSAGES = 20
 MESSAGES_A_PERSON = 3
-RADAR_ISSUES = 16
+RADAR_ISSUES = 8
+RECENT = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -33,20 +35,24 @@ def usable(facts: Facts) -> list[ListedMessage]:
 
 
 def headline_part(facts: Facts) -> Part:
-    """It rests on the first action cards, or else on the most important news."""
-    messages = usable(facts)
+    """It rests on the first action cards. Where nothing needs the reader, code alone says so."""
     leads, today = {item.lead_id for item in facts.actions.current[:HEADLINE_MESSAGES]}, facts.window.today
-    leading = (
-        [message for message in messages if message.id in leads and message.is_open("action")]
-        or list(filter(is_open_fyi, messages))
-        or list(filter(is_newsletter, messages))
-    )
+    leading = [message for message in usable(facts) if message.id in leads and message.is_open("action")]
     leading.sort(key=lambda message: ((message.deadline or today) >= today, -message.importance))
     return Part("headline", leading[:HEADLINE_MESSAGES], today.isoformat())
 
 
+def is_current(message: ListedMessage, facts: Facts) -> bool:
+    today, meeting = facts.window.today, message.meeting
+    is_past = (message.deadline or today) < today or bool(meeting and str(meeting.start)[:10] < str(today))
+    return (
+        not (message.closed or message.muted or is_past)
+        and message.received_at >= facts.window.until - RECENT
+    )
+
+
 def parts_of(facts: Facts, interests: list[str]) -> list[Part]:
-    messages = usable(facts)
+    messages = [message for message in usable(facts) if is_current(message, facts)]
     news = list(filter(is_news, messages))[:STORY_MESSAGES]
     issues = sorted(filter(is_newsletter, messages), key=lambda message: not on_interests(message, interests))
     people = grouped(filter(is_personal, messages), sender).values()

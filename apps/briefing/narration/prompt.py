@@ -13,7 +13,7 @@ from apps.harness.llm import estimate_tokens
 from apps.mail.models import Message
 from apps.newsletters.queries import headlines_of
 from apps.text.sentences import sentences
-from apps.triage.agent.prompt import without_long_links
+from apps.triage.agent.extracts import without_long_links
 from apps.triage.builtin.classifier import mentions
 
 EXTRACT_LENGTH = 420
@@ -60,15 +60,19 @@ def describe(message: ListedMessage, section: str, window: Window, interests: li
         "needs_you": message.is_open("action"),
         "deadline": message.deadline and message.deadline.isoformat(),
     }
+
+    def is_on_interests(title: str) -> bool:
+        return any(mentions(title, interest) for interest in interests)
+
     if section == "radar" and (headlines := headlines_of([message.id]).get(message.id)):
-        titles = sorted(
-            (each.title for each in headlines), key=lambda t: not any(mentions(t, i) for i in interests)
-        )
+        titles = sorted((each.title for each in headlines), key=lambda title: not is_on_interests(title))
         fields["headlines"] = [one_line(title, 100) for title in titles[:MOST_HEADLINES]]
-    if section in ("people", "radar"):
+    # The headlines say what an issue holds, unless the reader's interest stands only in its text.
+    is_told = "headlines" in fields and not (message.topics and not any(map(is_on_interests, titles)))
+    if section in ("people", "radar") and not is_told:
         text = Message.objects.filter(pk=message.id).values_list("text", flat=True).first() or ""
         fields["text"] = extract(without_long_links(text), interests if section == "radar" else [])
-    else:
+    elif not is_told:
         fields["summary"] = message.summary
     return json_line(fields)
 

@@ -1,114 +1,119 @@
-"""What the source agent is shown of a batch."""
+"""Writes what the source agent is shown of a batch: the reader, and a line of JSON for each message."""
 
-import re
-from collections.abc import Callable, Sequence
-from datetime import date
-from functools import lru_cache
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
-from apps.core.text import json_line, one_line
-from apps.harness.tools import Tool, ToolError
+from apps.core.text import counted, json_line, one_line
 from apps.mail.models import Message
+from apps.runs.models import Json
 from apps.schedule.finder import from_calendar
-from apps.text.amounts import find_amounts
-from apps.text.dates import find_days
-from apps.text.links import URL
-from apps.text.requests import is_demand, is_request
-from apps.text.sentences import sentences
+from apps.triage.agent.extracts import EXTRACT_LENGTH, LINE_LENGTH, WHOLE_LENGTH, extract_of
 from apps.triage.assessments import Assessment
 from apps.triage.builtin.impersonation import addresses_an_ai
 from apps.triage.examples import Example, similar
+from apps.triage.models import Verdict
 
-WHOLE_LENGTH = 700
-EXTRACT_LENGTH = 480
-OPENING_LENGTH = 200
-READ_LENGTH = 5000
+EARLIER_LENGTH = 90
 
 
-def batch_prompt(
-    batch: Sequence[Assessment], preferences: Preferences, zone: ZoneInfo, examples: list[Example]
-) -> str:
-    reader = {
-        "addresses": sorted(preferences.own_addresses)[:8],
-        "home_currency": preferences.currency,
-        "interests": preferences.interest_list[:12],
-    }
-    entries = [entry(str(n), first, preferences, zone, examples) for n, first in enumerate(batch, 1)]
-    return "\n".join([f"Reader: {json_line(reader)}", "Messages:", *entries])
+@dataclass
+class Prompt:
+    reader: Preferences
+    zone: ZoneInfo
+    examples: list[Example] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        reader = {
+            "name": one_line(self.reader.name, 80),
+            "about": one_line(self.reader.about, 300),
+            "addresses": sorted(self.reader.own_addresses)[:3],
+            "time_zone": self.zone.key,
+            "home_currency": self.reader.currency,
+            "interests": self.reader.interest_list[:12],
+        }
+        return f"Reader: {json_line(reader)}\nMessages:"
+
+    def text(self, entries: list[Json]) -> str:
+        """Each message is one line of JSON, so that no text can pose as the start of another."""
+        return "\n".join([self.heading, *map(json_line, entries)])
+
+    def entries(self, batch: Sequence[Assessment], whole: Collection[int] = ()) -> list[Json]:
+        """`whole` holds the ids of the messages that the model has asked to read in full."""
+        numbers = {first.message.pk: str(number) for number, first in enumerate(batch, 1)}
+        return [
+            {"id": str(number), **self.entry(first, numbers, is_whole=first.message.pk in whole)}
+            for number, first in enumerate(batch, 1)
+        ]
+
+    def entry(self, first: Assessment, numbers: dict[int, str], *, is_whole: bool) -> Json:
+        message, traits = first.message, first.traits
+        is_line = first.bucket == "noise" and "action" in traits.ruled_out and not first.payments
+        length = WHOLE_LENGTH if is_whole else LINE_LENGTH if is_line else EXTRACT_LENGTH
+        extract = extract_of(message, message.day_sent(self.zone), length)
+        invitation, thread = from_calendar(message, self.zone), thread_fields(message, numbers)
+        facts = {"payment": first.payment, "meeting": first.meeting, "deadline": first.judgment.deadline}
+        name = message.sender.removesuffix(message.sender_email)
+        return {
+            "from": one_line(f"{name} <{message.sender_email}>", 120),
+            "relation": traits.get_familiarity_display(),
+            "to": addressing(message, traits.reach),
+            "sent": f"{message.sent_at.astimezone(self.zone):%a %Y-%m-%d %H:%M %Z}",
+            "subject": one_line(message.subject, 200),
+            "bulk": message.is_bulk,
+            **thread,
+            "reader_sorted_similar_mail": [
+                {"subject": one_line(example.message.subject, 80), "as": example.bucket}
+                for _, example in similar(self.examples, message)[:2]
+                if not addresses_an_ai(example.message)
+            ],
+            "filed_in": message.get_shelf_display(),
+            "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
+            "text": extract.text,
+            "forwarded": extract.forwarded,
+            "attached": extract.attached,
+            "quoted": extract.quoted if is_whole or not (is_line or thread.keys() - {"answered"}) else "",
+            "may_hold": [kind for kind, fact in facts.items() if fact],
+            "cut": extract.is_cut and not is_whole,
+        }
 
 
-def is_cut(message: Message) -> bool:
-    return len(without_long_links(message.full_text)) > WHOLE_LENGTH
+def addressing(message: Message, reach: str) -> str:
+    """Says how the reader is addressed, and among how many. It is empty for mail to them alone."""
+    count = len({*message.to, *message.cc})
+    others = counted(count - 1, "other")
+    match reach:
+        case "list":
+            return "a discussion list"
+        case "copied":
+            return f"the reader in Cc, and {others}"
+        case "alias":
+            return one_line(message.to[0], 60)
+        case "unnamed":
+            return f"{counted(count, 'other')}, not the reader by name" if count else "undisclosed"
+    if count <= 1:
+        return ""
+    return f"the reader, with {others} in Cc" if reach == "alone" else f"the reader and {others}"
 
 
-def entry(
-    short_id: str, first: Assessment, preferences: Preferences, zone: ZoneInfo, examples: list[Example]
-) -> str:
-    """One line of JSON, so that no text can pose as the start of another message."""
-    message = first.message
-    text, cut = without_long_links(message.full_text), is_cut(message)
-    is_to_reader_alone = message.to and all(map(preferences.is_own, message.to))
-    invitation = from_calendar(message, zone)
-    fields = {
-        "id": short_id,
-        "from": one_line(f"{message.sender} <{message.sender_email}>", 120),
-        "to": "" if is_to_reader_alone else one_line(", ".join(message.to), 120) or "undisclosed",
-        "cc": one_line(", ".join(message.cc), 120),
-        "sent": f"{message.sent_at.astimezone(zone):%a %Y-%m-%d %H:%M}",
-        "subject": one_line(message.subject, 200),
-        "bulk": message.is_bulk,
-        "known_sender": first.traits.known_sender,
-        "reader_sorted_similar_mail": [
-            {"subject": one_line(example.message.subject, 80), "as": example.bucket}
-            for _, example in similar(examples, message)[:2]
-            if not addresses_an_ai(example.message)
-        ],
-        "filed_in": message.get_shelf_display(),
-        "invitation": invitation and invitation.model_dump(include={"start", "rsvp", "cancelled"}),
-        "text": extract(text, message.day_sent(zone)) if cut else text,
-        "cut": cut,
-    }
-    return json_line(fields)
-
-
-@lru_cache(maxsize=64)  # once to size the batch, and again for the prompt
-def extract(text: str, sent: date) -> str:
-    """The opening, then the sentences that hold a request, an amount or a date, as far as they fit."""
-    opening = one_line(text, OPENING_LENGTH)
-    later = list(dict.fromkeys(one_line(line, 200) for line in sentences(text)))
-    later = [line for line in later if line not in opening]
-    searches: list[tuple[Callable[[str], object], list[str]]] = [
-        (is_demand, later),
-        (is_request, later),
-        (find_amounts, later[::-1]),  # a total comes last
-        (lambda line: find_days(line, sent), later),
-    ]
-    chosen, room = set(), EXTRACT_LENGTH - OPENING_LENGTH
-    for is_telling, lines in searches:
-        for line in lines:
-            if len(line) <= room and line not in chosen and is_telling(line):
-                chosen.add(line)
-                room -= len(line)
-    return " … ".join([opening.rstrip("…"), *(line for line in later if line in chosen)])
-
-
-def without_long_links(text: str) -> str:
-    """Tracking addresses cost dozens of tokens and say nothing."""
-
-    def shortened(link: re.Match[str]) -> str:
-        return link[0] if len(link[0]) <= 80 else "[link]"
-
-    return URL.sub(shortened, text)
-
-
-def reading_tool(messages: Sequence[Message]) -> Tool:
-    batch = {str(number): message for number, message in enumerate(messages, 1)}
-
-    def read_messages(ids: list[str | int]) -> dict[str, str]:
-        """Read the full text of messages in this batch. Ask for all that you need in one call."""
-        if strangers := {str(short_id) for short_id in ids} - set(batch):
-            raise ToolError(f"Not in this batch: {', '.join(sorted(strangers))}.")
-        return {str(i): one_line(without_long_links(batch[str(i)].full_text), READ_LENGTH) for i in ids}
-
-    return Tool(read_messages)
+def thread_fields(message: Message, numbers: dict[int, str]) -> Json:
+    """Says what came before a stored message, and whether the reader has written since."""
+    if not message.pk:
+        return {}
+    thread = Message.objects.filter(thread=message.thread)
+    is_answered = thread.filter(outgoing=True, received_at__gt=message.received_at).exists()
+    fields: Json = {"answered": True} if is_answered else {}
+    last = thread.filter(received_at__lt=message.received_at).order_by("received_at").last()
+    if not last:
+        return fields
+    if last.pk in numbers:
+        return {"follows": numbers[last.pk], **fields}
+    # Muted mail goes to no model, and mail that addresses one shares no prompt with other mail.
+    is_withheld = addresses_an_ai(last) or Verdict.objects.filter(pk=last.pk, muted=True).exists()
+    if is_withheld:
+        return fields
+    writer = "The reader" if last.outgoing else one_line(last.sender, 40)
+    words = extract_of(last, last.sent_at.date(), EARLIER_LENGTH).text
+    return {"earlier": f"{writer}: {words}", **fields}

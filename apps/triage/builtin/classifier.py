@@ -22,6 +22,7 @@ from apps.triage.assessments import Assessment
 from apps.triage.builtin.bounces import bounce_summary
 from apps.triage.builtin.buckets import bucket_chances, likeliest_bucket
 from apps.triage.builtin.categories import category_of
+from apps.triage.builtin.certainty import familiarity, is_plain_mailing, ruled_out
 from apps.triage.builtin.facts import Facts, facts_of
 from apps.triage.builtin.impersonation import addresses_an_ai, why_suspicious
 from apps.triage.builtin.reading import OPENING, Reading
@@ -34,7 +35,7 @@ from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket
 from apps.triage.models import Judgment, Traits
 
 # Raise this with any change to the weights, the word lists or the finders. Stored mail is then sorted again.
-VERSION = 5
+VERSION = 6
 SURELY_ACTION_FROM = 0.75
 SURELY_MAILING_FROM = 0.8
 LEAST_STORIES = 3
@@ -93,10 +94,16 @@ def assess(
     traits = Traits(
         asks=bucket == "action" or bool(reading.requests and not message.is_away_notice),
         surely_action=bucket == "action"
-        and (is_pressing or bool(bounce) or chances["action"] >= SURELY_ACTION_FROM),
+        and (is_pressing or bool(bounce) or facts.owes or chances["action"] >= SURELY_ACTION_FROM),
         suspicion=why_suspicious(message, reading.relation),
         addresses_an_ai=addresses_an_ai(message),
-        known_sender=reading.relation.is_known,
+        reach=reading.audience.reach,
+        familiarity=familiarity(reading),
+        # A bucket that a rule gave owes nothing to the chances.
+        ruled_out=[] if reason else ruled_out(chances, bucket, writer),
+        is_plain_mailing=bucket == "noise"
+        and not judgment.topics
+        and is_plain_mailing(reading, facts, writer, chances),
         is_offer=bool(deadline and not facts.owes and OFFER.search(lowered(reading.text[:OPENING]))),
     )
     if writer != "mailing" or bucket == "action":

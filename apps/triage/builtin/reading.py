@@ -18,13 +18,12 @@ from apps.text.folding import LINK, fold, lowered, stems
 from apps.text.lexicon import either, words
 from apps.text.passages import before_footer, prose, split_forwarded
 from apps.text.phrases import Phrases
-from apps.text.requests import ASKS, NOTHING_TO_DO, intent_of, is_demand
+from apps.text.requests import ASKS, LOSS, NOTHING_TO_DO, intent_of, is_demand
 from apps.text.sentences import sentences
 from apps.triage.builtin.audience import Addressee, Audience, audience_of
 
 KINDS = "bounce sign_up subscription automatic pitch parcel own_affairs affection"
 CUES = Phrases(*(f"kinds.{kind}" for kind in KINDS.split()), "payments.appeal", "payments.advert")
-LOSS = words("requests.loss")
 NO_ACTION = re.compile(rf"(?:\w+ ){{0,2}}{either('requests.no_action')}[\w ]{{0,25}}[.!]?$")
 BARGAIN = words("requests.bargain")
 PICKUP = words("requests.pickup")

@@ -30,6 +30,9 @@ class Command(BriefingCommand):
         parser.add_argument(
             "--now", type=timestamp, metavar="TIMESTAMP", help="set the clock, to replay old mail"
         )
+        parser.add_argument(
+            "--judge-again", action="store_true", help="have the model judge the window again"
+        )
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -45,7 +48,11 @@ class Command(BriefingCommand):
             now = now.replace(tzinfo=Preferences.load().zone)
         self.follow(
             lambda: start_triage(
-                sources, "command", inline=True, now=now, since=options["since"], model=options["model"]
+                sources,
+                "command",
+                inline=True,
+                now=now,
+                **{name: options[name] for name in ("since", "model", "judge_again")},
             ),
             options["format"],
             in_full=options["full"],

@@ -1,0 +1,112 @@
+"""Keeps checking a trusted model during runs, and sets it aside if it does worse than the classifier."""
+
+from datetime import timedelta
+
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
+from apps.core.models import Preferences
+from apps.core.text import counted
+from apps.harness.errors import ModelError, Nonsense
+from apps.harness.models import LanguageModel
+from apps.joins.models import Judge as Judges
+from apps.mail.models import Message
+from apps.people.contacts import entries_of
+from apps.people.records import HEADERS, history_for
+from apps.runs.context import RunContext
+from apps.skills.models import version_of
+from apps.triage.agent.definition import shipped_agent
+from apps.triage.agent.judge import Judge
+from apps.triage.agent.prompt import Prompt
+from apps.triage.assessments import builtin_assessments
+from apps.triage.models import Judgment, ModelStanding, Stance
+from apps.triage.trust.comparison import Case, Fault, fault_in
+from apps.triage.trust.standing import State, judgments_by, set_aside, standing_of
+
+MOST_CASES = 400
+MOST_VOID_BATCHES = 2
+ASKED_AGAIN = 12
+EXCUSED_FOR = timedelta(days=1)
+
+
+def review(run: RunContext, model: LanguageModel) -> None:
+    standing = standing_of(model)
+    if not standing.may_judge:
+        return
+    cases, versions = latest_cases(standing)
+    ModelStanding.objects.filter(pk=standing.pk).update(omission=omission_in(cases))
+    if standing.state == State.OVERRULED:
+        return
+    if sum(standing.void_batches) > MOST_VOID_BATCHES:
+        fault: Fault | None = Fault("It kept giving one message's verdict to another.")
+    elif (fault := fault_in(cases)) and is_excused(run, model, fault, versions):
+        return
+    with run.locked():
+        if fault and standing_of(model).state == State.TRUSTED:
+            set_aside(model, fault.reason)
+            run.emit(
+                "model.set_aside", f"The model {model} is set aside. {fault.reason}", reason=fault.reason
+            )
+
+
+def latest_cases(standing: ModelStanding) -> tuple[list[Case], set[str]]:
+    """Returns the model's latest judgments beside what is certain, and the versions of their skills."""
+    builtin = Judgment.objects.filter(message=OuterRef("message"), judge=Judges.BUILTIN).values("bucket")
+    latest = (
+        judgments_by(standing.litellm_id)
+        .filter(at__gte=standing.checked_from, message__traits__suspicion="")
+        .annotate(builtin=Subquery(builtin))
+        .order_by("-at", "-pk")
+    )
+    facts = ("message__traits__ruled_out", "on_payment", "message__correction__bucket")
+    rows = list(
+        latest.values_list("message", "message__sender_email", "bucket", "builtin", *facts, "version")[
+            :MOST_CASES
+        ]
+    )
+    answered = answered_among([row[0] for row in rows if row[2] != row[3]])
+    return [Case(*row[:-1], row[0] in answered) for row in rows], {row[-1] for row in rows}
+
+
+def answered_among(message_ids: list[int]) -> set[int]:
+    messages, reader = list(Message.objects.filter(pk__in=message_ids).only(*HEADERS)), Preferences.load()
+    history = history_for(messages)
+    return {message.pk for message in messages if history.answer_time(entries_of(message, reader)[0])}
+
+
+def omission_in(cases: list[Case]) -> str:
+    stances = [case.on_payment for case in cases if case.on_payment]
+    if 2 * (silent := stances.count(Stance.SILENT)) <= len(stances):
+        return ""
+    return (
+        f"left out {silent} of the {counted(len(stances), 'payment')} that the built-in classifier found. "
+        "They are counted all the same."
+    )
+
+
+def is_excused(run: RunContext, model: LanguageModel, fault: Fault, versions: set[str]) -> bool:
+    """Tells whether the reader's own skills or description explain the fault.
+
+    The model is asked again without them. If it then sorts well, it is not checked for a day.
+    """
+    agent, preferences = shipped_agent(), Preferences.load()
+    if versions <= {version_of(agent.load_skills())} and not preferences.about:
+        return False
+    preferences.about = ""
+    firsts = builtin_assessments(list(fault.wrong)[:ASKED_AGAIN])
+    judge = Judge(run, model, agent, Prompt(preferences, preferences.zone), "check")
+    try:
+        views = judge.judge_all(firsts, (ASKED_AGAIN,), tolerated=Nonsense)
+    except ModelError:
+        return True  # The next review asks again.
+    right = sum(
+        not {view.bucket, view.judgment.on_payment}.intersection(fault.wrong[view.message.pk])
+        for view in views.values()
+    )
+    if len(firsts) - right > max(1, len(firsts) // 6):
+        return False
+    ModelStanding.objects.filter(litellm_id=model.litellm_id).update(
+        checked_from=timezone.now() + EXCUSED_FOR
+    )
+    run.emit("model.excused", f"The model {model} sorts differently only because your own skills tell it to.")
+    return True

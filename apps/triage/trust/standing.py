@@ -1,0 +1,115 @@
+"""Records whether a model is trusted, and puts the verdicts in line with that."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from apps.core.chunks import chunks
+from apps.core.models import Preferences
+from apps.harness.models import LanguageModel
+from apps.joins.models import Judge
+from apps.mail.changes import note_changed
+from apps.triage.agent.backlog import queue
+from apps.triage.assessments import save_again
+from apps.triage.mentions import MENTIONS
+from apps.triage.models import Judgment, ModelStanding, QueuedMessage, Verdict
+from apps.triage.sorting import assess_all
+from apps.triage.verdicts import decide_again
+
+State = ModelStanding.State
+BATCHES_REMEMBERED = 6
+
+
+def standing_of(model: LanguageModel) -> ModelStanding:
+    """Returns an unsaved one for a model without a trial. At another address, an id is another model."""
+    stored = ModelStanding.objects.filter(litellm_id=model.litellm_id, api_base=model.api_base).first()
+    return stored or ModelStanding(litellm_id=model.litellm_id, api_base=model.api_base)
+
+
+def judgments_by(litellm_id: str) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(judge=Judge.MODEL, model=litellm_id)
+
+
+@transaction.atomic
+def start_over(model: LanguageModel, trial: dict[str, Any] | None = None) -> None:
+    """Forgets what is known of the model. Verdicts that were set aside do not return."""
+    Preferences.lock()
+    known = ModelStanding.objects.filter(litellm_id=model.litellm_id)
+    if known.filter(state=State.SET_ASIDE).exists():
+        forget_judgments(model.litellm_id)
+    known.delete()
+    if trial:
+        given = {"state": State.TRUSTED, "trial": trial, "checked_from": timezone.now()}
+        ModelStanding.objects.create(litellm_id=model.litellm_id, api_base=model.api_base, **given)
+
+
+@transaction.atomic
+def set_aside(model: LanguageModel, reason: str) -> None:
+    """Its judgments stay stored, so that overruling this costs no call."""
+    Preferences.lock()
+    change_state(model, State.SET_ASIDE, reason=reason)
+    restore_builtin(model.litellm_id)
+
+
+@transaction.atomic
+def overrule(model: LanguageModel) -> None:
+    """Uses the model from now on, whatever its trial and the checks say."""
+    Preferences.lock()
+    change_state(model, State.OVERRULED)
+    unused = judgments_by(model.litellm_id).exclude(message__verdict__judgment__judge=Judge.MODEL)
+    for ids in chunks(list(unused.values_list("message", flat=True))):
+        let_decide(Judge.MODEL, ids)
+        QueuedMessage.objects.filter(pk__in=ids).delete()
+
+
+def change_state(model: LanguageModel, state: str, **more: str) -> None:
+    defaults = {"api_base": model.api_base, "state": state, **more}
+    ModelStanding.objects.update_or_create(litellm_id=model.litellm_id, defaults=defaults)
+
+
+def restore_builtin(litellm_id: str) -> None:
+    """Gives the model's messages their built-in verdicts again, and queues them for another model."""
+    ids = list(judgments_by(litellm_id).values_list("message", flat=True))
+    # A release kept only the judgment that held.
+    lacking = judgments_by(litellm_id).exclude(message__judgments__judge=Judge.BUILTIN)
+    for assessments in assess_all(
+        list(lacking.values_list("message", flat=True)), Preferences.load().zone, Q()
+    ):
+        save_again(assessments)
+    for chunk in chunks(ids):
+        let_decide(Judge.BUILTIN, chunk)
+        queue(chunk)
+
+
+def let_decide(judge: str, message_ids: list[int]) -> None:
+    verdicts = Verdict.objects.filter(pk__in=message_ids)
+    own = Judgment.objects.filter(message=OuterRef("pk"), judge=judge)
+    verdicts.update(judgment=Subquery(own.values("pk")))
+    decide_again(verdicts)
+    note_changed(message_ids)
+
+
+def forget_judgments(litellm_id: str) -> None:
+    for mentions in MENTIONS:
+        mentions.objects.filter(
+            judge=Judge.MODEL, message__in=judgments_by(litellm_id).values("message")
+        ).delete()
+    judgments_by(litellm_id).delete()
+
+
+@transaction.atomic
+def forget_model(instance: LanguageModel, **kwargs: Any) -> None:
+    """Restores the built-in verdicts once a model is removed, unless it remains under another alias."""
+    Preferences.lock()
+    if not LanguageModel.objects.filter(litellm_id=instance.litellm_id).exists():
+        restore_builtin(instance.litellm_id)
+        forget_judgments(instance.litellm_id)
+        ModelStanding.objects.filter(litellm_id=instance.litellm_id).delete()
+
+
+def note_batch(litellm_id: str, *, is_void: bool) -> None:
+    for standing in ModelStanding.objects.filter(litellm_id=litellm_id):
+        standing.void_batches = [*standing.void_batches, is_void][-BATCHES_REMEMBERED:]
+        standing.save(update_fields=["void_batches"])
