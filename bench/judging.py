@@ -13,16 +13,17 @@ from tests.support.dovecot import Account
 from tests.support.installation import Installation
 from tests.support.scripted_model import Call, Request, ScriptedModel, answer
 
+READS = (0, 0.2)  # These are the shares of the bodies that the model asks for.
 LATENCY = 2.0  # seconds a call
 
 
 class Diligent(ScriptedModel):
     """It reads a fifth of the bodies, and fills each field that applies at the length of a real model's."""
 
-    def __init__(self, latency: float = 0) -> None:
+    def __init__(self, latency: float = 0, reads: float = 0.2) -> None:
         super().__init__()
         self.judge, self.narrate = self.give_verdicts, self.give_narration
-        self.latency, self.judged, self.read = latency, 0, 0
+        self.latency, self.reads, self.judged, self.read = latency, reads, 0, 0
         self.replies: list[Call] = []
         self.asked_for: set[str] = set()
         self.known: dict[str, dict[str, Any]] = {}  # These are a digest's messages, by subject.
@@ -33,12 +34,12 @@ class Diligent(ScriptedModel):
         return reply
 
     def give_verdicts(self, request: Request) -> Any:
-        """It asks for the bodies that it was not shown whole, until they are a fifth of all."""
+        """It asks for the bodies that it was not shown whole, until they are its share of all."""
         verdicts = [verdict_for(m, self.known.get(opening(m, "subject", 40))) for m in request.mail]
         with self.lock:
             self.judged += sum(name_of(message) not in self.asked_for for message in request.mail)
             for message, verdict in zip(request.mail, verdicts, strict=True):
-                if message.get("cut") and self.read < self.judged / 5:
+                if message.get("cut") and self.read < self.judged * self.reads:
                     self.asked_for.add(name_of(message))
                     self.read += 1
                     verdict["read"] = True
@@ -78,7 +79,7 @@ def verdict_for(message: dict[str, str], known: dict[str, Any] | None) -> dict[s
     """It finds what the built-in classifier found. Mail that is not known is an action."""
     known, day = known or {"bucket": "action", "category": "work"}, message["sent"].split()[1]
     verdict: dict[str, Any] = {"id": message["id"], "bucket": known["bucket"], "category": known["category"]}
-    if known["bucket"] != "noise" or os.environ.get("BENCH_WORDY"):
+    if known["bucket"] != "noise":
         verdict["summary"] = opening(message, "text", 120)
         verdict["reason"] = "It tells the reader something and asks for little."
         verdict |= {"importance": 40, "topics": opening(message, "subject", 60).split()[:3]}
@@ -120,22 +121,28 @@ def model_calls(lab: Lab) -> Iterator[Row]:
 
 def tokens(lab: Lab) -> Iterator[Row]:
     """On each labelled mailbox in BENCH_MAIL and on them all, or else on generated mail. The trial counts."""
-    spent = messages = 0
+    spent, messages = dict.fromkeys(READS, 0), 0
     for folder in map(Path, os.environ.get("BENCH_MAIL", "").split() or [""]):
-        installation = lab.installation(*([] if folder.name else inboxes(lab, 200, 1)))
-        options = options_for(folder, installation)
-        listed = installation.json("triage", *options)["messages"]
-        with Diligent() as model:
-            # A model that takes plain mailings for more is sent more of them, so this one agrees with us.
-            model.known, count = {each["subject"][:40]: each for each in listed}, len(listed)
-            use(model, installation)
-            lab.triage(installation, *options)
-        read = f"{model.judged} of {count} sent, {model.read / model.judged:.0%} of those read"
-        yield Row(
-            f"Tokens a message, on {folder.name or 'generated mail'}: {read}", model.tokens() / count, "", 400
-        )
-        spent, messages = spent + model.tokens(), messages + count
-    yield Row("Tokens a message, over all of it", spent / messages, "", 250)
+        synced = lab.installation(*([] if folder.name else inboxes(lab, 200, 1)))
+        options = options_for(folder, synced)
+        listed = synced.json("triage", *options)["messages"]
+        messages += len(listed)
+        for reads in READS:
+            installation = lab.installation(like=synced)
+            installation.variables = synced.variables
+            with Diligent(reads=reads) as model:
+                # One that takes plain mailings for more is sent more of them, so this one agrees with us.
+                model.known = {each["subject"][:40]: each for each in listed}
+                use(model, installation)
+                lab.triage(installation, *options)
+            spent[reads] += model.tokens()
+            sent = (
+                f"{model.judged} of {len(listed)} sent, {model.read / model.judged:.0%} of those read whole"
+            )
+            measure = f"Tokens a message, on {folder.name or 'generated mail'}: {sent}"
+            yield Row(measure, model.tokens() / len(listed), "", 400)
+    for reads, total in spent.items():
+        yield Row(f"Tokens a message, over all of it, {reads:.0%} read whole", total / messages, "", 250)
 
 
 def options_for(folder: Path, installation: Installation) -> list[str]:

@@ -79,6 +79,7 @@ MIDDLEWARE = [
     "apps.dashboard.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "apps.dashboard.middleware.private_pages",
+    "apps.dashboard.middleware.explained_errors",
     "apps.dashboard.middleware.reader_time_zone",
 ]
 
@@ -139,7 +140,8 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker outlasts any outage of Redis
 CELERY_TASK_PUBLISH_RETRY = False  # the workers' sweep delivers whatever is lost
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULER = "apps.core.beat:Scheduler"
+CELERY_BEAT_SYNC_EVERY = 1  # Otherwise a beat that is killed forgets a tick, and makes it up.
 CELERY_TIMEZONE = TIME_ZONE
 CELERY_BROKER_URL = os.environ.get("REDIS_URL") or "filesystem://localhost"
 if CELERY_BROKER_URL.startswith("filesystem:"):

@@ -52,6 +52,8 @@ def preview_rule(match: Match, pattern: str, effect: Effect) -> str:
     rule = drafted_rule(match, pattern, effect)
     moves = [f"- {one_line(v.message.subject, 80)}: {before} → {v.bucket}" for v, before in moved_by(rule)]
     heading = f"{'Change the' if rule.pk else 'Add a'} rule for the {rule}. {rule.get_effect_display()}."
+    if stored := SenderRule.objects.filter(pk=rule.pk).first():
+        heading += f" It now says: {stored.get_effect_display()}."
     return "\n".join([heading, f"It moves {counted(len(moves), 'stored message')}.", *moves[:MOVES_SHOWN]])
 
 

@@ -11,6 +11,7 @@ from apps.assistant.tools import READING
 from apps.assistant.without_model import answer_from_facts
 from apps.core.errors import UsageProblem
 from apps.core.text import one_line
+from apps.harness import approvals
 from apps.harness.agent import Agent, Assignment, Budget, register
 from apps.harness.errors import ModelError
 from apps.harness.loop import run_agent
@@ -23,6 +24,7 @@ from apps.runs import lifecycle
 from apps.runs.context import RunContext
 from apps.runs.models import Json, Run
 from apps.runs.registry import workflow
+from apps.text.topics import GENERAL
 
 ANSWER = "answer.json"
 NO_MODEL = "No model is set up."
@@ -69,6 +71,8 @@ def start_asking(question: str, model: str | None = None, *, inline: bool = Fals
 @workflow
 def ask(run: RunContext) -> Json:
     answer = answer_of(run, run.payload["question"])
+    if decided := approvals.decided(run.run):
+        answer["changes"] = [{"proposal": each.preview, "outcome": each.outcome} for each in decided]
     run.save_artifact(ANSWER, json.dumps(answer, indent=1, ensure_ascii=False).encode())
     if answer["draft"]:
         run.save_artifact(DRAFT, as_eml(answer["draft"]))
@@ -110,10 +114,15 @@ def without_model(question: str, why: str) -> Json:
     }
 
 
+def is_telling(word: str) -> bool:
+    """A short word counts too, as "tax" and "Bob" do."""
+    return not word.isascii() or (len(word) > 2 and word not in GENERAL)
+
+
 def search_results(question: str, why: str) -> Json:
     """The messages with the most, and the rarest, of the question's words."""
     scores: dict[int, float] = defaultdict(float)
-    for word in [word for word in search.words_of(question) if len(word) > 3 or not word.isascii()][:12]:
+    for word in [word for word in search.words_of(question) if is_telling(word)][:12]:
         found = list(search.search(word).values_list("pk", flat=True)[:COMMON_FROM])
         for pk in found:
             scores[pk] += 1 / len(found)

@@ -3,8 +3,9 @@
 from apps.briefing.outline import when
 from apps.briefing.types import SourceOutcome
 from apps.core.clock import Window
-from apps.core.timetable import is_overdue
-from apps.mail.models import Source
+from apps.core.triage_schedule import TRIAGE, is_overdue
+from apps.mail.models import UNREAD, Source
+from apps.runs.models import ACTIVE, Run
 
 SWITCHED_OFF = {
     "status": "skipped",
@@ -18,6 +19,8 @@ def outcome_of(source: Source, window: Window) -> SourceOutcome:
     outcome = SourceOutcome(name=source.name, status=source.status, reason=source.reason or None)
     if not source.enabled:
         vars(outcome).update(SWITCHED_OFF)
+    elif source.reason == UNREAD and Run.objects.filter(workflow=TRIAGE, status__in=ACTIVE).exists():
+        outcome.fault, outcome.reason = "is being read now", "It is being read now."
     elif source.status == "done" and source.synced_at and is_overdue(source.synced_at):
         since = when(source.synced_at.astimezone(window.zone))
         outcome.status, outcome.fault = "skipped", f"has not been read since {since}"

@@ -11,7 +11,7 @@ from apps.briefing.types import Briefing
 from apps.briefing.visits import visits_now
 from apps.core.models import Preferences
 from apps.core.text import counted
-from apps.core.timetable import TRIAGE
+from apps.core.triage_schedule import TRIAGE
 from apps.harness.selection import chosen_model
 from apps.mail.models import Source
 from apps.runs.models import ACTIVE, Run
@@ -32,7 +32,8 @@ def live_briefing(limits: Limits | None = None, visits: Visits | None = None) ->
             source.status = "partial"
             source.reason = f"The next triage sorts {counted(unsorted, 'more message')}."
     last = last_ended_triage()
-    result = (last and last.result) or {}
+    # A fault of the model's is out of date once the reader has changed the settings.
+    result = last.result if last and last.result and not Preferences.changed_since(last.created_at) else {}
     notices = model_notices(
         window,
         list(rows),

@@ -1,13 +1,15 @@
 from django.db import models
 from django.utils import timezone
 
+from apps.core.models import between
+
 
 class Section(models.Model):
     """A part of the briefing, as the reader wants it shown."""
 
     key = models.CharField("part", max_length=32, unique=True, editable=False)
     title = models.CharField(max_length=60)
-    position = models.PositiveSmallIntegerField(help_text="Lower comes first.")
+    position = models.PositiveSmallIntegerField(validators=between(0, 1000), help_text="Lower comes first.")
     hidden = models.BooleanField(default=False, help_text="The headline and digest.json still hold its mail.")
 
     class Meta:

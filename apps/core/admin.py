@@ -2,10 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-
-from apps.core.models import Preferences
+from django.http import HttpRequest
 
 
 class SecretForm(forms.ModelForm[Any]):
@@ -38,9 +35,3 @@ class FixedRowsAdmin(admin.ModelAdmin[Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
-
-
-@admin.register(Preferences)
-class PreferencesAdmin(FixedRowsAdmin):
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect("admin:core_preferences_change", Preferences.load().pk)

@@ -69,7 +69,7 @@ class NexoCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> None:
         try:
-            prepare_database()
+            self.prepare(options)
             _ = Preferences.load().zone  # a mistyped variable stops us here, not halfway through
             super().execute(*args, **options)
         except Problem as problem:
@@ -77,7 +77,9 @@ class NexoCommand(BaseCommand):
             sys.exit(2 if isinstance(problem, UsageProblem) else 1)
         except DatabaseError as error:
             cause = one_line(str(error), 200)
-            self.fail(error, f"The database cannot be used ({cause}); see {settings.LOG_FILE}.")
+            is_damaged = "malformed" in cause or "not a database" in cause
+            advice = " `nexo-mail restore FILE --replace` brings a backup back." * is_damaged
+            self.fail(error, f"The database cannot be used ({cause}); see {settings.LOG_FILE}.{advice}")
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:
@@ -85,6 +87,9 @@ class NexoCommand(BaseCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except OSError as error:
             self.fail(error, f"{error.filename or 'A file'} cannot be used ({error.strerror}).")
+
+    def prepare(self, options: dict[str, Any]) -> None:
+        prepare_database()
 
     def fail(self, error: Exception, sentence: str) -> NoReturn:
         self.warn(lack_of_room(error) or sentence)

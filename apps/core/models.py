@@ -9,14 +9,20 @@ from zoneinfo import ZoneInfo
 from babel.numbers import is_currency
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import BaseValidator, MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models, transaction
+from django.utils import timezone
 
 from apps.core import clock
 from apps.core.addresses import ADDRESS, canonical
 from apps.core.errors import UsageProblem
 
 MAX_SLOTS = 16
+MOST_DAYS = 7300
+
+
+def between(least: int | Decimal, most: int) -> list[BaseValidator]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 @lru_cache(maxsize=8)
@@ -51,28 +57,32 @@ class Preferences(models.Model):
     currency = models.CharField(
         "home currency", max_length=3, default="USD", help_text="Settles what a bare $ or kr means."
     )
-    interests = models.TextField(blank=True, help_text="One a line. The radar looks for them in newsletters.")
+    interests = models.TextField(
+        blank=True,
+        validators=[MaxLengthValidator(2000)],
+        help_text="One a line. The radar looks for them in newsletters.",
+    )
     window_days = models.PositiveSmallIntegerField(
         "days of mail",
         null=True,
         blank=True,
-        validators=[MinValueValidator(1)],
+        validators=between(1, MOST_DAYS),
         help_text="Empty means since the 15th of the previous month.",
     )
     older_after_days = models.PositiveSmallIntegerField(
         "days until a request is older",
         default=30,
-        validators=[MinValueValidator(1), MaxValueValidator(3650)],
+        validators=between(1, MOST_DAYS),
         help_text="A request that you leave untouched for so long, and past its deadline, is folded away.",
     )
     slots = models.PositiveSmallIntegerField(
         default=3,
-        validators=[MinValueValidator(1), MaxValueValidator(MAX_SLOTS)],
+        validators=between(1, MAX_SLOTS),
         help_text="How many syncs and model calls may run at once, across all workers.",
     )
     model_minutes = models.PositiveSmallIntegerField(
         default=10,
-        validators=[MinValueValidator(1)],
+        validators=between(1, 1440),
         help_text="How long a background run lets the model judge before it publishes. Another run goes on.",
     )
     daily_dollars = models.DecimalField(
@@ -82,7 +92,7 @@ class Preferences(models.Model):
         null=True,
         blank=True,
         default=5,
-        validators=[MinValueValidator(Decimal("0.01"))],
+        validators=between(Decimal("0.01"), 10_000),
         help_text="Past this, hosted models are not asked until tomorrow. It counts only models whose price "
         "is known. Empty means no cap.",
     )
@@ -90,13 +100,13 @@ class Preferences(models.Model):
         "tokens a day",
         null=True,
         blank=True,
-        validators=[MinValueValidator(1)],
+        validators=between(1, 2_000_000_000),
         help_text="Past this, no model is asked until tomorrow. Empty means no cap.",
     )
     keep_runs = models.PositiveSmallIntegerField(
         "runs to keep",
         default=100,
-        validators=[MinValueValidator(1)],
+        validators=between(1, 10_000),
         help_text="Older triages are deleted, with their files and transcripts.",
     )
     keep_mail_days = models.PositiveSmallIntegerField(
@@ -104,10 +114,11 @@ class Preferences(models.Model):
         null=True,
         blank=True,
         default=400,
-        validators=[MinValueValidator(1)],
+        validators=between(1, 30_000),
         help_text="Older mail is forgotten here, unless it is in the window, open, corrected or a payment. "
         "Empty means never.",
     )
+    changed_at = models.DateTimeField(null=True, editable=False)  # The reader last saved any setting then.
 
     class Meta:
         verbose_name_plural = "preferences"
@@ -118,6 +129,14 @@ class Preferences(models.Model):
     @classmethod
     def load(cls) -> "Preferences":
         return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def note_change(cls) -> None:
+        cls.objects.filter(pk=cls.load().pk).update(changed_at=timezone.now())
+
+    @classmethod
+    def changed_since(cls, moment: datetime) -> bool:
+        return cls.objects.filter(changed_at__gt=moment).exists()
 
     @classmethod
     def lock(cls) -> None:

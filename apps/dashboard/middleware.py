@@ -1,8 +1,11 @@
+import base64
+import hashlib
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
@@ -12,7 +15,12 @@ from apps.core.models import Preferences
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+# The history pages of django-simple-history have this one inline style.
+HISTORY_STYLE = base64.b64encode(hashlib.sha256(b"border-top: 0").digest()).decode()
+POLICY = (
+    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'; "
+    f"style-src-attr 'unsafe-hashes' 'sha256-{HISTORY_STYLE}'"
+)
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
@@ -29,6 +37,20 @@ def private_pages(get_response: Handler) -> Handler:
         response = get_response(request)
         response["Content-Security-Policy"] = POLICY
         add_never_cache_headers(response)
+        return response
+
+    return middleware
+
+
+def explained_errors(get_response: Handler) -> Handler:
+    """Gives a page to the refusals that Django and our views send as a bare line, or as nothing."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        is_bare = response.status_code in (400, 404, 405) and not response.content.startswith(b"<!DOCTYPE")
+        if is_bare and not request.headers.get("HX-Request"):
+            response.content = render_to_string("400.html", {"detail": response.text})
+            response["Content-Type"] = "text/html; charset=utf-8"
         return response
 
     return middleware

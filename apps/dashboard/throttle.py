@@ -35,11 +35,15 @@ def count_failure(request: HttpRequest | None = None, **kwargs: Any) -> None:
         FailedSignIn.objects.create(client=client_of(request))
 
 
+def is_paused(request: HttpRequest) -> bool:
+    failures = FailedSignIn.objects.filter(client=client_of(request), at__gte=timezone.now() - PAUSE)
+    return failures.count() >= MOST_FAILURES
+
+
 def throttled(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest) -> HttpResponseBase:
-        failures = FailedSignIn.objects.filter(client=client_of(request), at__gte=timezone.now() - PAUSE)
-        if failures.count() < MOST_FAILURES:
+        if not is_paused(request):
             return view(request)
         response = render(request, "dashboard/login.html", {"is_throttled": True}, status=429)
         response["Retry-After"] = PAUSE.seconds

@@ -16,6 +16,10 @@ def pending(run: Run) -> QuerySet[Approval]:
     )
 
 
+def decided(run: Run) -> QuerySet[Approval]:
+    return Approval.objects.filter(transcript__run=run).exclude(pk__in=pending(run))
+
+
 @transaction.atomic
 def decide(run: Run, approval_id: int, *, approve: bool) -> None:
     """Resuming the run then carries the decision out."""
@@ -23,4 +27,6 @@ def decide(run: Run, approval_id: int, *, approve: bool) -> None:
     state = Approval.State.APPROVED if approve else Approval.State.REFUSED
     if not pending(run).filter(pk=approval_id).update(state=state):
         raise Problem(f"{run} has no call {approval_id} that waits for a decision.")
-    emit(run.pk, f"approval.{state}", f"You {state} call {approval_id}.", approval=approval_id)
+    deed = Approval.objects.get(pk=approval_id).tool.replace("_", " ")
+    text = f"You {state} call {approval_id}, to {deed}.{'' if approve else ' Nothing was changed.'}"
+    emit(run.pk, f"approval.{state}", text, approval=approval_id)

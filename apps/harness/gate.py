@@ -51,8 +51,26 @@ class Gate:
         # Used up first, so that it is never made twice. A change to our database commits with that, so it
         # is never lost either.
         with transaction.atomic() if tool.preview else nullcontext():
-            if Approval.objects.filter(pk=approval.pk, state=State.APPROVED).update(state=State.USED):
-                return tool.call(approval.arguments)
+            if approval.state == State.APPROVED and (result := self.carry_out(tool, approval)):
+                return result
+        if approval.state == State.PENDING:
+            self.wait_for(approval)
         if tool.preview:
             return ToolResult("This call has been carried out.")
         return ToolResult.error("This call was approved, but was interrupted. Check whether it took effect.")
+
+    def carry_out(self, tool: Tool, approval: Approval) -> ToolResult | None:
+        """Returns nothing if it was carried out before, or if it would now do other than the reader saw."""
+        approved = Approval.objects.filter(pk=approval.pk, state=State.APPROVED)
+        preview = tool.preview.call(approval.arguments) if tool.preview else ToolResult(approval.preview)
+        if preview.ok and preview.text != approval.preview:
+            approved.update(state=State.PENDING, preview=preview.text, is_renewed=True)
+            approval.refresh_from_db()
+            return None
+        if not approved.update(state=State.USED):
+            return None
+        result = tool.call(approval.arguments) if preview.ok else preview
+        if not result.ok:
+            reason = "What it would change was changed meanwhile." if not preview.ok else "The call failed."
+            Approval.objects.filter(pk=approval.pk).update(failure=reason)
+        return result

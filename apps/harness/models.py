@@ -1,7 +1,8 @@
 from django.core.exceptions import ValidationError
-from django.core.validators import MinValueValidator, RegexValidator
+from django.core.validators import RegexValidator
 from django.db import models
 
+from apps.core.models import between
 from apps.core.secrets import SecretHolder
 from apps.runs.models import Run
 from apps.skills.models import Skill
@@ -29,10 +30,10 @@ class LanguageModel(SecretHolder):
     )
     is_default = models.BooleanField("default", default=False)
     context_tokens = models.PositiveIntegerField(
-        default=8192, validators=[MinValueValidator(4096)], help_text="Batches are sized to fit this."
+        default=8192, validators=between(4096, 10_000_000), help_text="Batches are sized to fit this."
     )
     timeout_seconds = models.PositiveIntegerField(
-        default=300, validators=[MinValueValidator(1)], help_text="How long to wait for one reply."
+        default=300, validators=between(1, 3600), help_text="How long to wait for one reply."
     )
     offer_tools = models.BooleanField(
         default=True,
@@ -140,6 +141,8 @@ class Approval(models.Model):
     arguments = models.TextField()
     preview = models.TextField(blank=True, default="")
     state = models.CharField(max_length=16, choices=State, default=State.PENDING)
+    failure = models.TextField(default="", help_text="Why an approved call did not work.")
+    is_renewed = models.BooleanField(default=False, help_text="What it changes was changed meanwhile.")
 
     class Meta:
         ordering = ["id"]
@@ -149,3 +152,16 @@ class Approval(models.Model):
 
     def __str__(self) -> str:
         return f"Approval {self.pk}"
+
+    @property
+    def outcome(self) -> str:
+        """Says in our own words what became of it, since the model may say otherwise."""
+        if self.failure:
+            return f"You approved this, but it was not done. {self.failure}"
+        outcomes: dict[str, str] = {
+            self.State.PENDING: "You did not decide on this, so nothing was changed.",
+            self.State.APPROVED: "You approved this, and it has not been done yet.",
+            self.State.REFUSED: "You refused this, so nothing was changed.",
+            self.State.USED: "You approved this, and it was done.",
+        }
+        return outcomes[self.state]

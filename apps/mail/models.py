@@ -22,6 +22,7 @@ MACHINE_SENDER = re.compile(rf"{either('senders.no_reply')}|^{either('senders.se
 DAEMON = re.compile(r"(mailer-daemon|postmaster)@")
 AWAY, AWAY_ADVICE = words("quotes.away"), words("quotes.away_advice")
 LONGEST_AWAY_NOTICE = 700
+UNREAD = "It has not been read yet."
 LISTED_AFTER_A_BREAK = timedelta(days=7)
 
 
@@ -59,7 +60,7 @@ class Source(SecretHolder):
     pruned_before = models.DateTimeField(null=True, editable=False)
     # These three say how its last sync went.
     status = models.CharField(max_length=8, default="skipped", editable=False)
-    reason = models.TextField(default="It has not been read yet.", editable=False)
+    reason = models.TextField(default=UNREAD, editable=False)
     notices = models.JSONField(default=list, editable=False)
 
     class Meta:

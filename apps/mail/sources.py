@@ -1,4 +1,4 @@
-"""Adding and removing sources, for the commands and the admin alike."""
+"""Adding and removing sources, for the commands and the pages alike."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from apps.mail.changes import note_changed
 from apps.mail.connectors import CONNECTORS, connector_for
 from apps.mail.connectors.base import Connector, SignInRefused
 from apps.mail.connectors.files import FileConnector
-from apps.mail.models import Message, Source
+from apps.mail.models import UNREAD, Message, Source
 from apps.mail.store import mail_forgotten
 
 SETTINGS = {name for connector in CONNECTORS for name in connector.settings}
@@ -62,6 +62,8 @@ def start_afresh(source: Source) -> None:
     """For a source that the reader has changed: what it covered, or refused, no longer holds."""
     source.cursor, source.history_since = {}, None
     source.refusal, source.refusals, source.refused_at = "", 0, None
+    if source.status != "done":
+        source.status, source.reason, source.notices, source.failing_since = "skipped", UNREAD, [], None
 
 
 @transaction.atomic

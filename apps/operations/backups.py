@@ -16,6 +16,7 @@ from django.apps import apps
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
 
 from apps.core.commands import prepare_database
 from apps.core.errors import Problem
@@ -54,13 +55,7 @@ def back_up(path: Path) -> None:
 def restore(path: Path) -> None:
     """All or nothing. The backup is checked before the database is touched."""
     with TemporaryDirectory(dir=settings.DATA_FOLDER) as folder:
-        try:
-            with zipfile.ZipFile(path) as archive:
-                manifest = json.loads(archive.read(MANIFEST))
-                check(manifest)
-                snapshot = Path(archive.extract(DATABASE, folder))
-        except (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError):
-            raise Problem(f"{path} is no backup of Nexo Mail, or is damaged.") from None
+        manifest, snapshot = unpack(path, folder)
         connection.close()
         if connection.vendor == "sqlite":
             copy_sqlite(snapshot, connection.settings_dict["NAME"])
@@ -81,6 +76,42 @@ def restore(path: Path) -> None:
     Job.objects.update(**leases.RELEASED)
     for run in Run.objects.filter(status__in=ACTIVE):
         lifecycle.interrupt(run, "It was under way when the backup was made.")
+
+
+def unpack(path: Path, folder: str) -> tuple[Json, Path]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(MANIFEST))
+            check(manifest)
+            return manifest, Path(archive.extract(DATABASE, folder))
+    except (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError):
+        raise Problem(f"{path} is no backup of Nexo Mail, or is damaged.") from None
+
+
+def check_backup(path: Path) -> None:
+    with TemporaryDirectory(dir=settings.DATA_FOLDER) as folder:
+        unpack(path, folder)
+
+
+def is_damaged() -> bool:
+    if connection.vendor != "sqlite":
+        return False
+    try:
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], 30)) as database:
+            return bool(database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def set_damaged_aside() -> Path:
+    """Returns where the file is kept, in case something can still be saved from it."""
+    connection.close()
+    name = connection.settings_dict["NAME"]
+    aside = Path(f"{name}.damaged-{timezone.now():%Y%m%d-%H%M%S}")
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            Path(f"{name}{suffix}").rename(f"{aside}{suffix}")
+    return aside
 
 
 def check(manifest: Json) -> None:

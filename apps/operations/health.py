@@ -22,6 +22,7 @@ from apps.mail.sources import note_sign_in
 from apps.runs.leases import live_workers
 from apps.skills import shipped
 from apps.skills.models import Skill
+from apps.triage.trust.standing import standing_of
 
 
 @dataclass(frozen=True)
@@ -31,35 +32,45 @@ class Finding:
     detail: str
 
 
-def findings() -> Iterator[Finding]:
+def parts(model_seconds: float | None = None) -> Iterator[tuple[str, Callable[[], str]]]:
+    """Yields each part's name, and a function that says how it stands or raises a Problem."""
     sources = list(Source.objects.filter(enabled=True))
     for source in sources:
-        yield attempt(f"source {source}", partial(try_source, source))
+        yield f"source {source}", partial(try_source, source)
     if not sources:
-        yield Finding("sources", False, "There are none; add one with `nexo-mail source add`.")
+        yield "sources", lack_of_sources
     models = dict.fromkeys(filter(None, map(chosen_name, AGENTS)))
     for name in models:
-        yield attempt(f"model {name}", partial(try_model, model_named(name)))
+        yield f"model {name}", partial(try_model, model_named(name), model_seconds)
     if not models:
-        yield Finding("model", True, "None is set up, so the built-in classifier sorts the mail.")
-    yield attempt("broker", try_broker)
+        yield "model", lambda: "None is set up, so the built-in classifier sorts the mail."
+    yield "broker", try_broker
     workspaces = {name: a.workspace for name, a in AGENTS.items() if a.workspace != Workspace()}
     for name, workspace in {**workspaces, **STEP_WORKSPACES}.items():
-        yield attempt(f"sandbox of {name}", workspace.probe)
+        yield f"sandbox of {name}", workspace.probe
     for skill in Skill.objects.all():
         if "newer" in (standing := shipped.standing(skill)):
-            yield Finding(f"skill {skill}", True, f"It is {standing}; see `nexo-mail skill diff {skill}`.")
+            yield f"skill {skill}", partial(str, f"It is {standing}; see `nexo-mail skill diff {skill}`.")
+
+
+def findings() -> Iterator[Finding]:
+    return (attempt(name, try_it) for name, try_it in parts())
 
 
 def attempt(part: str, try_it: Callable[[], str]) -> Finding:
     try:
         return Finding(part, True, try_it())
-    except ModelError as error:
-        return Finding(
-            part, False, f"{error} ({one_line(error.detail, 300)})" if error.detail else str(error)
-        )
     except Problem as problem:
-        return Finding(part, False, str(problem))
+        return Finding(part, False, explained(problem))
+
+
+def explained(problem: Problem) -> str:
+    detail = problem.detail if isinstance(problem, ModelError) else ""
+    return f"{problem} ({one_line(detail, 300)})" if detail else str(problem)
+
+
+def lack_of_sources() -> str:
+    raise Problem("There are none; add one with `nexo-mail source add`.")
 
 
 def try_source(source: Source) -> str:
@@ -75,13 +86,13 @@ def try_source(source: Source) -> str:
     return reads
 
 
-def try_model(model: LanguageModel) -> str:
-    llm.complete(
-        model, [{"role": "user", "content": "Say OK."}], max_tokens=16, timeout=model.timeout_seconds
-    )
+def try_model(model: LanguageModel, seconds: float | None = None) -> str:
+    timeout = min(model.timeout_seconds, seconds or model.timeout_seconds)
+    llm.complete(model, [{"role": "user", "content": "Say OK."}], max_tokens=16, timeout=timeout)
     name = f"{model.litellm_id} at {model.api_base}" if model.api_base else model.litellm_id
     where = destination(model)
-    return f"{name}. Your mail {f'is sent to {where}' if where else 'stays on this machine'}."
+    note = f" It is set aside. {standing.reason}" if (standing := standing_of(model)).is_set_aside else ""
+    return f"{name}. Your mail {f'is sent to {where}' if where else 'stays on this machine'}.{note}"
 
 
 def try_broker() -> str:

@@ -6,42 +6,63 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import NoReturn
 
 from django.conf import settings
 
-from apps.core.errors import Problem
-
 GRACE_SECONDS = 4
+STEADY_SECONDS, LONGEST_PAUSE = 120, 60
 SUPERVISED = "NEXO_MAIL_SUPERVISED"
 
 
+@dataclass
+class Child:
+    command: str
+    process: subprocess.Popen[bytes]
+    started: float = field(default_factory=time.monotonic)
+    pause: float = 0  # These are the seconds to wait before it is started again.
+    restart_at: float | None = None
+
+
+def spawn(command: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "nexo_mail", command],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        env={**os.environ, SUPERVISED: "1"},
+        start_new_session=True,  # Ctrl-C reaches us alone, and we stop them in order.
+    )
+
+
 @contextmanager
-def children(*commands: str) -> Iterator[dict[str, subprocess.Popen[bytes]]]:
-    started = {}
+def children(*commands: str) -> Iterator[list[Child]]:
+    started: list[Child] = []
     try:
-        for command in commands:
-            started[command] = subprocess.Popen(
-                [sys.executable, "-P", "-m", "nexo_mail", command],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                env={**os.environ, SUPERVISED: "1"},
-                start_new_session=True,  # Ctrl-C reaches us alone, and we stop them in order
-            )
+        started.extend(Child(command, spawn(command)) for command in commands)
         yield started
     finally:
-        stop(list(started.values()))
+        stop([child.process for child in started])
 
 
-def watch(started: dict[str, subprocess.Popen[bytes]]) -> NoReturn:
+def watch(started: list[Child], report: Callable[[str], None]) -> NoReturn:
+    """Starts a child again when it dies, and waits longer each time that it does so soon."""
     while True:
-        for command, child in started.items():
-            if (status := child.poll()) is not None:
-                raise Problem(
-                    f"The {command} ended with status {status}, so all is stopped; see {settings.LOG_FILE}."
+        for child in started:
+            now = time.monotonic()
+            if child.restart_at is None and (status := child.process.poll()) is not None:
+                was_steady = now - child.started > STEADY_SECONDS
+                child.pause = 1 if was_steady else min(max(2 * child.pause, 1), LONGEST_PAUSE)
+                child.restart_at = now + child.pause
+                child.process.communicate()  # This closes its pipe.
+                report(
+                    f"The {child.command} ended with status {status}, and starts again in {child.pause:g} s; "
+                    f"see {settings.LOG_FILE}."
                 )
+            elif child.restart_at is not None and now >= child.restart_at:
+                child.process, child.started, child.restart_at = spawn(child.command), now, None
         time.sleep(0.5)
 
 

@@ -1,4 +1,5 @@
 from argparse import ArgumentTypeError
+from contextlib import suppress
 from typing import NamedTuple
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from apps.core.errors import Problem
 
 DEFAULT_BIND = "127.0.0.1:8025"
+LAST_BIND = "last-bind"  # This file is in the data folder.
 
 
 class Bind(NamedTuple):
@@ -36,9 +38,18 @@ def add_bind_argument(parser: CommandParser) -> None:
 def listen(bind: Bind) -> BaseWSGIServer | MultiSocketServer:
     settings.ALLOWED_HOSTS.append(bind.host)
     try:
-        return create_server(get_wsgi_application(), listen=f"{bind.host}:{bind.port}", ident="Nexo Mail")
+        server = create_server(get_wsgi_application(), listen=f"{bind.host}:{bind.port}", ident="Nexo Mail")
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "no such host"
         raise Problem(
             f"Cannot listen on {bind.host}:{bind.port} ({cause}); choose another with --bind."
         ) from None
+    with suppress(OSError):  # The pages are still worth serving from a full disk.
+        (settings.DATA_FOLDER / LAST_BIND).write_text(f"{bind.host}:{bind.port}")
+    return server
+
+
+def last_bind() -> Bind:
+    with suppress(OSError, ArgumentTypeError):
+        return parse_bind((settings.DATA_FOLDER / LAST_BIND).read_text())
+    return parse_bind(DEFAULT_BIND)

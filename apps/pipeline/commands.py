@@ -16,7 +16,7 @@ from apps.briefing.terminal import print_briefing
 from apps.briefing.types import Briefing
 from apps.briefing.visits import note_look, visits_now
 from apps.core.commands import NexoCommand
-from apps.core.timetable import TRIAGE
+from apps.core.triage_schedule import TRIAGE
 from apps.harness import approvals
 from apps.pipeline.plan import Plan
 from apps.pipeline.reconcile import reconciled_facts
@@ -36,6 +36,10 @@ class RunCommand(NexoCommand):
             return
         self.warn(run.reason or f"{run} is {run.status}.")
         for call in approvals.pending(run):
+            if call.is_renewed:
+                self.warn(
+                    "Something changed after it was proposed, so it was not done. It would now do this."
+                )
             self.say(f"Call {call.pk}: {call.tool} {call.arguments}\n{call.preview}".strip())
             self.warn(f"Decide with `nexo-mail resume {run.pk} --approve {call.pk}`, or --refuse.")
         sys.exit(3 if run.status == Status.SUSPENDED else 1)

@@ -14,14 +14,15 @@ from apps.harness.models import LanguageModel
 from apps.harness.selection import model_named
 from apps.joins.models import Judge as Judges
 from apps.mail.ownership import mark_outgoing
+from apps.pipeline.batches import Progress, forget_blameless_attempts, judge_and_store, log_failure
 from apps.pipeline.outcomes import with_outcomes
 from apps.pipeline.plan import Plan
 from apps.pipeline.reconcile import now_and_then
+from apps.pipeline.starting import trials_under_way
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
 from apps.triage.agent import backlog
-from apps.triage.agent.batches import Progress, forget_blameless_attempts, judge_and_store, log_failure
 from apps.triage.agent.definition import SOURCE_AGENT, agent_for
 from apps.triage.agent.judge import Judge
 from apps.triage.agent.prompt import Prompt
@@ -46,9 +47,7 @@ def prepare(run: RunContext, plan: Plan) -> None:
 
 def renew_verdicts(run: RunContext, plan: Plan) -> None:
     if renewed := sort_again(plan.window, kept_open()):
-        text = (
-            f"Sorted {counted(renewed, 'message')} again, as the classifier or your addresses have changed."
-        )
+        text = f"Sorted {counted(renewed, 'message')} again, as the classifier or your details have changed."
         run.emit("verdicts.renewed", text, messages=renewed)
 
 
@@ -72,7 +71,8 @@ def queue_batches(run: RunContext, plan: Plan) -> None:
         for source in (each for each in sources if backlog.unclaimed(plan.window, each["id"]).exists()):
             prefix = f"judge:{source['id']}:"
             if state == State.UNTRIED:
-                run.spawn(f"trial:{model.litellm_id[:150]}", try_new_model)
+                if model.litellm_id not in trials_under_way():  # Otherwise a triage follows that trial.
+                    run.spawn(f"trial:{model.litellm_id[:150]}", try_new_model)
             elif not run.run.jobs.filter(name__startswith=prefix, done=False, slot=None).exists():
                 name = prefix + uuid.uuid4().hex[:8]
                 run.spawn(name, judge_batch, source_id=source["id"], source_name=source["name"])

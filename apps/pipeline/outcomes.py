@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from apps.briefing.freshness import SWITCHED_OFF
 from apps.briefing.types import SourceOutcome
-from apps.mail.models import Source
+from apps.mail.models import UNREAD, Source
 from apps.runs.models import Json, Run
 
-NEVER_READ = {"status": "skipped", "reason": "It has not been read yet."}
+NEVER_READ = {"status": "skipped", "reason": UNREAD}
 
 
 def listed(sources: Iterable[Source]) -> list[Json]:

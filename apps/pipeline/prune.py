@@ -3,25 +3,21 @@
 from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q
 
-from apps.briefing.models import Narration
 from apps.core.chunks import chunks
 from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.followups.models import ItemMessage, Mark, OpenItem
-from apps.harness.models import Transcript
 from apps.mail.changes import note_changed
 from apps.mail.models import Copy, Envelope, Message, Source, covered_by
 from apps.mail.store import mail_forgotten
 from apps.money.models import PaymentFix, PaymentMention
 from apps.runs import lifecycle
 from apps.runs.context import RunContext
-from apps.runs.models import ACTIVE, Artifact, Checkpoint, Run
 from apps.runs.registry import WORKFLOWS
 from apps.schedule.models import DeliveryMessage, EventMessage
 from apps.schedule.queries import events_ahead
@@ -95,19 +91,3 @@ def without_joined_threads(threads: dict[int, str]) -> dict[int, str]:
     }:
         threads = {pk: thread for pk, thread in threads.items() if thread not in spared}
     return threads
-
-
-def forget_quotations(instance: Source, **kwargs: Any) -> None:
-    """A removed source's mail is also in the files, transcripts and narration of the runs that read it."""
-    payloads = Run.objects.exclude(status__in=ACTIVE).values_list("pk", "payload")
-    runs = [
-        pk
-        for pk, payload in payloads
-        if any(s["id"] == instance.pk for s in payload.get("sources", [{"id": instance.pk}]))
-    ]
-    Narration.objects.all().delete()
-    for model in (Artifact, Transcript):
-        model.objects.filter(run__in=runs).delete()
-    Checkpoint.objects.filter(
-        Q(name__startswith="narrat") | Q(name__startswith="answer:"), run__in=runs
-    ).delete()

@@ -6,7 +6,8 @@ from django.utils import timezone
 from apps.briefing.narration.definition import SYNTHESIS_AGENT
 from apps.core.errors import UsageProblem
 from apps.core.models import Preferences
-from apps.core.timetable import TRIAGE
+from apps.core.triage_schedule import TRIAGE
+from apps.harness.models import LanguageModel
 from apps.harness.selection import chosen_name, model_named
 from apps.mail.models import Source
 from apps.pipeline.outcomes import listed
@@ -16,6 +17,8 @@ from apps.runs.models import ACTIVE, Json, Run
 from apps.triage.agent.backlog import queue_again
 from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.trust.standing import standing_of
+
+TRIAL = "try_model"  # This is the workflow's name.
 
 
 def choose_models(requested: str | None) -> tuple[dict[str, str | None], str]:
@@ -67,6 +70,26 @@ def start_in_background(trigger: str, since: date | None = None) -> Run | None:
         return start_triage(sources, trigger, since=since) if sources else None
     except lifecycle.AlreadyActive:
         return active_triage()
+
+
+def apply_settings() -> None:
+    """Starts a triage with what the reader has just saved. If one is active, another follows it."""
+    Preferences.note_change()
+    start_in_background("settings")
+
+
+def is_setting_up() -> bool:
+    """Tells whether the reader has yet to give their time zone, which a first triage should wait for."""
+    return not (Preferences.load().time_zone or Run.objects.filter(workflow=TRIAGE).exists())
+
+
+def start_trial(model: LanguageModel, *, inline: bool = False) -> Run:
+    return lifecycle.start(TRIAL, {"model": model.alias}, model=model.litellm_id, inline=inline)
+
+
+def trials_under_way() -> set[str]:
+    """Returns the litellm ids of the models that are on trial."""
+    return set(Run.objects.filter(workflow=TRIAL, status__in=ACTIVE).values_list("model", flat=True))
 
 
 def resume_run(run: Run, model: str | None, *, inline: bool = False) -> Run:

@@ -5,7 +5,7 @@ from celery import Task, shared_task
 from celery.signals import before_task_publish
 from django.utils import timezone
 
-from apps.core.timetable import TRIAGE, TRIAGE_TASK
+from apps.core.triage_schedule import TRIAGE, TRIAGE_TASK
 from apps.pipeline.starting import start_in_background
 from apps.runs.models import Run
 

@@ -5,7 +5,7 @@ from apps.briefing.narration.narrate import narrate
 from apps.briefing.newsletters import issues_of
 from apps.briefing.notices import model_notices
 from apps.core.models import Preferences
-from apps.core.timetable import TRIAGE
+from apps.core.triage_schedule import TRIAGE
 from apps.harness.errors import CapReached, ModelError
 from apps.harness.selection import model_named
 from apps.pipeline import judge, sync
@@ -14,11 +14,12 @@ from apps.pipeline.plan import Plan
 from apps.pipeline.prune import prune
 from apps.pipeline.publish import probe_sandbox, publish
 from apps.pipeline.reconcile import reconciled_facts
-from apps.pipeline.starting import start_in_background
+from apps.pipeline.starting import TRIAL, apply_settings, is_setting_up, start_in_background
 from apps.runs.context import RunContext, Suspended
 from apps.runs.models import Json, Run, Status
 from apps.runs.registry import Workflow, register
 from apps.triage.trust.standing import standing_of
+from apps.triage.trust.trial import hold_trial
 
 
 def triage(run: RunContext) -> Json:
@@ -62,9 +63,26 @@ def triage(run: RunContext) -> Json:
     }
 
 
-def continue_backlog(run: Run) -> None:
+def follow_triage(run: Run) -> None:
     if run.result and run.result["continues"] and not run.inline:
         start_in_background("backlog", Plan.of(run.payload).window.since.date())
+    elif Preferences.changed_since(run.created_at):
+        start_in_background("settings")
 
 
-register(Workflow(TRIAGE, triage, exclusive=True, after_done=continue_backlog))
+def try_model(run: RunContext) -> Json:
+    try:
+        hold_trial(run, model_named(run.payload["model"]))
+    except ModelError as error:
+        run.emit("trial.waits", f"The trial could not be held. {error}", reason=str(error))
+        return {"fault": str(error)}
+    return {"fault": None}
+
+
+def follow_trial(run: Run) -> None:
+    if not (run.inline or is_setting_up()):
+        apply_settings()
+
+
+register(Workflow(TRIAGE, triage, exclusive=True, after_done=follow_triage))
+register(Workflow(TRIAL, try_model, after_done=follow_trial))

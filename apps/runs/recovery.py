@@ -54,6 +54,15 @@ def interrupt_abandoned(runs: QuerySet[Run]) -> None:
         lifecycle.interrupt(run, "Nothing is running it any more.")
 
 
+def wait_until_abandoned(run: Run) -> None:
+    """Waits out the lease of a run whose process may have just died, and stops at any sign of life."""
+    active = Run.objects.filter(pk=run.pk, status__in=ACTIVE)
+    deadline = time.monotonic() + leases.LEASE.total_seconds() + 2
+    while run.heartbeat_at in active.values_list("heartbeat_at", flat=True) and time.monotonic() < deadline:
+        time.sleep(0.25)
+        interrupt_abandoned(active)
+
+
 def announce_worker() -> None:
     Worker.objects.update_or_create(name=settings.WORKER_NAME, defaults={"seen_at": Now()})
 

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+from itertools import count
 from typing import Any
 
 from django import forms
@@ -7,6 +9,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from simple_history.admin import SimpleHistoryAdmin
 
+from apps.core.forms import ConflictCheck
 from apps.skills import shipped
 from apps.skills.models import Skill
 
@@ -21,17 +24,25 @@ class ReferencesWidget(forms.Widget):
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> dict[str, str]:
         pairs = zip(data.getlist(f"{name}-name"), data.getlist(f"{name}-text"), strict=False)
-        return {file_name(typed.strip()): text for typed, text in pairs if text.strip()}
+        references: dict[str, str] = {}
+        for typed, text in pairs:
+            if text.strip():
+                references[free_name(typed.strip(), references)] = text
+        return references
 
     def value_omitted_from_data(self, data: Any, files: Any, name: str) -> bool:
         return f"{name}-name" not in data
 
 
-def file_name(typed: str) -> str:
-    return typed if typed.endswith((".md", ".txt")) else f"{typed or 'notes'}.md"
+def free_name(typed: str, taken: Collection[str]) -> str:
+    """Numbers a name that is taken, so that no reference replaces another."""
+    stem, extension = (typed if typed.endswith((".md", ".txt")) else f"{typed or 'notes'}.md").rsplit(".", 1)
+    names = (f"{stem}-{number}.{extension}" if number > 1 else f"{stem}.{extension}" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
-class SkillForm(forms.ModelForm[Skill]):
+class SkillForm(ConflictCheck, forms.ModelForm[Skill]):
+    watched = ("description", "instructions", "categories", "references", "compatibility")
     references = forms.Field(
         widget=ReferencesWidget,
         required=False,
@@ -46,17 +57,15 @@ class SkillForm(forms.ModelForm[Skill]):
         }
 
 
-@admin.register(Skill)
 class SkillAdmin(SimpleHistoryAdmin):
     form = SkillForm
     change_form_template = "admin/skills/change_form.html"
     list_display = ["name", "description", "standing"]
     search_fields = ["name", "description", "instructions"]
-    inlines: list[type[admin.StackedInline[Any, Any]]] = []  # the apps that attach skills add theirs
 
     def get_fields(self, request: HttpRequest, obj: Skill | None = None) -> list[str]:
         editable = ["name", "description", "instructions", "categories", "references", "compatibility"]
-        return list(dict.fromkeys([*editable, *self.get_readonly_fields(request, obj)]))
+        return list(dict.fromkeys([*editable, *self.get_readonly_fields(request, obj), "opened_as"]))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Skill | None = None) -> list[str]:
         if not obj:

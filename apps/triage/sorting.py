@@ -33,7 +33,8 @@ WORTH_A_PROCESS = 1500  # messages
 
 
 def version_for(preferences: Preferences) -> str:
-    return f"{VERSION}:{hashed(' '.join(sorted(preferences.own_addresses)))[:12]}"
+    about = [*sorted(preferences.own_addresses), preferences.currency, *preferences.interest_list]
+    return f"{VERSION}:{hashed(' '.join(about))[:12]}"
 
 
 def fingerprint(relation: Relation) -> str:

@@ -1,16 +1,13 @@
-"""Tries a judge out: on labelled mail, with an edited skill, or in a model's trial."""
+"""Tries a judge out: on labelled mail, or with an edited skill. No stored verdict changes."""
 
 import json
 import time
 from pathlib import Path
 
 from apps.core.models import Preferences
-from apps.harness.errors import ModelError
 from apps.harness.llm import load_litellm
-from apps.harness.models import LanguageModel
 from apps.harness.selection import model_named
 from apps.mail.models import Copy
-from apps.runs import lifecycle
 from apps.runs.context import RunContext
 from apps.runs.models import Json, Run
 from apps.runs.registry import workflow
@@ -24,7 +21,6 @@ from apps.triage.evaluation.labelled import from_corrections, from_folder
 from apps.triage.evaluation.scoring import score
 from apps.triage.examples import load_examples
 from apps.triage.models import Judgment, Verdict
-from apps.triage.trust.trial import hold_trial
 
 REPORT, TRIAL = "eval.json", "trial.json"
 TRIAL_MESSAGES = 10
@@ -64,11 +60,13 @@ def try_skill(run: RunContext) -> Json:
         Preferences.load(),
         Skill(**run.payload["skill"]),
     )
-    recent = Verdict.objects.filter(muted=False, suspicious=False).order_by("-message__received_at")
-    present = {verdict.pk: verdict for verdict in with_grounds(recent)[:TRIAL_MESSAGES]}
-    inboxes = dict(
-        Copy.objects.filter(message__in=present).order_by("-source").values_list("message", "source")
-    )
+    copies = Copy.objects.order_by("-source")
+    if (source_ids := run.payload.get("sources")) is not None:
+        copies = copies.filter(source__in=source_ids)
+    usable = Verdict.objects.filter(muted=False, suspicious=False, pk__in=copies.values("message"))
+    recent = with_grounds(usable).order_by("-message__received_at")[:TRIAL_MESSAGES]
+    present = {verdict.pk: verdict for verdict in recent}
+    inboxes = dict(copies.filter(message__in=present).values_list("message", "source"))
     tried: dict[int, Judgment] = {}
     for source_id in dict.fromkeys(inboxes.values()):
         prompt = Prompt(reader, reader.zone, load_examples())
@@ -90,17 +88,3 @@ def try_skill(run: RunContext) -> Json:
     ]
     run.save_artifact(TRIAL, json.dumps(rows, indent=1, ensure_ascii=False).encode())
     return {"messages": len(rows)}
-
-
-@workflow
-def try_model(run: RunContext) -> Json:
-    try:
-        hold_trial(run, model_named(run.payload["model"]))
-    except ModelError as error:
-        run.emit("trial.waits", f"The trial could not be held. {error}", reason=str(error))
-        return {"fault": str(error)}
-    return {"fault": None}
-
-
-def start_trial(model: LanguageModel, *, inline: bool = False) -> Run:
-    return lifecycle.start(try_model.__name__, {"model": model.alias}, model=model.litellm_id, inline=inline)

@@ -95,6 +95,42 @@ def test_a_model_that_obeys_a_message_changes_nothing_and_shows_no_link(ids, cli
     assert not SenderRule.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("decision", "said"), [("approve", "it was done"), ("refuse", "nothing was changed")]
+)
+def test_the_page_says_what_became_of_a_proposal_whatever_the_model_says(
+    ids, cli, model, reader, decision, said
+):
+    script(model, RULE, says("I have added the rule."))
+    cli("ask", "Treat Marta as FYI.")
+    (change,) = cli("resume", f"--{decision}", Approval.objects.get().pk).json["changes"]
+    card = LexborHTMLParser(reader.get(f"/runs/{Run.objects.first().pk}/").text).css_first(".decided").text()
+    assert all(said in text and "marta@books.example" in text for text in (card, str(change)))
+
+
+@pytest.mark.parametrize("existed", [False, True])
+def test_a_stale_proposal_is_shown_afresh_and_overwrites_no_newer_rule(ids, cli, model, existed):
+    if existed:
+        SenderRule.objects.create(pattern="marta@books.example", effect="surface")
+    script(model, RULE, says("Done."))
+    cli("ask", "Treat Marta as FYI.")
+    SenderRule.objects.update_or_create(pattern="marta@books.example", defaults={"effect": "action"})
+    again = cli("resume", "--approve", Approval.objects.get().pk)
+    assert (again.status, "It now says: Always action" in again.out) == (3, True)
+    assert SenderRule.objects.get().effect == "action"
+    cli("resume", "--approve", Approval.objects.get().pk)
+    assert SenderRule.objects.get().effect == "fyi"
+
+
+def test_a_short_word_of_a_question_counts(cli, inbox):
+    inbox.add(
+        "Tax return", "It is filed.", sender="Bob <bob@firm.example>", at=timezone.now() - timedelta(hours=1)
+    )
+    cli("triage", inbox.path)
+    answer = cli("ask", "What did Bob say about tax?", "--format", "json").json
+    assert [cited["subject"] for cited in answer["cites"]] == ["Tax return"]
+
+
 def test_each_proposal_shows_its_change_and_a_bad_one_never_reaches_the_reader(ids, cli, model):
     bad = Call("add_sender_rule", {"match": "address", "pattern": "marta", "effect": "fyi"})
     edit = Call("edit_skill", {"name": "email-triage", "add": "Marta is my accountant."})

@@ -9,7 +9,7 @@ from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from apps.briefing.digest import as_digest
 from apps.briefing.live import live_briefing
-from apps.core.timetable import TRIAGE_TASK, set_timetable
+from apps.core.triage_schedule import TRIAGE_TASK, run_at, run_never
 from apps.mail.models import Source
 from apps.runs.models import Run
 from tests.support.mail import ZONE, Inbox, open_actions
@@ -79,7 +79,7 @@ def test_a_source_is_overdue_by_its_schedule(inbox, cli, reader, schedule, hours
         PeriodicTask.objects.filter(task=TRIAGE_TASK).update(interval=None, crontab=never)
     else:
         last_due = timezone.localtime(timezone.now() - timedelta(hours=21.5), ZONE)
-        set_timetable(f"{last_due:%H:%M}" if schedule == "daily" else schedule)
+        {"daily": lambda: run_at([last_due.time()]), "never": run_never, "hourly": lambda: None}[schedule]()
     Source.objects.update(synced_at=timezone.now() - timedelta(hours=hours))
     above, headline = top_of(reader)
     assert ("It has not been read since" in above) == is_stale

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.support.browser import serious_violations
 from tests.support.dovecot import PASSWORD
 from tests.support.mail import ME, ZONE, invitation, recent
-from tests.support.scripted_model import Call, Failure, answer, verdict
+from tests.support.scripted_model import Call, Failure, all_fyi, answer, verdict
 
 MARKUP = '"><img src=/loaded onerror=alert(1)><script>alert(2)</script>'
 PHONE = {"width": 390, "height": 800}
@@ -19,6 +19,14 @@ PAGES = [
     *("", "search/", "money/", "messages/1/", "messages/3/", "messages/1/payment/", "ask/", "login/"),
     *("search/?q=onerror", "senders/", "senders/review/", "done/"),
     *("runs/", "runs/1/", "runs/1/briefing/", "runs/2/", "status/"),
+    *(
+        "settings/",
+        "settings/inboxes/1/",
+        "settings/inboxes/1/remove/",
+        "settings/schedule/",
+        "settings/limits/",
+    ),
+    *("setup/model/", "setup/you/", "admin/skills/skill/2/history/", "admin/skills/skill/add/"),
     *("admin/", "admin/skills/skill/2/change/", "admin/triage/senderrule/add/"),
 ]
 
@@ -44,11 +52,12 @@ def test_from_the_link_to_a_briefing_of_ones_own_mail(page, installation, doveco
     page.get_by_label("Your email address").fill("Someone@Gmail.com")
     press(page, "Next")
     expect(page.locator(".guide")).to_contain_text("app password")
-    page.get_by_label("Your email address").fill(account.url)
+    page.get_by_label("Your email address").fill(account.url.replace(account.user, "mistyped"))
     press(page, "Next")
+    page.get_by_label("Your email address").fill(account.url)  # Next is not pressed again.
     page.get_by_label("Certificate file").fill(str(dovecot.ca_file))
     for password, said in (("wrong", "refused"), (PASSWORD, "It works")):
-        page.get_by_label("Password").fill(password)
+        page.get_by_label("Password", exact=True).fill(password)
         press(page, "Test the connection")
         expect(page.locator("#outcome")).to_contain_text(said)
     violations = serious_violations(page)
@@ -58,15 +67,81 @@ def test_from_the_link_to_a_briefing_of_ones_own_mail(page, installation, doveco
     page.get_by_label("Model", exact=True).fill("anthropic/some-model")
     expect(page.get_by_text("leaves this machine and goes to anthropic")).to_be_visible()
     violations += serious_violations(page)
-    page.get_by_role("link", name="Go on without a model").click()
+    press(page, "Go on without a model")
     page.get_by_label("Interests").fill("rowing")
-    page.get_by_label("Check for mail").select_option("07:00")
+    page.get_by_label("At set times").check()
+    page.get_by_label("Times", exact=True).fill("7am")
     violations += serious_violations(page)
     press(page, "Read my mail")
     expect(page.locator("#action h3")).to_have_text("Lease")
     assert violations == []
     schedule = "c = PeriodicTask.objects.get().crontab; print(c.hour, c.timezone)"
     assert installation.python(schedule) == "7 America/Chicago"
+
+
+def test_set_up_and_settings_by_keyboard_alone_on_a_phone(page, installation, inbox, model, monkeypatch):
+    monkeypatch.delenv("NEXO_MAIL_MODEL")
+    inbox.add("Lease", "Could you sign the lease?", at=hours_ago(1))
+    model.judge = lambda request: all_fyi(request) if request.mail else "OK"
+    page.set_viewport_size(PHONE)
+    page.goto(installation.serve()[1])
+
+    def reach(target, *keys):
+        """Tabs to it, and types there."""
+        expect(target).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        for _ in range(60):
+            if target.evaluate("node => node === document.activeElement"):
+                return [page.keyboard.press(k) if k[0].isupper() else page.keyboard.type(k) for k in keys]
+            page.keyboard.press("Tab")
+        pytest.fail(f"Tab does not reach {target}.")
+
+    def use(role, name):
+        reach(page.get_by_role(role, name=name).first, "Enter")
+
+    reach(page.get_by_label("Your email address"), str(inbox.path), "Enter")
+    use("button", "Add this inbox")
+    use("link", "Continue")
+    reach(page.get_by_text("Another server"), "Enter")
+    reach(page.get_by_label("Model", exact=True), "openai/scripted", "Tab", model.url, "Enter")
+    expect(page.locator(".standing")).to_contain_text("12 of 12 sample messages")
+    use("link", "Go on with scripted")
+    reach(page.get_by_label("Your addresses"), ME)
+    use("button", "Read my mail")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("second look")
+
+    use("link", "Settings")
+    use("link", "Schedule")
+    reach(page.get_by_label("Every so often"), "ArrowDown", "Tab", "6:30, 18:00", "Enter")
+    expect(page.locator("main > .notice")).to_contain_text("at 06:30, 18:00 every day, America/Chicago time")
+    use("link", "Models")
+    model.judges_with(bucket="action")
+    expect(page.locator(".standing")).to_contain_text("Judging 1 message again takes")
+    violations = serious_violations(page)
+    use("button", "Judge recent mail again")
+    use("link", "Briefing")
+    expect(page.locator("#action h3")).to_have_text("Lease")
+    use("link", "Settings")
+    use("link", "Change inbox")
+    use("link", "Remove this inbox")
+    use("button", "Remove it")
+    expect(page.locator("main > .notice")).to_contain_text("Removed inbox.")
+    assert violations == []
+
+
+def test_an_old_tab_goes_on_working_after_a_new_link_and_says_so_after_a_new_sign_in(
+    page, installation, inbox
+):
+    inbox.add("Lease", "Could you sign the lease?", at=hours_ago(1))
+    signed_in(page, installation, inbox)
+    link = installation.run("link").stdout.strip()
+    page.request.get(link)  # It shares the page's cookies, as another tab does.
+    press(page, "Done")
+    expect(page.locator("#action h3")).to_have_count(0)
+    page.context.clear_cookies()
+    page.request.get(link)
+    press(page, "Triage now")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("out of date")
 
 
 def test_each_card_action_by_key_and_click_and_its_undo(page, installation, inbox):
@@ -219,7 +294,6 @@ def test_an_editor_changes_a_rule_but_sees_no_mail(page, installation, inbox):
     page.get_by_label("Name").fill("sam")
     page.get_by_label("Password").fill("a long one")
     press(page, "Sign in")
-    page.get_by_role("link", name="Edit rules and skills").click()
     expect(page.locator("#content-main tbody th")).to_have_text(["Sections", "Skills", "Sender rules"])
     page.goto(home + "admin/triage/senderrule/add/")
     expect(page.get_by_role("button", name="Show what it would move")).to_have_count(0)

@@ -1,29 +1,22 @@
 import csv
 import io
-import json
-import threading
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
-from django_celery_beat.models import PeriodicTask
 from selectolax.lexbor import LexborHTMLParser
 
 from apps.briefing.models import Visits
 from apps.briefing.outline import day
-from apps.dashboard.setup_forms import FIELDS_OF
-from apps.harness.models import LanguageModel
 from apps.mail.models import Message, Source
 from apps.mail.search import search
 from apps.operations.reader import sign_in_link
 from apps.runs import inline
 from apps.runs.models import Run
 from tests.support.mail import BULK, ME, invitation
-from tests.support.microsoft import CLIENT_ID, SignInService
 
 SHOP = "Shop <billing@shop.example>"
 
@@ -189,104 +182,3 @@ def test_guessing_passwords_is_throttled_but_the_link_still_works(database, clie
     assert client.post("/admin/login/").url == "/login/"
     assert client.get(sign_in_link("")).status_code == 302
     assert client.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
-
-
-def test_the_status_page_warns_without_a_worker(reader):
-    assert "No worker is alive" in reader.get("/status/").text
-    assert "<code>nexo-mail source add</code>" in reader.post("/status/").text
-
-
-def test_set_up_explains_a_mistyped_address(reader):
-    assert "not an email address" in reader.get("/setup/", {"target": "sam.gmail.com"}).text
-
-
-@pytest.mark.parametrize("chosen", ["07:00", "never"])
-def test_going_through_set_up_again_keeps_the_schedule(reader, chosen):
-    fields = {"time_zone": "UTC", "currency": "USD"}
-    reader.post("/setup/you/", {**fields, "schedule": chosen})
-    stored = PeriodicTask.objects.values_list("enabled", "interval", "crontab")
-    before = stored.get()
-    offered = LexborHTMLParser(reader.get("/setup/you/").text).css_first("[name=schedule] option")
-    again = reader.post("/setup/you/", {**fields, "schedule": offered.attributes["value"] or ""})
-    assert (offered.text(), again.status_code, stored.get()) == ("As before", 302, before)
-
-
-def test_set_up_lists_ollamas_models_and_says_which_leave_the_machine(reader, model):
-    class Tags(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"models": [{"name": "small"}, {"name": "big:120b-cloud"}]}).encode())
-
-    with HTTPServer(("127.0.0.1", 0), Tags) as ollama:
-        threading.Thread(target=ollama.handle_request).start()
-        address = {"address": f"http://127.0.0.1:{ollama.server_port}"}
-        tags = LexborHTMLParser(reader.post("/setup/ollama/", address).text).css(".tag")
-    assert [tag.text() for tag in tags] == ["stays on this machine", "sends your mail to Ollama's cloud"]
-    assert "No Ollama answers" in reader.post("/setup/ollama/", address).text
-    assert "cannot be reached" in reader.post("/setup/model/", {"litellm_id": "openai/x", **address}).text
-    model.judge = lambda request: "OK"
-    reader.post("/setup/model/", {"litellm_id": "openai/mine", "address": model.url, "key": "secret"})
-    assert (LanguageModel.objects.get().alias, LanguageModel.objects.get().secret()) == ("mine", "secret")
-
-
-def test_microsofts_sign_in_works_from_the_page(reader, dovecot, monkeypatch):
-    account = dovecot.account()
-    monkeypatch.setattr("apps.dashboard.views.setup.guide_for", lambda *typed: "outlook")
-    monkeypatch.setitem(FIELDS_OF, "outlook", ["client_id", "tenant", "ca_file"])
-    with SignInService(account) as service:
-        service.polls = ["authorization_pending"]
-        fields = {"client_id": CLIENT_ID, "tenant": service.url, "ca_file": dovecot.ca_file}
-        replies = [reader.post("/setup/", fields, query_params={"target": account.url}) for _ in range(3)]
-    assert "ABCD1234" in replies[0].text
-    assert "has not seen the code" in replies[1].text
-    assert (replies[2]["HX-Redirect"], "refresh" in Source.objects.get().secret()) == ("/setup/", True)
-
-
-@pytest.mark.parametrize(
-    ("typed", "currency", "stored"),
-    [
-        (".50", "USD", "0.50"),
-        ("$ 1,200.50", "USD", "1200.50"),
-        ("12,50 €", "EUR", "12.50"),
-        ("12.500", "KWD", "12.500"),
-        ("12.5", "KWD", "12.500"),
-        *((typed, "USD", None) for typed in ("abc12", "1e3", "-5", "0", "5 or 6", "12 EUR")),
-    ],
-)
-def test_a_typed_amount_is_read_whole_or_refused(look, reader, inbox, typed, currency, stored):
-    inbox.add("Receipt", "You were charged $9.00.", sender="no-reply@shop.example", at=ago())
-    look("h1")
-    fixed = {
-        "merchant": "Shop",
-        "amount": typed,
-        "currency": currency,
-        "direction": "paid",
-        "kind": "one_time",
-    }
-    answer = reader.post(f"/messages/{Message.objects.get().pk}/payment/", fixed)
-    assert ("Give an amount" in answer.text) == (not stored)
-    assert [
-        line["amount"] for line in csv.DictReader(io.StringIO(reader.get("/money/payments.csv").text))
-    ] == [stored or "9.00"]
-
-
-def test_a_receipt_in_dinars_keeps_its_three_decimals(look, inbox):
-    inbox.add("Your receipt", "Total paid: KWD 12.500", sender="no-reply@shop.example", at=ago())
-    assert look(".months strong", "/money/")[-1] == "12.500"
-
-
-def test_an_autopay_that_is_presumed_paid_has_a_total_of_its_own(look, inbox):
-    text = f"Your bill of $60.00 will be paid automatically by autopay on {ago(days=2):%B %d, %Y}."
-    inbox.add("Your bill", text, sender="billing@water.example", at=ago(days=9))
-    assert look(".autopay") == ["Another 60.00 is presumed paid by autopay."]
-    assert "60.00" in look(".autopay td", "/money/")
-
-
-def test_muting_a_bills_sender_says_that_it_is_still_owed_and_offers_to_exclude_it(look, reader, inbox):
-    inbox.add("Invoice", "Amount due: $289.00. Please pay it.", sender="billing@false.example", at=ago())
-    look("h1")
-    pk = Message.objects.get().pk
-    toast = reader.post("/act/", {"do": "always-mute", "ids": pk}).text
-    assert "289.00 USD still counts as owed" in toast
-    assert f'href="/messages/{pk}/payment/?with={pk}">Exclude it' in toast

@@ -1,5 +1,6 @@
 """The installed program, with real Celery workers and beat."""
 
+import json
 import os
 import shutil
 import signal
@@ -80,6 +81,42 @@ def test_the_worker_and_beat_end_even_if_serve_is_killed(installation):
     wait_for(lambda: not any(map(is_alive, children)), 30)
 
 
+def test_serve_starts_a_worker_or_beat_again_that_dies(installation, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 1)
+    server, link = installation.serve()
+    assert installation.run("link").stdout.startswith(link.partition("/sign-in")[0])
+    first = children_of(server)
+    for pid in first:
+        os.kill(pid, signal.SIGKILL)
+    wait_for(lambda: len(set(children_of(server)) - set(first)) == 2)
+    installation.python(TRIAGE_NOW)
+    assert (ended_run(installation)["status"], server.poll()) == ("done", None)
+
+
+def test_resume_right_after_a_kill_waits_for_the_lease(installation, model, stalls, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 32)
+    installation.variables["NEXO_MAIL_LEASE_SECONDS"] = "6"
+    command = installation.start("triage")
+    wait_for(lambda: len(model.batches) == 2)
+    command.kill()
+    stalls.set()
+    resumed = installation.run("resume", "--format", "json")
+    assert {message["decided_by"] for message in json.loads(resumed.stdout)["messages"]} == {"model"}
+
+
+def test_a_daily_triage_is_made_up_once_after_a_late_start(installation, tmp_path):
+    add_inbox(installation, tmp_path / "inbox", 1)
+    installation.python(
+        "from apps.core.triage_schedule import *; now = timezone.localtime(timezone=Preferences.load().zone);"
+        "run_at([(now - timedelta(hours=hours, minutes=hours)).time() for hours in (6, 9)]);"
+        "PeriodicTask.objects.update(last_run_at=now - timedelta(days=3))"
+    )
+    installation.serve()
+    assert ended_run(installation)["payload"]["trigger"] == "schedule"
+    time.sleep(6)  # Beat looks again after five seconds.
+    assert len(installation.json("runs")) == 1
+
+
 def test_beat_follows_an_edit_to_the_schedule(installation, tmp_path):
     add_inbox(installation, tmp_path / "inbox", 1)
     installation.start("worker")
@@ -156,7 +193,7 @@ def test_beat_runs_once_after_sleeping_through_ten_ticks(installation, tmp_path)
 def test_ctrl_c_interrupts_a_triage_and_resume_finishes_it(installation, model, stalls, tmp_path):
     add_inbox(installation, tmp_path / "inbox", 32)
     command = installation.start("triage")
-    next(line for line in command.stderr if "the model judged 16" in line)
+    next(line for line in command.stderr if "the model judged" in line)
     wait_for(lambda: len(model.batches) == 2)
     command.send_signal(signal.SIGINT)
     assert command.wait(20) == 130

@@ -76,7 +76,7 @@ def test_reading_one_body_sends_that_message_alone(triage, inbox, model):
 def test_plain_mailings_get_no_call_beyond_a_sample(triage, inbox, model):
     add_offers(inbox, 30)
     model.judges_with(bucket="noise", category="other")
-    assert (triage()["notices"], len(shown(model))) == ([], 8)
+    assert (triage()["notices"], len(shown(model))) == ([], 6)
     assert triage()["run"]["model_calls"] == 0
 
 

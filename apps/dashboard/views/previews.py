@@ -14,6 +14,7 @@ from apps.runs import lifecycle
 from apps.runs.models import Run
 from apps.skills.admin import SkillForm
 from apps.skills.models import Skill
+from apps.triage.admin import posted_uses
 from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.models import SenderRule
 from apps.triage.verdicts import moved_by
@@ -58,9 +59,14 @@ def skill(request: HttpRequest, skill_id: int) -> HttpResponse:
             request, "admin/preview.html", {"faults": ["Only a model follows skills; add one first."]}
         )
     draft = {name: getattr(form.instance, name) for name in ["name", *SKILL_FIELDS]}
-    run = lifecycle.start(
-        try_skill.__name__, {"skill": draft, "model": model}, model=model_named(model).litellm_id
-    )
+    agents, inboxes = posted_uses(request.POST)
+    is_for_all = draft["name"] in SOURCE_AGENT.skills or SOURCE_AGENT.name in agents
+    if not (is_for_all or inboxes):
+        unused = "No triage sorts mail with this skill. Choose an inbox for it, or all of them."
+        return render(request, "admin/preview.html", {"faults": [unused]})
+    sources = None if is_for_all else [int(pk) for pk in inboxes if pk.isdecimal() and len(pk) < 10]
+    payload = {"skill": draft, "model": model, "sources": sources}
+    run = lifecycle.start(try_skill.__name__, payload, model=model_named(model).litellm_id)
     return render(request, "admin/preview.html", {"run": run})
 
 

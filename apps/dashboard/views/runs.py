@@ -61,6 +61,7 @@ def replay(run_id: int, after: int) -> Json:
         "lacks_worker": run.is_active and not run.inline and not live_workers().exists(),
         "is_resumable": run.status in RESUMABLE,
         "approvals": approvals.pending(run),
+        "decided": approvals.decided(run),
         "models": LanguageModel.objects.all(),
     }
 

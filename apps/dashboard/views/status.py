@@ -1,14 +1,24 @@
+"""Shows whether each inbox, model and other part is ready."""
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from apps.dashboard import checks
 from apps.dashboard.roles import reader_only
-from apps.operations.health import findings
+from apps.operations import health
 from apps.runs.leases import live_workers
 
 
 @reader_only
 def status(request: HttpRequest) -> HttpResponse:
-    """The checks sign in to each source and ask the model, so only a POST runs them."""
-    if request.method == "POST":
-        return render(request, "dashboard/findings.html", {"findings": list(findings())})
-    return render(request, "dashboard/status.html", {"workers": live_workers()})
+    """The checks sign in to each source and ask the model, so only a POST starts them."""
+    if request.method != "POST":
+        return render(request, "dashboard/status.html", {"workers": live_workers()})
+    started = [check for token in request.POST.getlist("check") if (check := checks.under_way.get(token))]
+    if not started:
+        started = [checks.shared(name, work) for name, work in health.parts(checks.LIMIT_SECONDS)]
+        checks.give_a_moment(*started)
+    rows = [(check, check.is_over and health.attempt(check.name, check.result)) for check in started]
+    return render(
+        request, "dashboard/findings.html", {"rows": rows, "waits": not all(row[1] for row in rows)}
+    )

@@ -18,7 +18,7 @@ from apps.triage.verdicts import received_in
 
 # A message that got no valid verdict is tried again in a smaller batch. After the last, its first one stands.
 BATCH_SIZES = (24, 4, 1)
-LEAST_SAMPLE, MORE_FOR_A_SURPRISE, MOST_SAMPLE = 8, 4, 40
+LEAST_SAMPLE, MORE_FOR_A_SURPRISE, MOST_SAMPLE = 6, 4, 40
 
 
 def worth_reading(window: Window, source_ids: list[int]) -> QuerySet[Message]:

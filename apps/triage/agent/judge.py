@@ -20,9 +20,13 @@ from apps.triage.agent.grounding import Grounding
 from apps.triage.agent.prompt import Prompt
 from apps.triage.assessments import Assessment
 
-REPLY_TOKENS_A_MESSAGE = 90
+VERDICT_TOKENS, NOISE_VERDICT_TOKENS = 90, 40
 REPLY_TOKENS_SPARE = 200
 TOOL_SHARE = 0.2  # Its only tool opens a skill's references, which are short.
+
+
+def reply_tokens(first: Assessment) -> int:
+    return NOISE_VERDICT_TOKENS if first.bucket == "noise" and not first.payments else VERDICT_TOKENS
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Judge:
         room = room_for_work(self.agent, self.model, TOOL_SHARE) - REPLY_TOKENS_SPARE
         room -= estimate_tokens(self.prompt.heading)
         for position, entry in enumerate(self.prompt.entries(batch, whole)):
-            room -= estimate_tokens([json_line(entry)]) + REPLY_TOKENS_A_MESSAGE
+            room -= estimate_tokens([json_line(entry)]) + reply_tokens(batch[position])
             if room < 0:
                 return batch[: max(position, 1)]
         return batch
@@ -58,7 +62,7 @@ class Judge:
         assignment = Assignment(
             prompt=self.prompt.text(entries),
             read_answer=partial(valid_verdicts, count=len(batch)),
-            reply_tokens=REPLY_TOKENS_SPARE + REPLY_TOKENS_A_MESSAGE * len(batch),
+            reply_tokens=REPLY_TOKENS_SPARE + sum(map(reply_tokens, batch)),
             exact_schema=answer_schema(self.categories, len(batch)),
             labels={"source": self.source_name},
         )

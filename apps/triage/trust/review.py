@@ -1,6 +1,8 @@
 """Keeps checking a trusted model during runs, and sets it aside if it does worse than the classifier."""
 
+from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
@@ -59,13 +61,15 @@ def latest_cases(standing: ModelStanding) -> tuple[list[Case], set[str]]:
         .order_by("-at", "-pk")
     )
     facts = ("message__traits__ruled_out", "on_payment", "message__correction__bucket")
-    rows = list(
+    rows: list[Any] = list(
         latest.values_list("message", "message__sender_email", "bucket", "builtin", *facts, "version")[
             :MOST_CASES
         ]
     )
     answered = answered_among([row[0] for row in rows if row[2] != row[3]])
-    return [Case(*row[:-1], row[0] in answered) for row in rows], {row[-1] for row in rows}
+    return [replace(Case(*row[:-1]), is_answered=row[0] in answered) for row in rows], {
+        row[-1] for row in rows
+    }
 
 
 def answered_among(message_ids: list[int]) -> set[int]:

@@ -3,6 +3,7 @@ import os
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 from apps.core.errors import UsageProblem
@@ -22,6 +23,7 @@ from apps.mail.connectors.watchdog import note_progress
 from apps.mail.reading.headers import Headers, header_block
 
 MAILDIR_FLAGS = {"F": "flagged", "R": "answered", "S": "seen", "T": "deleted"}
+PROBED = 5  # A test of the source reads this many messages.
 READER_VERSION = 2  # Raising it has unchanged files read once more, for the state of their mail.
 
 
@@ -50,7 +52,11 @@ class FileConnector(Connector):
         return path_fault(self.root)
 
     def probe(self) -> str:
-        if faults := list_files(self.root)[1]:
+        files, faults = list_files(self.root)
+        sample = list(islice((item for path in files for item in read_file(path, self.root)), PROBED))
+        if not any(isinstance(item, Fetched) for item in sample):
+            faults += [item for item in sample if isinstance(item, Unreadable)]
+        if faults:
             raise SourceError(faults[0].reason)
         return self.source.target
 

@@ -11,7 +11,9 @@ class Command(NexoCommand):
     help = "Print a new sign-in link."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        webserver.add_bind_argument(parser)
+        parser.add_argument(
+            "--bind", type=webserver.parse_bind, metavar="HOST:PORT", help="default: where it last served"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.say(sign_in_link(options["bind"].url))
+        self.say(sign_in_link((options["bind"] or webserver.last_bind()).url))

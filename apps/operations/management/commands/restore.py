@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from apps.core.commands import NexoCommand
 from apps.core.errors import Problem
 from apps.mail.models import Source
-from apps.operations.backups import restore
+from apps.operations.backups import check_backup, is_damaged, restore, set_damaged_aside
 from apps.runs.models import ACTIVE, Run
 from apps.runs.recovery import interrupt_abandoned
 
@@ -17,6 +17,14 @@ class Command(NexoCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--replace", action="store_true", help="discard what is stored now")
+
+    def prepare(self, options: dict[str, Any]) -> None:
+        if is_damaged():
+            if not options["replace"]:
+                raise Problem("The present database is damaged; add --replace to set it aside and restore.")
+            check_backup(options["file"].expanduser())
+            self.warn(f"The damaged database is kept as {set_damaged_aside()}.")
+        super().prepare(options)
 
     def handle(self, *args: Any, **options: Any) -> None:
         if Source.objects.exists() and not options["replace"]:

@@ -32,6 +32,6 @@ class Command(NexoCommand):
                 threading.Thread(target=server.run, daemon=True).start()
                 self.warn("Nexo Mail is running; Ctrl-C stops it. Sign in within the hour at:")
                 self.say(sign_in_link(options["bind"].url))
-                supervisor.watch(children)
+                supervisor.watch(children, self.warn)
         except KeyboardInterrupt:
             self.warn("Stopped.")

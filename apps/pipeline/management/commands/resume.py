@@ -8,7 +8,7 @@ from apps.harness import approvals
 from apps.pipeline.commands import BriefingCommand
 from apps.pipeline.starting import resume_run
 from apps.runs import lifecycle, recovery
-from apps.runs.models import RESUMABLE, Run
+from apps.runs.models import ACTIVE, RESUMABLE, Run
 
 
 class Command(BriefingCommand):
@@ -23,6 +23,11 @@ class Command(BriefingCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         recovery.interrupt_abandoned(Run.objects.all())
+        wanted = Run.objects.all() if options["run"] is None else Run.objects.filter(pk=options["run"])
+        newest = wanted.filter(status__in=[*ACTIVE, *RESUMABLE]).first()
+        if newest and newest.is_active:
+            self.warn(f"Waiting to see whether anything still works on {newest}…")
+            recovery.wait_until_abandoned(newest)
         run = (
             Run.objects.filter(status__in=RESUMABLE).first()
             if options["run"] is None

@@ -6,10 +6,10 @@ from django.core.management import CommandParser
 from apps.core.commands import NexoCommand, save_valid
 from apps.harness.models import LanguageModel
 from apps.harness.selection import chosen_name, model_named
+from apps.pipeline.starting import start_trial
 from apps.runs import inline
 from apps.triage.trust import standing
 from apps.triage.trust.report import Report
-from apps.triage.workflows import start_trial
 
 ABOUT_ONE = {
     "try": "Hold its trial on sample mail again.",

@@ -15,6 +15,7 @@ from apps.mail.connectors.imap.account import Account
 from apps.mail.connectors.imap.connector import typed_address
 from apps.mail.connectors.imap.providers import PROVIDERS
 from apps.mail.models import Source
+from apps.pipeline.removal import Removal
 
 
 class Command(NexoCommand):
@@ -46,6 +47,9 @@ class Command(NexoCommand):
             actions.add_parser(action, help=help, description=help).add_argument("name", metavar="NAME")
         add_settings(actions.choices["edit"])
         add_sign_in(actions.choices["login"])
+        actions.choices["remove"].add_argument(
+            "--erase", action="store_true", help="also erase the past briefings and answers that may quote it"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["action"] == "add":
@@ -129,8 +133,11 @@ class Command(NexoCommand):
         self.say(f"Stored the sign-in of {source}. `nexo-mail check` tries it.")
 
     def remove(self, source: Source, options: dict[str, Any]) -> None:
-        sources.remove(source)
-        self.say(f"Removed {source} and the mail stored from it. The mailbox is untouched.")
+        removal = Removal(source)
+        losses, history = ", ".join(removal.losses) or "no stored mail", removal.history
+        removal.carry_out(erase_history=options["erase"])
+        fate = "Erased" if options["erase"] else "Kept, with whatever they quote of it,"
+        self.say(f"Removed {source}, with {losses}. {fate} {history}. The mailbox is untouched.")
 
     def tell(self, text: str) -> None:
         self.warn(text)

@@ -1,0 +1,82 @@
+"""Runs whatever waits on a mail server or a model in a thread of its own, while the page polls for it."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from apps.core.errors import Problem
+
+logger = logging.getLogger(__name__)
+
+LIMIT_SECONDS = 30
+KEPT_SECONDS = 600
+
+
+@dataclass
+class Check:
+    """It lives in the web process, since it may hold a password that is not to be stored unless it works."""
+
+    name: str
+    then: Any  # The view that starts it says here what follows.
+    token: str = field(default_factory=secrets.token_urlsafe)
+    started: float = field(default_factory=time.monotonic)
+    future: Future[Any] = field(default_factory=Future)
+
+    @property
+    def is_over(self) -> bool:
+        return self.future.done() or time.monotonic() - self.started > LIMIT_SECONDS
+
+    def result(self) -> Any:
+        """Raises the Problem that it ended with."""
+        if not self.future.done():
+            raise Problem(
+                f"No answer came in {LIMIT_SECONDS} seconds. Check that it is running, and try again; "
+                "a large model may still be loading."
+            )
+        return self.future.result()
+
+
+under_way: dict[str, Check] = {}
+
+
+def start(name: str, work: Callable[[], Any], then: Any = None) -> Check:
+    for old in list(under_way.values()):
+        if time.monotonic() - old.started > KEPT_SECONDS:
+            under_way.pop(old.token, None)
+    check = Check(name, then)
+    under_way[check.token] = check
+    threading.Thread(target=perform, args=[work, check.future], daemon=True).start()
+    return check
+
+
+def shared(name: str, work: Callable[[], Any]) -> Check:
+    """Joins a check of that name that is still waiting, so that reloading a page asks a server no oftener."""
+    waiting = (check for check in list(under_way.values()) if check.name == name and not check.is_over)
+    return next(waiting, None) or start(name, work)
+
+
+def give_a_moment(*started: Check) -> None:
+    """Most checks end at once, and then need no second request."""
+    wait([check.future for check in started], timeout=0.3)
+
+
+def perform(work: Callable[[], Any], future: Future[Any]) -> None:
+    try:
+        future.set_result(work())
+    except Problem as problem:
+        future.set_exception(problem)
+    except Exception as error:
+        logger.exception("A check failed")
+        future.set_exception(
+            Problem(f"An unexpected {type(error).__name__} stopped it; see {settings.LOG_FILE}.")
+        )
+    finally:
+        connection.close()
