@@ -119,11 +119,11 @@ def act_on(model: LanguageModel, action: str | None) -> None:
     if action == "try":
         start_trial(model)
         return
-    if action == "use" and model.pk:
+    if action in ("use", "trust") and model.pk:
         stored = LanguageModel.objects.get(pk=model.pk)
         stored.is_default = True
         stored.save()
-    elif action == "trust":
+    if action == "trust":
         standing.overrule(model)
     elif action == "judge-again":
         ensure_usable(model.alias)

@@ -41,7 +41,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 @owner_only
 def reader(request: HttpRequest) -> HttpResponse:
     """In set-up this step also asks for the schedule."""
-    is_first, is_guess = is_setting_up(), not Preferences.load().time_zone
+    is_first = is_setting_up()
     form, timing = ReaderForm(posted(request)), schedule.ScheduleForm(posted(request))
     if form.is_valid() and timing.is_valid():
         with transaction.atomic():
@@ -54,7 +54,7 @@ def reader(request: HttpRequest) -> HttpResponse:
         return redirect("settings")
     context = {"form": form, "timing": timing, "is_setting_up": is_first}
     return render(
-        request, "dashboard/setup/reader.html", context | {"is_guess": is_guess and not form.is_bound}
+        request, "dashboard/setup/reader.html", context | {"is_guess": is_first and not form.is_bound}
     )
 
 

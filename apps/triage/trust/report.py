@@ -38,7 +38,7 @@ class Report:
         opening = {
             State.UNTRIED: "Its trial waits for its first use.",
             State.TRUSTED: "It passed its trial, and is checked as it sorts your mail.",
-            State.SET_ASIDE: f"It is set aside, so the built-in classifier sorts your mail. {reason}",
+            State.SET_ASIDE: f"It is set aside, and sorts no mail. {reason}",
             State.OVERRULED: f"You chose to use it whatever the checks say. {reason}".strip(),
         }[State(self.standing.state)]
         if not trial:
