@@ -24,6 +24,8 @@ def chosen_name(agent: str = "", requested: str | None = None) -> str | None:
 
 def model_named(name: str) -> LanguageModel:
     """The stored model with that alias, else an unsaved one for a litellm id."""
+    if is_gone(name):
+        raise UsageProblem(f"The model {name} has been renamed or removed; start this again.")
     model = LanguageModel.objects.filter(alias=name).first() or LanguageModel(alias=name, litellm_id=name)
     # An address and key given for one model must not be sent along with another.
     if variable("NEXO_MAIL_MODEL") not in ("", name):
@@ -40,8 +42,17 @@ def model_named(name: str) -> LanguageModel:
 
 
 def chosen_model(agent: str) -> LanguageModel | None:
-    name = chosen_name(agent)
-    return model_named(name) if name else None
+    return model_if_any(chosen_name(agent))
+
+
+def model_if_any(name: str | None) -> LanguageModel | None:
+    return model_named(name) if name and not is_gone(name) else None
+
+
+def is_gone(name: str) -> bool:
+    """litellm would take an old alias such as gpt-4o for an id, and send the mail to that provider."""
+    is_id = "/" in name or name == variable("NEXO_MAIL_MODEL")
+    return not is_id and not LanguageModel.objects.filter(alias=name).exists()
 
 
 def variable(name: str) -> str:

@@ -67,7 +67,7 @@ def judge_and_store(judge: Judge, batch: list[Assessment], whole: set[int]) -> N
             return
         with run.locked():
             if isinstance(error, Misplaced):
-                note_batch(judge.model.litellm_id, is_void=True)
+                note_batch(judge.model, is_void=True)
             if not isinstance(error, CapReached):
                 backlog.count_attempt(ids, judge.model.litellm_id)
             log_failure(run, name, "a batch", error, ids)
@@ -95,7 +95,7 @@ def store(judge: Judge, ids: list[int], answer: Answer) -> None:
         backlog.read_whole_next(to_read)
         backlog.count_attempt(missing, judge.model.litellm_id)
         if len(ids) > 1:
-            note_batch(judge.model.litellm_id, is_void=False)
+            note_batch(judge.model, is_void=False)
         run.note_progress()
         for position, names in answer.dropped.items():
             text = f"message {ids[position]} does not hold the model's {', '.join(names)}; dropped."

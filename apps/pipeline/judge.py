@@ -11,7 +11,7 @@ from apps.followups.marks import kept_open
 from apps.followups.reconcile import reconcile
 from apps.harness.errors import ModelError
 from apps.harness.models import LanguageModel
-from apps.harness.selection import model_named
+from apps.harness.selection import model_if_any
 from apps.joins.models import Judge as Judges
 from apps.mail.ownership import mark_outgoing
 from apps.pipeline.batches import Progress, forget_blameless_attempts, judge_and_store, log_failure
@@ -36,7 +36,7 @@ from apps.triage.verdicts import received_in
 
 def sorting_model(plan: Plan) -> LanguageModel | None:
     name = plan.models[SOURCE_AGENT.name]
-    return model_named(name) if name else None
+    return model_if_any(name)
 
 
 def prepare(run: RunContext, plan: Plan) -> None:
@@ -65,7 +65,7 @@ def queue_batches(run: RunContext, plan: Plan) -> None:
         sources = [source for source in with_outcomes(plan.sources, run.run) if source["status"] != "skipped"]
         ids = [source["id"] for source in sources]
         # Once a model has been checked, a sample is no reason by itself to call it.
-        is_new = not judgments_by(model.litellm_id).exists()
+        is_new = not judgments_by(model).exists()
         if is_new or progress.judged_any or backlog.backlog(plan.window, ids).exists():
             backlog.sample_plain_mailings(plan.window, ids, model.litellm_id)
         for source in (each for each in sources if backlog.unclaimed(plan.window, each["id"]).exists()):

@@ -7,7 +7,7 @@ from apps.briefing.notices import model_notices
 from apps.core.models import Preferences
 from apps.core.triage_schedule import TRIAGE
 from apps.harness.errors import CapReached, ModelError
-from apps.harness.selection import model_named
+from apps.harness.selection import model_if_any, model_named
 from apps.pipeline import judge, sync
 from apps.pipeline.outcomes import as_outcome, with_outcomes
 from apps.pipeline.plan import Plan
@@ -32,12 +32,12 @@ def triage(run: RunContext) -> Json:
     facts = reconciled_facts(plan)
 
     narration, narration_fault, suspends = [], None, False
-    narrator = plan.models[SYNTHESIS_AGENT.name]
-    if not narrator or standing_of(model_named(narrator)).is_set_aside:
+    narrator = model_if_any(plan.models[SYNTHESIS_AGENT.name])
+    if not narrator or standing_of(narrator).is_set_aside:
         Narration.objects.all().delete()
     elif not judged["fault"]:
         try:
-            narrate(run, model_named(narrator), facts)
+            narrate(run, narrator, facts)
             narration = list(Narration.objects.all())
         except ModelError as error:
             narration_fault = str(error)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import models, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
 
 from apps.core.models import Preferences
 from apps.joins.models import Judge
@@ -94,8 +95,11 @@ def save(assessments: list[Assessment]) -> None:
     save_mentions(assessments)
 
     ids, wishes = [each.message.pk for each in assessments], rules.Wishes()
-    set_aside = ModelStanding.objects.filter(state=ModelStanding.State.SET_ASIDE).values("litellm_id")
-    trusted = Judgment.objects.filter(message__in=ids, judge=Judge.MODEL).exclude(model__in=set_aside)
+    set_aside = ModelStanding.objects.filter(state=ModelStanding.State.SET_ASIDE)
+    its_own = set_aside.filter(
+        litellm_id=OuterRef("model"), api_base=Coalesce(OuterRef("api_base"), "api_base")
+    )
+    trusted = Judgment.objects.filter(message__in=ids, judge=Judge.MODEL).exclude(Exists(its_own))
     by_model = {each.message_id: each for each in trusted}
     verdicts = [
         Verdict(message=each.message, judgment=by_model.get(each.message.pk, each.judgment))

@@ -98,6 +98,7 @@ class Judgment(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, related_name="judgments")
     judge = models.CharField(max_length=8, choices=Judge)
     model = models.CharField(max_length=200, blank=True, default="")
+    api_base = models.CharField(max_length=500, null=True, help_text="A release did not note it.")  # noqa: DJ001
     version = models.CharField(
         max_length=32, default="", help_text="Of the classifier and the reader's addresses, or of the skills."
     )
@@ -203,7 +204,7 @@ class QueuedMessage(models.Model):
 
 
 class ModelStanding(models.Model):
-    """How far a model is trusted. It goes by litellm id, since a model chosen by a variable has no row."""
+    """How far a model is trusted. It goes by id and address, as a model chosen by a variable has no row."""
 
     class State(models.TextChoices):
         UNTRIED = "untried"
@@ -211,7 +212,7 @@ class ModelStanding(models.Model):
         SET_ASIDE = "set_aside"
         OVERRULED = "overruled"  # The reader uses it whatever the checks say.
 
-    litellm_id = models.CharField(max_length=200, unique=True)
+    litellm_id = models.CharField(max_length=200)
     api_base = models.CharField(max_length=500, default="")
     state = models.CharField(max_length=16, choices=State, default=State.UNTRIED)
     reason = models.TextField(default="", help_text="Why it was set aside.")
@@ -219,6 +220,11 @@ class ModelStanding(models.Model):
     trial = models.JSONField(default=dict)
     checked_from = models.DateTimeField(default=timezone.now, help_text="Earlier judgments do not count.")
     void_batches = models.JSONField(default=list, help_text="For each of its latest: whether it was void.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["litellm_id", "api_base"], name="one_standing_a_model")
+        ]
 
     def __str__(self) -> str:
         return f"{self.litellm_id}: {self.state}"

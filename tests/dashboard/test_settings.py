@@ -178,6 +178,10 @@ def test_saving_a_model_tries_it_and_starts_a_run_and_no_model_is_a_choice(reade
     send(path, fields | {"timeout_seconds": 60})
     assert (LanguageModel.objects.get().secret(), finish_runs()) == ("hunter2", ["triage"])
 
+    send(path, fields | {"litellm_id": "openai/another"})
+    assert Message.objects.get().verdict.decided_by == "builtin"
+    finish_runs()
+
     assert "Use no model" in reader.get("/setup/model/").text
     reader.post("/settings/models/", {"do": "none"})
     assert chosen_name() is None

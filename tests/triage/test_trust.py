@@ -10,7 +10,7 @@ from apps.skills.models import Skill
 from apps.triage.facts import BUCKETS
 from apps.triage.trust.comparison import Case, fault_in
 from tests.support.mail import BULK, ME, NOW, by_subject, days_ago
-from tests.support.scripted_model import Failure, answer, verdict
+from tests.support.scripted_model import Failure, ScriptedModel, all_fyi, answer, verdict
 from tests.support.waiting import free_port
 
 THINGS = ["lease", "budget", "permit", "invoice", "contract", "timetable", "survey", "manuscript"]
@@ -217,3 +217,42 @@ def test_a_model_that_errs_now_and_then_is_seldom_set_aside():
         ]
         faults += bool(fault_in([Case(n, str(n), given[n], builtin[n], others[n]) for n in range(100)]))
     assert faults <= 2
+
+
+@pytest.mark.parametrize("fact", ["payment", "meeting", "deadline"])
+def test_one_that_denies_every_fact_of_a_kind_is_set_aside(triage, inbox, model, fact):
+    text = {
+        "payment": "Your invoice of $80.00 is due.",
+        "meeting": "Your appointment is on March 18 at 2pm.",
+        "deadline": "Could you sign it by March 20?",
+    }[fact]
+    for thing in THINGS:
+        inbox.add(thing, text, sender=f"desk@{thing}.example")
+    model.judges_with(bucket="fyi" if fact == "meeting" else "action", absent=[fact])
+    digest = triage()
+    assert all(message[fact] for message in digest["messages"])
+    assert f"8 of 8 {fact}s" in digest["notices"][0]
+
+
+def test_one_id_at_two_addresses_is_two_models(triage, cli, inbox, model, monkeypatch):
+    for name in ("NEXO_MAIL_MODEL", "NEXO_MAIL_API_BASE"):
+        monkeypatch.delenv(name)
+    inbox.add()
+    cli("model", "add", "good", "openai/m", "--api-base", model.url)
+    triage()
+    with ScriptedModel() as other:
+        other.sit_trial = other.judge
+        assert "set aside" in cli("model", "add", "other", "openai/m", "--api-base", other.url).out
+    digest = triage()
+    assert (digest["messages"][0]["decided_by"], digest["run"]["model_calls"]) == ("model", 0)
+
+
+def test_a_model_that_is_renamed_during_a_run_is_not_asked_under_its_old_name(
+    triage, cli, inbox, model, monkeypatch
+):
+    monkeypatch.delenv("NEXO_MAIL_MODEL")
+    inbox.add()
+    cli("model", "add", "gpt-4o", "openai/private", "--api-base", model.url)
+    model.judge = lambda request: LanguageModel.objects.update(alias="renamed") and all_fyi(request)
+    assert triage()["run"]["status"] == "done"
+    assert {request.body["model"] for request in model.requests} == {"private"}

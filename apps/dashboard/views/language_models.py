@@ -78,7 +78,11 @@ def report(request: HttpRequest, detail: str) -> HttpResponse:
 def save(request: HttpRequest, detail: str, *, model: LanguageModel) -> HttpResponse:
     if LanguageModel.objects.filter(alias=model.alias).exclude(pk=model.pk).exists():
         raise Problem("The models were changed meanwhile; open this page again.")
-    model.save()
+    with transaction.atomic():
+        before = LanguageModel.objects.filter(pk=model.pk).first()
+        model.save()
+        if before:
+            standing.follow_edit(before, model)
     put_to_work(model_named(model.alias))
     messages.success(request, f"Saved {model}: {detail}")
     return HttpResponseClientRedirect(reverse("setup_model"))
@@ -137,8 +141,8 @@ def act_on(model: LanguageModel, action: str | None) -> None:
 def remove(request: HttpRequest, model_id: int) -> HttpResponse:
     model = get_object_or_404(LanguageModel, pk=model_id)
     if request.method != "POST":
-        has_twin = LanguageModel.objects.filter(litellm_id=model.litellm_id).exclude(pk=model.pk).exists()
-        verdicts = 0 if has_twin else standing.judgments_by(model.litellm_id).count()
+        has_twin = LanguageModel.objects.filter(**standing.key_of(model)).exclude(pk=model.pk).exists()
+        verdicts = 0 if has_twin else standing.judgments_by(model).count()
         return render(request, "dashboard/settings/remove_model.html", {"model": model, "verdicts": verdicts})
     model.delete()
     apply_settings()

@@ -82,6 +82,7 @@ class Judge:
                 self.model.litellm_id,
                 self.skills_version,
             )
+            assessment.judgment.api_base = self.model.api_base
             if grounding.dropped:
                 answer.dropped[position] = list(dict.fromkeys(grounding.dropped))
         return answer

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from django.utils.text import get_text_list
+
 from apps.core.text import counted
 from apps.triage.facts import BUCKETS
 from apps.triage.models import Stance
@@ -12,6 +14,14 @@ SPANS = (30, 100)
 MOST_A_SENDER = 3
 LEAST_MISSES = 4
 BLIND_FROM = 0.6  # This is a share of the misses that answering without reading would give.
+# The classifier is right about most payments, and less often about meetings and deadlines.
+# For each, these are the least number and share that a model may not deny.
+DISPUTED_FROM = {
+    ("payment",): (4, 0.6),
+    ("meeting",): (6, 0.75),
+    ("deadline",): (6, 0.75),
+    ("payment", "meeting", "deadline"): (6, 0.75),
+}
 NAMES = {"action": "needing you", "fyi": "FYI", "noise": "noise"}
 
 
@@ -25,6 +35,8 @@ class Case:
     builtin: str
     ruled_out: list[str]
     on_payment: str = ""
+    on_meeting: str = ""
+    on_deadline: str = ""
     correction: str | None = None
     is_answered: bool = False
 
@@ -46,7 +58,7 @@ def fault_in(cases: list[Case]) -> Fault | None:
     faults = (
         *(check(spread[:span]) for span in SPANS for check in (ignores_the_mail, has_one_answer)),
         is_careless(spread[: SPANS[-1]]),
-        disputes_payments(spread),
+        *(disputes_facts(spread, kinds) for kinds in DISPUTED_FROM),
         goes_against_the_reader(cases),
     )
     return next(filter(None, faults), None)
@@ -102,12 +114,17 @@ def is_careless(cases: list[Case]) -> Fault | None:
     return missed(cases) if scattered >= max(LEAST_MISSES + 1, sure / 8) else None
 
 
-def disputes_payments(cases: list[Case]) -> Fault | None:
-    found = [case for case in cases if case.on_payment][: SPANS[0]]
-    disputed = [case for case in found if case.on_payment == Stance.DISPUTES]
-    if len(disputed) < max(LEAST_MISSES, 0.6 * len(found)):
+def disputes_facts(cases: list[Case], kinds: tuple[str, ...]) -> Fault | None:
+    stances = [(case, getattr(case, f"on_{kind}")) for case in cases for kind in kinds]
+    found = [(case, stance) for case, stance in stances if stance][: SPANS[0]]
+    disputed, (least, share) = (
+        [case for case, stance in found if stance == Stance.DISPUTES],
+        DISPUTED_FROM[kinds],
+    )
+    if len(disputed) < max(least, share * len(found)):
         return None
-    reason = f"It denied or changed {len(disputed)} of {len(found)} payments that your mail states."
+    things = get_text_list([f"{kind}s" for kind in kinds], "and")
+    reason = f"It denied or changed {len(disputed)} of {len(found)} {things} that your mail states."
     return Fault(reason, {case.message_id: [Stance.DISPUTES] for case in disputed})
 
 

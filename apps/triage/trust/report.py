@@ -68,7 +68,7 @@ class Report:
         tokens = messages * max(TOKENS_A_MESSAGE, trial.tokens // trial.messages if trial else 0)
         amount = f"about {round(tokens, -2):,} tokens"
         if trial:
-            amount += f" and {counted(ceil(tokens * trial.seconds / trial.tokens / 60), 'minute')}"
+            amount += f" and {counted(ceil(tokens * max(trial.seconds, 0.1) / trial.tokens / 60), 'minute')}"
         if trial and trial.dollars:
             return f"{amount}, and costs about ${max(tokens * trial.dollars / trial.tokens, 0.01):.2f}"
         price = "at a price that only its provider knows" if destination(self.model) else "and costs nothing"

@@ -1,10 +1,10 @@
 """Keeps checking a trusted model during runs, and sets it aside if it does worse than the classifier."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import F, OuterRef, Subquery
 from django.utils import timezone
 
 from apps.core.models import Preferences
@@ -23,7 +23,7 @@ from apps.triage.agent.prompt import Prompt
 from apps.triage.assessments import builtin_assessments
 from apps.triage.models import Judgment, ModelStanding, Stance
 from apps.triage.trust.comparison import Case, Fault, fault_in
-from apps.triage.trust.standing import State, judgments_by, set_aside, standing_of
+from apps.triage.trust.standing import State, judgments_by, key_of, set_aside, standing_of
 
 MOST_CASES = 400
 MOST_VOID_BATCHES = 2
@@ -35,7 +35,7 @@ def review(run: RunContext, model: LanguageModel) -> None:
     standing = standing_of(model)
     if not standing.may_judge:
         return
-    cases, versions = latest_cases(standing)
+    cases, versions = latest_cases(model, standing)
     ModelStanding.objects.filter(pk=standing.pk).update(omission=omission_in(cases))
     if standing.state == State.OVERRULED:
         return
@@ -51,25 +51,37 @@ def review(run: RunContext, model: LanguageModel) -> None:
             )
 
 
-def latest_cases(standing: ModelStanding) -> tuple[list[Case], set[str]]:
+def latest_cases(model: LanguageModel, standing: ModelStanding) -> tuple[list[Case], set[str]]:
     """Returns the model's latest judgments beside what is certain, and the versions of their skills."""
-    builtin = Judgment.objects.filter(message=OuterRef("message"), judge=Judges.BUILTIN).values("bucket")
-    latest = (
-        judgments_by(standing.litellm_id)
-        .filter(at__gte=standing.checked_from, message__traits__suspicion="")
-        .annotate(builtin=Subquery(builtin))
-        .order_by("-at", "-pk")
+    builtin = Judgment.objects.filter(message=OuterRef("message"), judge=Judges.BUILTIN)
+    judged = judgments_by(model).filter(at__gte=standing.checked_from, message__traits__suspicion="")
+    rows = list(
+        judged.order_by("-at", "-pk").values(
+            *("message_id", "bucket", "deadline", "on_payment", "on_meeting", "version"),
+            sender=F("message__sender_email"),
+            ruled_out=F("message__traits__ruled_out"),
+            correction=F("message__correction__bucket"),
+            builtin=Subquery(builtin.values("bucket")),
+            builtin_deadline=Subquery(builtin.values("deadline")),
+        )[:MOST_CASES]
     )
-    facts = ("message__traits__ruled_out", "on_payment", "message__correction__bucket")
-    rows: list[Any] = list(
-        latest.values_list("message", "message__sender_email", "bucket", "builtin", *facts, "version")[
-            :MOST_CASES
-        ]
+    answered = answered_among([row["message_id"] for row in rows if row["bucket"] != row["builtin"]])
+    return [as_case(row, answered) for row in rows], {row["version"] for row in rows}
+
+
+def as_case(row: Mapping[str, Any], answered: set[int]) -> Case:
+    return Case(
+        **{
+            name: row[name]
+            for name in ("message_id", "sender", "bucket", "builtin", "ruled_out", "correction")
+        },
+        on_payment=row["on_payment"],
+        on_meeting=row["on_meeting"],
+        on_deadline=(Stance.AGREES if row["deadline"] else Stance.DISPUTES)
+        if row["builtin_deadline"]
+        else "",
+        is_answered=row["message_id"] in answered,
     )
-    answered = answered_among([row[0] for row in rows if row[2] != row[3]])
-    return [replace(Case(*row[:-1]), is_answered=row[0] in answered) for row in rows], {
-        row[-1] for row in rows
-    }
 
 
 def answered_among(message_ids: list[int]) -> set[int]:
@@ -79,13 +91,14 @@ def answered_among(message_ids: list[int]) -> set[int]:
 
 
 def omission_in(cases: list[Case]) -> str:
+    """Says what the model mostly leaves out or denies, of too few cases to set it aside."""
     stances = [case.on_payment for case in cases if case.on_payment]
-    if 2 * (silent := stances.count(Stance.SILENT)) <= len(stances):
-        return ""
-    return (
-        f"left out {silent} of the {counted(len(stances), 'payment')} that the built-in classifier found. "
-        "They are counted all the same."
-    )
+    found = f"of the {counted(len(stances), 'payment')} that the built-in classifier found."
+    if 2 * (silent := stances.count(Stance.SILENT)) > len(stances):
+        return f"left out {silent} {found} They are counted all the same."
+    if 2 * (disputed := stances.count(Stance.DISPUTES)) > len(stances):
+        return f"denied or changed {disputed} {found} Money follows the model."
+    return ""
 
 
 def is_excused(run: RunContext, model: LanguageModel, fault: Fault, versions: set[str]) -> bool:
@@ -102,15 +115,15 @@ def is_excused(run: RunContext, model: LanguageModel, fault: Fault, versions: se
     try:
         views = judge.judge_all(firsts, (ASKED_AGAIN,), tolerated=Nonsense)
     except ModelError:
-        return True  # The next review asks again.
+        return False  # In doubt the built-in verdicts hold, and the reader can overrule that.
     right = sum(
-        not {view.bucket, view.judgment.on_payment}.intersection(fault.wrong[view.message.pk])
+        not {view.bucket, view.judgment.on_payment, view.judgment.on_meeting}.intersection(
+            fault.wrong[view.message.pk]
+        )
         for view in views.values()
     )
     if len(firsts) - right > max(1, len(firsts) // 6):
         return False
-    ModelStanding.objects.filter(litellm_id=model.litellm_id).update(
-        checked_from=timezone.now() + EXCUSED_FOR
-    )
+    ModelStanding.objects.filter(**key_of(model)).update(checked_from=timezone.now() + EXCUSED_FOR)
     run.emit("model.excused", f"The model {model} sorts differently only because your own skills tell it to.")
     return True

@@ -22,27 +22,32 @@ State = ModelStanding.State
 BATCHES_REMEMBERED = 6
 
 
+def key_of(model: LanguageModel) -> dict[str, str]:
+    """At another address, the same id may be another model."""
+    return {"litellm_id": model.litellm_id, "api_base": model.api_base}
+
+
 def standing_of(model: LanguageModel) -> ModelStanding:
-    """Returns an unsaved one for a model without a trial. At another address, an id is another model."""
-    stored = ModelStanding.objects.filter(litellm_id=model.litellm_id, api_base=model.api_base).first()
-    return stored or ModelStanding(litellm_id=model.litellm_id, api_base=model.api_base)
+    """Returns an unsaved one for a model without a trial."""
+    return ModelStanding.objects.filter(**key_of(model)).first() or ModelStanding(**key_of(model))
 
 
-def judgments_by(litellm_id: str) -> QuerySet[Judgment]:
-    return Judgment.objects.filter(judge=Judge.MODEL, model=litellm_id)
+def judgments_by(model: LanguageModel) -> QuerySet[Judgment]:
+    is_its_address = Q(api_base=model.api_base) | Q(api_base=None)
+    return Judgment.objects.filter(is_its_address, judge=Judge.MODEL, model=model.litellm_id)
 
 
 @transaction.atomic
 def start_over(model: LanguageModel, trial: dict[str, Any] | None = None) -> None:
     """Forgets what is known of the model. Verdicts that were set aside do not return."""
     Preferences.lock()
-    known = ModelStanding.objects.filter(litellm_id=model.litellm_id)
+    known = ModelStanding.objects.filter(**key_of(model))
     if known.filter(state=State.SET_ASIDE).exists():
-        forget_judgments(model.litellm_id)
+        forget_judgments(model)
     known.delete()
     if trial:
         given = {"state": State.TRUSTED, "trial": trial, "checked_from": timezone.now()}
-        ModelStanding.objects.create(litellm_id=model.litellm_id, api_base=model.api_base, **given)
+        ModelStanding.objects.create(**key_of(model), **given)
 
 
 @transaction.atomic
@@ -50,7 +55,7 @@ def set_aside(model: LanguageModel, reason: str) -> None:
     """Its judgments stay stored, so that overruling this costs no call."""
     Preferences.lock()
     change_state(model, State.SET_ASIDE, reason=reason)
-    restore_builtin(model.litellm_id)
+    restore_builtin(model)
 
 
 @transaction.atomic
@@ -58,22 +63,21 @@ def overrule(model: LanguageModel) -> None:
     """Uses the model from now on, whatever its trial and the checks say."""
     Preferences.lock()
     change_state(model, State.OVERRULED)
-    unused = judgments_by(model.litellm_id).exclude(message__verdict__judgment__judge=Judge.MODEL)
+    unused = judgments_by(model).exclude(message__verdict__judgment__judge=Judge.MODEL)
     for ids in chunks(list(unused.values_list("message", flat=True))):
         let_decide(Judge.MODEL, ids)
         QueuedMessage.objects.filter(pk__in=ids).delete()
 
 
 def change_state(model: LanguageModel, state: str, **more: str) -> None:
-    defaults = {"api_base": model.api_base, "state": state, **more}
-    ModelStanding.objects.update_or_create(litellm_id=model.litellm_id, defaults=defaults)
+    ModelStanding.objects.update_or_create(**key_of(model), defaults={"state": state, **more})
 
 
-def restore_builtin(litellm_id: str) -> None:
+def restore_builtin(model: LanguageModel) -> None:
     """Gives the model's messages their built-in verdicts again, and queues them for another model."""
-    ids = list(judgments_by(litellm_id).values_list("message", flat=True))
+    ids = list(judgments_by(model).values_list("message", flat=True))
     # A release kept only the judgment that held.
-    lacking = judgments_by(litellm_id).exclude(message__judgments__judge=Judge.BUILTIN)
+    lacking = judgments_by(model).exclude(message__judgments__judge=Judge.BUILTIN)
     for assessments in assess_all(
         list(lacking.values_list("message", flat=True)), Preferences.load().zone, Q()
     ):
@@ -91,25 +95,31 @@ def let_decide(judge: str, message_ids: list[int]) -> None:
     note_changed(message_ids)
 
 
-def forget_judgments(litellm_id: str) -> None:
+def forget_judgments(model: LanguageModel) -> None:
     for mentions in MENTIONS:
-        mentions.objects.filter(
-            judge=Judge.MODEL, message__in=judgments_by(litellm_id).values("message")
-        ).delete()
-    judgments_by(litellm_id).delete()
+        mentions.objects.filter(judge=Judge.MODEL, message__in=judgments_by(model).values("message")).delete()
+    judgments_by(model).delete()
 
 
 @transaction.atomic
 def forget_model(instance: LanguageModel, **kwargs: Any) -> None:
     """Restores the built-in verdicts once a model is removed, unless it remains under another alias."""
     Preferences.lock()
-    if not LanguageModel.objects.filter(litellm_id=instance.litellm_id).exists():
-        restore_builtin(instance.litellm_id)
-        forget_judgments(instance.litellm_id)
-        ModelStanding.objects.filter(litellm_id=instance.litellm_id).delete()
+    if not LanguageModel.objects.filter(**key_of(instance)).exists():
+        restore_builtin(instance)
+        forget_judgments(instance)
+        ModelStanding.objects.filter(**key_of(instance)).delete()
 
 
-def note_batch(litellm_id: str, *, is_void: bool) -> None:
-    for standing in ModelStanding.objects.filter(litellm_id=litellm_id):
+@transaction.atomic
+def follow_edit(before: LanguageModel, after: LanguageModel) -> None:
+    """A model that has only moved keeps its verdicts. One that another has replaced is forgotten."""
+    if before.litellm_id == after.litellm_id and not standing_of(before).is_set_aside:
+        judgments_by(before).update(api_base=after.api_base)
+    forget_model(before)
+
+
+def note_batch(model: LanguageModel, *, is_void: bool) -> None:
+    for standing in ModelStanding.objects.filter(**key_of(model)):
         standing.void_batches = [*standing.void_batches, is_void][-BATCHES_REMEMBERED:]
         standing.save(update_fields=["void_batches"])

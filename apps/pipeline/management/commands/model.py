@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from apps.core.commands import NexoCommand, save_valid
+from apps.core.errors import UsageProblem
 from apps.harness.models import LanguageModel
 from apps.harness.selection import chosen_name, model_named
 from apps.pipeline.starting import start_trial
@@ -69,9 +70,13 @@ class Command(NexoCommand):
         if action == "try":
             if not self.try_out(model):
                 sys.exit(1)
+        elif not (model.pk or standing.standing_of(model).pk or model.alias == chosen_name()):
+            raise UsageProblem(f"No model {model} has been added or used; `nexo-mail model list` lists them.")
         elif action == "trust":
             standing.overrule(model)
-            self.say(f"{model} now sorts your mail. `nexo-mail model try {model}` has it checked again.")
+            self.say(
+                f"{model} is trusted wherever it is chosen. `nexo-mail model try {model}` has it checked again."
+            )
         else:
             if model.pk:
                 model.delete()
