@@ -222,12 +222,12 @@ def test_a_model_that_errs_now_and_then_is_seldom_set_aside():
 @pytest.mark.parametrize("fact", ["payment", "meeting", "deadline"])
 def test_one_that_denies_every_fact_of_a_kind_is_set_aside(triage, inbox, model, fact):
     text = {
-        "payment": "Your invoice of $80.00 is due.",
+        "payment": "Your invoice of $80.00 is due by March 20. Please pay it by then.",
         "meeting": "Your appointment is on March 18 at 2pm.",
         "deadline": "Could you sign it by March 20?",
     }[fact]
     for thing in THINGS:
-        inbox.add(thing, text, sender=f"desk@{thing}.example")
+        inbox.add(thing, text, sender=f"billing@{thing}.example")
     model.judges_with(bucket="fyi" if fact == "meeting" else "action", absent=[fact])
     digest = triage()
     assert all(message[fact] for message in digest["messages"])

@@ -70,7 +70,8 @@ def overrule(model: LanguageModel) -> None:
 
 
 def change_state(model: LanguageModel, state: str, **more: str) -> None:
-    ModelStanding.objects.update_or_create(**key_of(model), defaults={"state": state, **more})
+    standing_of(model).save()
+    ModelStanding.objects.filter(**key_of(model)).update(state=state, **more)
 
 
 def restore_builtin(model: LanguageModel) -> None:

@@ -75,7 +75,7 @@ class Command(NexoCommand):
         elif action == "trust":
             standing.overrule(model)
             self.say(
-                f"{model} is trusted wherever it is chosen. `nexo-mail model try {model}` has it checked again."
+                f"{model} is trusted when chosen. `nexo-mail model try {model}` has it checked again."
             )
         else:
             if model.pk:
