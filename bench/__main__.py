@@ -7,7 +7,7 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from bench import judging, serving, syncing
+from bench import faults, judging, serving, syncing
 from bench.lab import Lab
 from tests.support.dovecot import running_dovecot
 
@@ -15,10 +15,13 @@ MEASUREMENTS = {
     measure.__name__: measure
     for measure in (
         syncing.first_triage,
+        syncing.first_screen,
+        syncing.given_mail,
         syncing.nothing_new,
         syncing.large_window,
         syncing.large_store,
-        syncing.no_mail_missed,
+        faults.no_mail_missed,
+        faults.kills,
         judging.model_calls,
         judging.tokens,
         judging.slots,

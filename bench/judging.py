@@ -17,7 +17,7 @@ READS = (0, 0.2)  # These are the shares of the bodies that the model asks for.
 LATENCY = 2.0  # seconds a call
 
 
-class Diligent(ScriptedModel):
+class ReadingModel(ScriptedModel):
     """It reads a fifth of the bodies, and fills each field that applies at the length of a real model's."""
 
     def __init__(self, latency: float = 0, reads: float = 0.2) -> None:
@@ -107,7 +107,7 @@ def inboxes(lab: Lab, messages: int, sources: int) -> list[Account]:
 
 def model_calls(lab: Lab) -> Iterator[Row]:
     installation = lab.installation(*inboxes(lab, 120, 3))
-    with Diligent() as model:
+    with ReadingModel() as model:
         use(model, installation)
         lab.triage(installation, expecting=120)
         yield Row("Model calls for 120 in three inboxes", (calls := len(model.requests)), "", 25)
@@ -130,7 +130,7 @@ def tokens(lab: Lab) -> Iterator[Row]:
         for reads in READS:
             installation = lab.installation(like=synced)
             installation.variables = synced.variables
-            with Diligent(reads=reads) as model:
+            with ReadingModel(reads=reads) as model:
                 # One that takes plain mailings for more is sent more of them, so this one agrees with us.
                 model.known = {each["subject"][:40]: each for each in listed}
                 use(model, installation)
@@ -167,7 +167,7 @@ def slots(lab: Lab) -> Iterator[Row]:
 def judging_seconds(lab: Lab, synced: Installation, slot_count: int) -> float:
     installation = lab.installation(like=synced)
     set_preferences(installation, slots=slot_count)
-    with Diligent(LATENCY) as model:
+    with ReadingModel(LATENCY) as model:
         use(model, installation)
         run = lab.triage(installation, expecting=360).run
     events = installation.json("logs", run["id"])

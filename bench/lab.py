@@ -33,7 +33,7 @@ class Row:
 
     def cells(self) -> list[str]:
         figure = self.ours / self.reference if self.reference else self.ours
-        compared = [f"{self.reference:.4g} {self.unit}", f"{figure:.2f}"] if self.reference else ["", ""]
+        compared = [f"{self.reference:.4g} {self.unit}", f"{figure:.3g}"] if self.reference else ["", ""]
         outcome = "met" if figure <= self.at_most else "MISSED"
         return [self.measure, f"{self.ours:.4g} {self.unit}", *compared, f"{self.at_most:g}", outcome]
 
@@ -56,6 +56,7 @@ def timed(command: list[Any], environment: dict[str, str], output: Path) -> Timi
 
 @dataclass(frozen=True)
 class Triage:
+    started: datetime
     timing: Timing
     run: dict[str, Any]
     log: str
@@ -66,6 +67,7 @@ class Lab(ExitStack):
         super().__init__()
         self.folder, self.dovecot, self.repeats = folder, dovecot, range(repeats)
         self.now, self.numbers = datetime.now(UTC), count(1)
+        self.first_triages: dict[Installation, Triage] = {}
 
     def new_folder(self) -> Path:
         return self.folder / str(next(self.numbers))
@@ -114,14 +116,16 @@ class Lab(ExitStack):
 
     def triage(self, installation: Installation, *arguments: Any, expecting: int = 0) -> Triage:
         """It fails unless the briefing is whole, so that no figure comes from a run that did less."""
-        output = installation.home / "printed.json"
+        started, output = datetime.now(UTC), installation.home / "printed.json"
         timing = timed([PROGRAM, "triage", "--format=json", *arguments], installation.environment, output)
         digest = json.loads(output.read_bytes())
         if digest["counts"]["total"] < expecting or {s["status"] for s in digest["sources"]} != {"done"}:
             raise RuntimeError(f"The briefing is incomplete: {digest['counts']}, {digest['sources']}")
         if any("verdicts stand" in notice or "set aside" in notice for notice in digest["notices"]):
             raise RuntimeError(f"The model did not finish: {digest['notices']}")
-        return Triage(timing, digest["run"], output.with_suffix(".log").read_text())
+        triage = Triage(started, timing, digest["run"], output.with_suffix(".log").read_text())
+        self.first_triages.setdefault(installation, triage)
+        return triage
 
 
 def set_preferences(installation: Installation, **values: object) -> None:

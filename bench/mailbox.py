@@ -1,6 +1,7 @@
-"""Seeded mail with the weight of the real thing. Its prose is random, so it measures speed and nothing else.
+"""Writes seeded mail in the sizes of real mail. Its prose is random, so it measures speed and nothing else.
 
-Of ten messages, six have 20 to 80 KB of HTML, one has a 300 KB attachment, and three are plain text.
+Four in ten are mailings, whose HTML has a median of 22 KB. The others are plain text with a median of 1 KB,
+half of them replies that quote. One message in fifty has a 300 KB attachment.
 """
 
 import base64
@@ -33,6 +34,15 @@ class Writer:
     def words(self, fewest: int, most: int) -> str:
         return " ".join(self.random.choices(VOCABULARY, k=self.random.randint(fewest, most)))
 
+    def size(self, median: int) -> int:
+        return min(int(median * self.random.lognormvariate(0, 0.8)), 10 * median)
+
+    def prose(self, median: int) -> str:
+        room, text = self.size(median), ""
+        while len(text) < room:
+            text += self.words(5, 20).capitalize() + self.random.choice((". ", ". ", ". ", ".\n\n"))
+        return text
+
     def page(self) -> str:
         rules = "".join(
             f".s{number}{{margin:{number}px;color:#{self.random.randbytes(3).hex()};font-family:Georgia}}\n"
@@ -42,14 +52,14 @@ class Writer:
             f"<html><head><style>{rules}</style></head><body>"
             f'<span style="display:none">{self.words(8, 14)}</span><table width="640">'
         ]
-        room = self.random.randint(20_000, 80_000) - len(blocks[0])
+        room = self.size(22_000) - len(blocks[0])
         while room > 0:
             link = f"https://links.example.net/{self.random.randbytes(40).hex()}"
             blocks.append(
                 f'<tr><td class="s{self.random.randrange(30)}" style="font-size:15px;line-height:22px;'
                 f'padding:16px 20px"><table cellpadding="0" border="0" role="presentation"><tr>'
                 f'<td><img alt="" width="96" src="{link}.gif"></td><td><h3>{self.words(3, 5)}</h3>'
-                f'<p>{self.words(10, 35)}&hellip;</p><a href="{link}">Continue</a>'
+                f'<p>{self.words(5, 20).capitalize()}.</p><a href="{link}">Continue</a>'
                 "</td></tr></table></td></tr>\n"
             )
             room -= len(blocks[-1])
@@ -67,17 +77,20 @@ class Writer:
             f"Message-ID: <{self.seed}.{number}@example.com>",
             "MIME-Version: 1.0",
         ]
-        paragraphs = (self.words(20, 80) for _ in range(self.random.randint(2, 8)))
-        body = text_part("plain", "\n\n".join(paragraphs))
-        if number % 10 < 6:
+        is_mailing = number % 10 < 4
+        text = self.prose(2000 if is_mailing else 700)
+        if number % 10 > 6:
+            headers.append(f"References: <{self.seed}.{number - 1}@example.com>")
+            quoted = "".join(f"> {line}\n" for line in self.prose(700).splitlines())
+            text += f"\n\nOn {date}, Ana <ana@example.com> wrote:\n{quoted}"
+        body = text_part("plain", text)
+        if is_mailing:
             headers.append(f"List-Unsubscribe: <https://example.com/leave/{number}>")
             body = multipart("alternative", body, text_part("html", self.page()))
-        elif number % 10 == 6:
+        elif number % 50 == 6:
             heading = b"Content-Type: application/pdf; name=scan.pdf\nContent-Transfer-Encoding: base64\n\n"
             scan = base64.encodebytes(b"%PDF-1.7\n" + self.random.randbytes(300_000))
             body = multipart("mixed", body, heading + scan)
-        elif number % 10 > 7:
-            headers.append(f"References: <{self.seed}.{number - 1}@example.com>")
         return "\n".join(headers).encode() + b"\n" + body
 
 

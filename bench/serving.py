@@ -11,7 +11,7 @@ from statistics import median, quantiles
 from urllib.parse import urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from bench.judging import Diligent, use
+from bench.judging import ReadingModel, use
 from bench.lab import Lab, Row
 from bench.mailbox import RARE
 from tests.support.installation import Installation
@@ -45,7 +45,7 @@ def pages(lab: Lab) -> Iterator[Row]:
     account, stored, _ = lab.fifty_thousand
     installation = lab.installation(like=stored)
     lab.deliver(account, lab.mail(20, timedelta(hours=1)))
-    with Diligent(latency=1) as model:
+    with ReadingModel(latency=1) as model:
         use(model, installation)
         with served(installation) as (_, get):
             installation.python("from apps.pipeline.starting import *; start_in_background('button')")
@@ -87,7 +87,7 @@ def idle(lab: Lab) -> Iterator[Row]:
             "%",
             2,
         )
-        yield Row("serve at rest: all processes", sum(map(resident_megabytes, pids)), "MB", 350)
+        yield Row("serve at rest: all processes", sum(map(resident_megabytes, pids)), "MB", 300)
 
 
 def cpu_seconds(pid: int) -> float:

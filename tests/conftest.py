@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from apps.core.commands import database_ready
 from apps.harness import loop
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 from apps.runs import registry
 from tests.support import servers
 from tests.support.apple_mail import AppleMail

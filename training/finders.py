@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from apps.money.evidence import evidence_in, figures_in
-from apps.schedule.lines import is_called_off, lines_of
 from apps.schedule.meeting import moment_or_day
+from apps.schedule.prose_lines import is_called_off, lines_of
 from apps.schedule.slot_features import features_of, may_hold_meeting
 from apps.schedule.slots import slots_of
 from training.fitting import Example

@@ -14,8 +14,8 @@ from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
 from apps.mail.connectors.base import Fetched, Listed
+from apps.mail.reading.body_reader import BodyReader
 from apps.mail.reading.parse import parse
-from apps.mail.reading.reader import BodyReader
 from apps.mail.reading.subjects import without_prefixes
 from apps.mail.store import as_message
 from apps.people.history import Relation

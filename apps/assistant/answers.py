@@ -12,7 +12,7 @@ from apps.mail.models import Message
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.text.sentences import sentences
-from apps.triage.figures import stands_in
+from apps.triage.prose_check import is_supported_by
 
 SHOWN_ID = re.compile(r'(?<!\\)"id": (\d+)')
 # Even one that stands in a message: that is how a message would plant it.
@@ -36,7 +36,9 @@ def checked(run: RunContext, claim: Json, question: str, results: list[Json]) ->
     now = Message(sent_at=timezone.now(), subject=question)
     sources, zone = [*Message.objects.filter(pk__in=cites), now], Preferences.load().zone
     lines = sentences(printable(claim["text"])[:3000])
-    kept = [line for line in lines if not WEB_LINK.search(line) and stands_in(line, sources, zone, known)]
+    kept = [
+        line for line in lines if not WEB_LINK.search(line) and is_supported_by(line, sources, zone, known)
+    ]
     if dropped := len(lines) - len(kept):
         run.emit(
             "claim.dropped",

@@ -18,7 +18,7 @@ from apps.followups.queries import SentItem
 from apps.mail import search
 from apps.money.queries import ledger
 from apps.money.sums import Line, sum_payments
-from apps.text.folding import lowered
+from apps.text.folding import fold_for_search, lowered
 
 MOST_LISTED = 10
 # A name that holds one of these is a time that was not understood.
@@ -51,7 +51,7 @@ def lines_about(lines: list[Line], name: str) -> list[Line]:
     """A payment is for "hosting" if its merchant is so called, or else if one of its messages says so."""
     if not (words := [word for word in search.words_of(name.replace("'s", "")) if word not in ("the", "my")]):
         return lines
-    if by_name := [line for line in lines if all(word in search.folded(line.merchant) for word in words)]:
+    if by_name := [line for line in lines if all(word in fold_for_search(line.merchant) for word in words)]:
         return by_name
     payments = search.search(" ".join(words)).filter(paymentmentions__holds=True)
     ids = set(payments.values_list("pk", flat=True))
@@ -137,7 +137,7 @@ def last_words(name: str, today: date) -> Answer | None:
 def sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
     """What follows the question narrows it to a recipient."""
     words = search.words_of(LEAD_IN.sub("", re.sub(r"\b(?:me|yet)\b", "", rest).strip() + " "))
-    items = [item for item in items if all(word in search.folded(item.to) for word in words)]
+    items = [item for item in items if all(word in fold_for_search(item.to) for word in words)]
     listed = [f"{item.to}, since {day(item.sent_at)}: “{item.text}”" for item in items]
     return (as_list(listed) or [nothing], [item.id for item in items]) if items or not words else None
 

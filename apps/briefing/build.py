@@ -12,8 +12,8 @@ from apps.briefing.sections import as_arranged
 from apps.briefing.types import Briefing, Card, Deadline, SourceOutcome, Span
 from apps.core.models import Preferences
 from apps.money.sums import sum_payments
+from apps.triage.choices import BUCKETS
 from apps.triage.corrections import suggested_rules
-from apps.triage.facts import BUCKETS
 
 
 def build_briefing(

@@ -34,7 +34,7 @@ def is_open_fyi(message: ListedMessage) -> bool:
     return message.is_open("fyi")
 
 
-class Unplaced:
+class MessagesWithoutCard:
     """The messages that are on no card yet."""
 
     def __init__(self, facts: Facts) -> None:
@@ -66,7 +66,7 @@ class Unplaced:
 
 
 def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) -> dict[str, list[Card]]:
-    unplaced, today = Unplaced(facts), facts.window.today
+    unplaced, today = MessagesWithoutCard(facts), facts.window.today
     parcels = {pk: number for number, each in enumerate(facts.deliveries) for pk in each.messages}
 
     def matter(message: ListedMessage) -> object:
@@ -99,7 +99,7 @@ def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) ->
     return cards | {"fyi": extracts(is_open_fyi)}
 
 
-def action_cards(facts: Facts, unplaced: Unplaced) -> list[Card]:
+def action_cards(facts: Facts, unplaced: MessagesWithoutCard) -> list[Card]:
     """News of an open item stays off the other cards, also where a page has not loaded that item."""
     open_items = {m.item for m in facts.messages if m.is_open("action")} | {
         item.pk for item in (*facts.actions.current, *facts.actions.older)

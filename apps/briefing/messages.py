@@ -1,5 +1,6 @@
 """Reads the received messages that a briefing lists."""
 
+from sys import intern
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,8 +9,8 @@ from apps.briefing.types import ListedMeeting, ListedMessage, ListedPayment
 from apps.core.clock import Window
 from apps.followups.closing import MARKED_DONE, PAID, PUT_AWAY
 from apps.followups.models import Closed, Loop, Mark, state_at
+from apps.mail.copies import copy_states
 from apps.mail.models import Copy, Message
-from apps.mail.whereabouts import whereabouts
 from apps.money.models import TransactionMessage
 from apps.money.queries import fixed_payments_of
 from apps.schedule.mentions import meetings_of
@@ -29,6 +30,8 @@ COLUMNS = {
     "is_promotion": "traits__is_promotion",
     "item": "item_message__item",
 }
+# These take few values, so a large briefing keeps one copy of each.
+REPEATED = ("sender", "sender_email", "bucket", "category", "reason", "decided_by")
 STANDING = [f"item_message__{name}" for name in ("closed_because", "closed", "lapses_at", "wakes_at")]
 
 
@@ -37,10 +40,14 @@ def listed_messages(
 ) -> list[ListedMessage]:
     """Only those that have one of these copies are listed."""
     judged = messages.filter(outgoing=False, verdict__isnull=False)
-    where = whereabouts(copies.filter(message__in=messages.values("pk")))
+    where = copy_states(copies.filter(message__in=messages.values("pk")))
     listed = []
-    for *values, because, closed, lapses_at, wakes_at in judged.values_list(*COLUMNS.values(), *STANDING):
-        message = ListedMessage(**dict(zip(COLUMNS, values, strict=True)))
+    rows = judged.values_list(*COLUMNS.values(), *STANDING).iterator()
+    for *values, because, closed, lapses_at, wakes_at in rows:
+        fields = dict(zip(COLUMNS, values, strict=True))
+        for name in REPEATED:
+            fields[name] = intern(fields[name])
+        message = ListedMessage(**fields)
         if (place := where.get(message.id)) and message.received_at <= window.until:
             message.message_id, message.left_out = message.message_id or None, message.left_out or None
             message.received_at = message.received_at.astimezone(window.zone)

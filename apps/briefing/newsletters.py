@@ -3,7 +3,7 @@
 from apps.briefing.types import Issue, IssueItem, ListedMessage
 from apps.newsletters.queries import Repeats, headlines_of
 from apps.text.links import Link
-from apps.triage.builtin.classifier import mentions
+from apps.text.topics import mentions_topic
 
 
 def is_newsletter(message: ListedMessage) -> bool:
@@ -19,7 +19,9 @@ def issues_of(messages: list[ListedMessage], interests: list[str]) -> list[Issue
     issues = []
     for message in newsletters:
         items = [
-            IssueItem(each.title, each.link or None, any(mentions(each.title, topic) for topic in interests))
+            IssueItem(
+                each.title, each.link or None, any(mentions_topic(each.title, topic) for topic in interests)
+            )
             for each in headlines.get(message.id) or [Link(message.subject, "")]
             if repeats.is_first(each)
         ]

@@ -11,7 +11,7 @@ from apps.money.queries import RunningSubscription
 from apps.money.sums import Block
 from apps.schedule.meeting import moment_or_day
 from apps.schedule.queries import ListedDelivery, ScheduleEntry
-from apps.triage.facts import CATEGORIES
+from apps.triage.choices import CATEGORIES
 
 JUDGES = {"builtin": "built-in", "model": "model", "rule": "your rule", "correction": "you"}
 QUIET_PARCEL = timedelta(days=7)

@@ -14,6 +14,7 @@ from apps.core.chunks import chunks
 from apps.core.text import one_line
 from apps.mail import search
 from apps.mail.models import Message, Source
+from apps.text.folding import fold_for_search
 
 # The newest matches in a subject or a sender's name are ranked with as many others. The rest follow by date.
 POOL = 100
@@ -87,7 +88,7 @@ def by_relevance(ids: list[int], words: list[str]) -> list[int]:
     for pk, at, bucket, *texts in rows.values_list(
         "pk", "received_at", "verdict__bucket", "subject", "sender", "opening"
     ):
-        subject, sender, text = (f" {search.folded(each)}".replace("\n", " ") for each in texts)
+        subject, sender, text = (f" {fold_for_search(each)}".replace("\n", " ") for each in texts)
         score = NOISE * (bucket == "noise") + SIDE_BY_SIDE * (
             len(words) > 1 and " ".join(words) in subject + text
         )
@@ -100,7 +101,7 @@ def by_relevance(ids: list[int], words: list[str]) -> list[int]:
 
 def as_hit(message: Message, words: list[str]) -> Hit:
     text = " ".join(f"{message.text[: search.INDEXED_LENGTH]} {message.attached[:20_000]}".split())
-    lowered = text.lower() if text.isascii() else search.folded(text)
+    lowered = text.lower() if text.isascii() else fold_for_search(text)
     first = min((at for word in words if (at := lowered.find(word)) >= 0), default=0)
     start = text.rfind(" ", 0, max(first - SNIPPET_LEAD, 0)) + 1
     verdict = getattr(message, "verdict", None)
@@ -120,7 +121,7 @@ def marked(text: str, words: list[str]) -> list[tuple[str, bool]]:
     """Splits a text into pieces, each with whether it is a word that matched."""
     pieces, end = [], 0
     for word in search.WORD.finditer(text):
-        if words and search.folded(word[0]).startswith(tuple(words)):
+        if words and fold_for_search(word[0]).startswith(tuple(words)):
             pieces += [(text[end : word.start()], False), (word[0], True)]
             end = word.end()
     return [*pieces, (text[end:], False)]

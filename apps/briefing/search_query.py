@@ -18,6 +18,7 @@ from apps.mail import search
 from apps.mail.models import Copy, Source
 from apps.money.models import PaymentMention
 from apps.schedule.models import EventMention, Kind
+from apps.text.folding import fold_for_search
 
 LONGEST_QUERY = 500
 TOKEN = re.compile(
@@ -40,7 +41,7 @@ class Query:
 
 
 def phrase_of(text: str) -> str:
-    return " ".join(search.WORD.findall(search.folded(text)))
+    return " ".join(search.WORD.findall(fold_for_search(text)))
 
 
 def read_query(typed: str) -> Query:

@@ -15,7 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.dispatch import Signal
 from filelock import FileLock
 
-from apps.core.errors import Problem, UsageProblem, lack_of_room
+from apps.core.errors import Problem, UsageProblem, disk_full_message
 from apps.core.models import Preferences
 from apps.core.text import one_line, printable
 
@@ -26,7 +26,7 @@ database_ready = Signal()
 
 
 @contextmanager
-def alone_with_the_database() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with FileLock(settings.DATA_FOLDER / "migrate.lock", mode=0o600):
             yield
@@ -40,7 +40,7 @@ def alone_with_the_database() -> Iterator[None]:
 
 
 def prepare_database() -> None:
-    with alone_with_the_database():
+    with migration_lock():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
@@ -92,7 +92,7 @@ class NexoCommand(BaseCommand):
         prepare_database()
 
     def fail(self, error: Exception, sentence: str) -> NoReturn:
-        self.warn(lack_of_room(error) or sentence)
+        self.warn(disk_full_message(error) or sentence)
         logger.error("The command failed", exc_info=error)
         sys.exit(1)
 

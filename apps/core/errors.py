@@ -15,7 +15,7 @@ class UsageProblem(Problem):
     """A command, variable or setting was given a value that it cannot take."""
 
 
-def lack_of_room(error: BaseException | None) -> str | None:
+def disk_full_message(error: BaseException | None) -> str | None:
     """What to tell the reader, if a full disk caused this error or one that it arose from."""
     if error is None:
         return None
@@ -31,4 +31,4 @@ def lack_of_room(error: BaseException | None) -> str | None:
         return (
             f"{error.filename or 'A file'} cannot be written, as its disk is full or over a quota; {advice}"
         )
-    return lack_of_room(error.__cause__ or error.__context__)
+    return disk_full_message(error.__cause__ or error.__context__)

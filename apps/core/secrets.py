@@ -1,14 +1,19 @@
 import base64
 import os
+from typing import TYPE_CHECKING
 
-from cryptography.fernet import Fernet, InvalidToken
 from django.db import models
 from django.utils.crypto import salted_hmac
 
 from apps.core.errors import Problem
 
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
 
-def cipher(secret_key: str | None = None) -> Fernet:
+
+def cipher(secret_key: str | None = None) -> "Fernet":
+    from cryptography.fernet import Fernet  # It takes 6 MB, and beat never needs it.
+
     key = salted_hmac("nexo-mail secrets", "", secret_key, algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))
 
@@ -37,6 +42,8 @@ class SecretHolder(models.Model):
             raise Problem(f"The variable {self.secret_variable} is not set; set it where Nexo Mail runs.")
         if not self.encrypted_secret:
             return ""
+        from cryptography.fernet import InvalidToken
+
         try:
             return cipher().decrypt(self.encrypted_secret).decode()
         except InvalidToken:

@@ -28,7 +28,7 @@ from apps.followups.queries import SentItem
 from apps.harness.selection import chosen_name
 from apps.money.sums import Block
 from apps.runs.models import Json
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 
 # An opened fold shows this many at once, and loads the rest when asked.
 UNFOLDED = {"action": 0, "older": 0, "closed": 0, "newsletters": 0, "fyi": 6}

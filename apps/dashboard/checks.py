@@ -63,7 +63,7 @@ def shared(name: str, work: Callable[[], Any]) -> Check:
     return next(waiting, None) or start(name, work)
 
 
-def give_a_moment(*started: Check) -> None:
+def wait_briefly(*started: Check) -> None:
     """Most checks end at once, and then need no second request."""
     wait([check.future for check in started], timeout=0.3)
 

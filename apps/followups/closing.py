@@ -9,7 +9,7 @@ from apps.core.text import one_line
 from apps.followups.facts import MessageFacts
 from apps.followups.matters import Matters
 from apps.followups.models import Closed, Loop, Mark
-from apps.followups.threads import Threads
+from apps.followups.replies import Threads
 from apps.followups.updates import Update, Updates
 from apps.schedule.models import Delivery, EventMessage
 

@@ -11,13 +11,13 @@ from django.db.models.functions import Left
 from apps.followups.models import Mark
 from apps.joins.keys import Keys
 from apps.joins.scope import HEADERS, Scope
+from apps.mail.copies import CopyState, copy_states
 from apps.mail.models import LONGEST_AWAY_NOTICE, Copy, Message
 from apps.mail.reading.subjects import topic_of
-from apps.mail.whereabouts import Whereabouts, whereabouts
 from apps.money.models import TransactionMessage
 from apps.schedule.models import DeliveryMessage, EventMessage, Kind
 from apps.text.topics import topic_words
-from apps.triage.models import Correction, Judgment, OwnWords, Traits, Verdict
+from apps.triage.models import Correction, Judgment, SentMailNote, Traits, Verdict
 
 ADDRESSING = ("message_id", "references", "original_sender", "to", "cc", "headers", "outgoing")
 PATCH_TAG = re.compile(r"(?:\s*\[[^\]]*\])*?\s*\[([^\]]*\b(?:PATCH|RFC)\b[^\]]*)\]", re.I)
@@ -30,9 +30,9 @@ MOST_WORDS, MOST_RECIPIENTS = 8, 3
 class MessageFacts:
     message: Message  # Its text is only the opening.
     verdict: Verdict | None = None
-    own_words: OwnWords | None = None
+    sent_note: SentMailNote | None = None
     corrected_at: datetime | None = None
-    where: Whereabouts | None = None
+    where: CopyState | None = None
     marks: dict[str, Mark] = field(default_factory=dict)
     payments: list[TransactionMessage] = field(default_factory=list)
     event: EventMessage | None = None
@@ -158,7 +158,7 @@ class MessageFacts:
             keys.share(*self.likeness_keys)
             keys.offers += self.about_keys([*self.subject_words, *self.request_words])
         keys.seeks += self.update_keys
-        if words := self.own_words:
+        if words := self.sent_note:
             keys.seeks += linked if words.request or words.promise else []
             keys.seeks += self.delivery_keys(words.promise)
             keys.offers += self.delivery_keys(words.delivery and f"{words.delivery} {self.topic}")
@@ -186,19 +186,19 @@ def load_facts(scope: Scope, message_ids: list[int]) -> list[MessageFacts]:
     """Received mail counts once it is judged."""
     messages = scope.messages(message_ids).filter(Q(outgoing=True) | Q(verdict__isnull=False))
     unneeded = {field.name for field in Message._meta.fields} - {"id", *HEADERS, *ADDRESSING}
-    messages = messages.select_related("verdict__judgment", "traits", "own_words").defer(*unneeded)
+    messages = messages.select_related("verdict__judgment", "traits", "sent_note").defer(*unneeded)
     found: dict[int, MessageFacts] = {}
     for message in messages.annotate(opening=Left("text", LONGEST_AWAY_NOTICE + 1)):
         message.text = message.opening
         found[message.pk] = facts = MessageFacts(message)
         if message.outgoing:
-            facts.own_words = getattr(message, "own_words", None)
+            facts.sent_note = getattr(message, "sent_note", None)
         else:
             facts.verdict = message.verdict
     if not (ids := [pk for pk, facts in found.items() if facts.bucket != "noise"]):
         return list(found.values())
 
-    for pk, where in whereabouts(Copy.objects.filter(message__in=ids)).items():
+    for pk, where in copy_states(Copy.objects.filter(message__in=ids)).items():
         found[pk].where = where
     for mark in Mark.objects.filter(message__in=ids):
         found[mark.message_id].marks[mark.loop] = mark

@@ -7,8 +7,8 @@ from apps.followups.closing import MARKED_DONE, Closings
 from apps.followups.facts import MessageFacts, load_facts
 from apps.followups.matters import Matters
 from apps.followups.models import Closed, ItemMessage, Loop, Mark, OpenItem
+from apps.followups.replies import Threads
 from apps.followups.sent import sent_items
-from apps.followups.threads import Threads
 from apps.followups.updates import Updates
 from apps.joins.keys import reach
 from apps.joins.rows import Joined, save_rows

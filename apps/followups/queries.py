@@ -92,7 +92,7 @@ def first_ranked(items: QuerySet[OpenItem], today: date, count: int) -> list[Ope
 def sent_items(window: Window, loop: str, items: QuerySet[OpenItem]) -> list[SentItem]:
     """Returns what is waited for, oldest first, or what was promised, soonest first."""
     sentence = "request" if loop == Loop.WAITING else "promise"
-    fields = ("thread", "message_id", "to", "subject", "sent_at", f"own_words__{sentence}")
+    fields = ("thread", "message_id", "to", "subject", "sent_at", f"sent_note__{sentence}")
     in_order = open_at(window.until, loop, items).order_by(F("due").asc(nulls_last=True), "last_at", "lead")
     rows = in_order.values_list("lead", "due", *(f"lead__{name}" for name in fields))
     return [

@@ -6,18 +6,18 @@ from datetime import datetime
 from apps.followups.closing import MARKED_DONE, Closing
 from apps.followups.facts import MessageFacts
 from apps.followups.models import Closed, Loop, Mark, OpenItem
-from apps.followups.threads import Threads
+from apps.followups.replies import Threads
 from apps.text.folding import lowered
 from apps.text.lexicon import words
 from apps.text.topics import covers, topic_words
-from apps.triage.models import OwnWords
+from apps.triage.models import SentMailNote
 
 ANSWERING, DELIVERABLE = words("followups.answering"), words("followups.deliverable")
 POSITIONS = {Loop.WAITING: 1, Loop.PROMISED: 2}
 
 
 def sent_items(messages: list[MessageFacts], threads: Threads, now: datetime) -> Iterator[OpenItem]:
-    written = [(each, each.own_words) for each in messages if each.own_words]
+    written = [(each, each.sent_note) for each in messages if each.sent_note]
     # The reader waits for the latest request of each thread.
     for sent in {each.message.thread: each for each, own in written if own.request}.values():
         yield item_for(sent, Loop.WAITING, wait_ended(sent, threads), now)
@@ -27,7 +27,7 @@ def sent_items(messages: list[MessageFacts], threads: Threads, now: datetime) ->
             deliveries.setdefault(key, []).append(each)
     for sent, own in ((each, own) for each, own in written if own.promise):
         later = list(threads.replies_after(sent))
-        if Loop.PROMISED not in sent.marks and any(restates(each.own_words, own) for each in later):
+        if Loop.PROMISED not in sent.marks and any(restates(each.sent_note, own) for each in later):
             continue
         elsewhere = (each for key in sent.delivery_keys(own.promise) for each in deliveries.get(key, []))
         keepers = [each for each in later if keeps(each, sent, own)]
@@ -44,14 +44,14 @@ def sent_items(messages: list[MessageFacts], threads: Threads, now: datetime) ->
 
 def wait_ended(sent: MessageFacts, threads: Threads) -> Closing | None:
     for later in (each for each in threads.messages[sent.message.thread] if each.at > sent.at):
-        if later.own_words and later.own_words.withdraws:
+        if later.sent_note and later.sent_note.withdraws:
             return Closing(Closed.EXPIRED, "You withdrew it.", later.at)
         if not (later.message.outgoing or later.is_automatic or later.message.is_away_notice):
             return Closing(Closed.ANSWERED, "They replied.", later.at)
     return None
 
 
-def restates(later: OwnWords | None, promised: OwnWords) -> bool:
+def restates(later: SentMailNote | None, promised: SentMailNote) -> bool:
     if not (later and later.promise):
         return False
     old, new = set(topic_words(promised.promise)), topic_words(later.promise)
@@ -61,9 +61,9 @@ def restates(later: OwnWords | None, promised: OwnWords) -> bool:
     return is_to_answer(later.promise) == is_to_answer(promised.promise)
 
 
-def keeps(later: MessageFacts, sent: MessageFacts, promised: OwnWords) -> bool:
+def keeps(later: MessageFacts, sent: MessageFacts, promised: SentMailNote) -> bool:
     """A thing that was promised must be handed over. A promise to answer is kept by an answer."""
-    said = later.own_words
+    said = later.sent_note
     if not said or not {*sent.message.to, *sent.message.cc} & {*later.message.to, *later.message.cc}:
         return False
     wanted, given = topic_words(promised.promise) or sent.subject_words, topic_words(said.delivery)

@@ -10,6 +10,7 @@ from django.db.models import Q
 from apps.mail.models import Message, Source
 from apps.mail.reading.parse import Parsed
 from apps.mail.reading.subjects import bare_subject
+from apps.text.folding import fold_for_search
 from apps.text.links import URL
 
 # A forwarding server delivers its copy a little later, and HEY gives only the minute.
@@ -32,7 +33,7 @@ def identity_of(parsed: Parsed) -> str:
     return hashed("\n".join(parts))
 
 
-class Lookalikes:
+class DuplicateCandidates:
     """Other sources' messages that a batch may repeat, where one side's identity cannot be relied on."""
 
     def __init__(self, source: Source, batch: list[Message]) -> None:
@@ -53,7 +54,7 @@ class Lookalikes:
     def take(self, message: Message) -> Message | None:
         """Each is given once: two alike messages in one source are two messages."""
         candidates = self.by_sender[message.sender_email]
-        twins = [other for other in candidates if are_one(message, other)]
+        twins = [other for other in candidates if is_same_message(message, other)]
         if twin := min(twins, key=lambda other: distance(message, other), default=None):
             candidates.remove(twin)
         return twin
@@ -68,7 +69,7 @@ def distance(first: Message, second: Message) -> timedelta:
     return min(abs(a - b) for a in times[0] for b in times[1])
 
 
-def are_one(first: Message, second: Message) -> bool:
+def is_same_message(first: Message, second: Message) -> bool:
     if not is_vague(first) and not is_vague(second):
         return False
     if first.message_id and second.message_id:
@@ -92,7 +93,7 @@ def opens_within(message: Message, other: Message) -> bool:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", URL.sub("", text).casefold())
+    return re.findall(r"[^\W_]+", fold_for_search(URL.sub("", text)))
 
 
 def squeezed(text: str) -> str:

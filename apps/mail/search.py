@@ -1,7 +1,6 @@
 """Full-text search. Words are folded here, so both databases find the same messages."""
 
 import re
-import unicodedata
 from typing import Any
 
 from django.db import connection
@@ -9,11 +8,10 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from apps.mail.models import Message, SearchWords
+from apps.text.folding import fold_for_search
 
-ACCENT = re.compile("[\u0300-\u036f]")
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces are indexed by the character
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]{{1,40}}")
-LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 LONG_LINK = re.compile(r"https?://\S{60,}")
 INDEXED_LENGTH = 100_000
 MAX_TERMS = 20
@@ -26,18 +24,9 @@ MATCHING = {
 }
 
 
-def folded(text: str) -> str:
-    text = text.casefold()
-    return (
-        text
-        if text.isascii()
-        else ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(LETTERS)
-    )
-
-
 def words_of(text: str) -> list[str]:
     distinct = text if text.isascii() else " ".join(dict.fromkeys(text.split()))  # Folding is slow.
-    return list(dict.fromkeys(WORD.findall(folded(distinct))))
+    return list(dict.fromkeys(WORD.findall(fold_for_search(distinct))))
 
 
 def searched_text(message: Any) -> str:

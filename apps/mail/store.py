@@ -8,8 +8,8 @@ from django.dispatch import Signal
 from apps.core.models import Preferences
 from apps.mail import search, threads
 from apps.mail.changes import note_changed
-from apps.mail.connectors.base import Fetched, Headed, Listed
-from apps.mail.identity import Lookalikes, identity_of
+from apps.mail.connectors.base import Fetched, FetchedHeaders, Listed
+from apps.mail.identity import DuplicateCandidates, identity_of
 from apps.mail.models import Copy, Envelope, Message, Source
 from apps.mail.reading.body import Body
 from apps.mail.reading.parse import Parsed, assemble
@@ -88,11 +88,15 @@ def save_messages(
     """The stored message of each remote key that was fetched, and those of them that are new."""
     arrivals = [(listed.key, message) for listed, message in batch if message]
     by_identity = Message.objects.in_bulk({m.identity for _, m in arrivals}, field_name="identity")
-    lookalikes = Lookalikes(source, [m for _, m in arrivals if m.identity not in by_identity])
+    duplicate_candidates = DuplicateCandidates(
+        source, [m for _, m in arrivals if m.identity not in by_identity]
+    )
     owners: dict[str, Message] = {}
     for key, arrival in arrivals:
         existing = copies[key].message if key in copies else owners.get(key)
-        owners[key] = existing or by_identity.get(arrival.identity) or lookalikes.take(arrival) or arrival
+        owners[key] = (
+            existing or by_identity.get(arrival.identity) or duplicate_candidates.take(arrival) or arrival
+        )
         by_identity.setdefault(arrival.identity, owners[key])
     new = [arrival for key, arrival in arrivals if owners[key] is arrival]
     for message in new:
@@ -158,7 +162,7 @@ def complete(stored: Message, copy: Message) -> None:
     message_completed.send(Message, message=stored, much=much)
 
 
-def store_envelopes(source: Source, items: list[Headed]) -> None:
+def store_envelopes(source: Source, items: list[FetchedHeaders]) -> None:
     envelopes = []
     for item in items:
         parsed = assemble(item.raw, Body())

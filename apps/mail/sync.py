@@ -14,9 +14,9 @@ from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import (
     HISTORY,
     Fetched,
+    FetchedHeaders,
     Followed,
     Gone,
-    Headed,
     Item,
     Known,
     Listed,
@@ -29,9 +29,9 @@ from apps.mail.connectors.watchdog import Watchdog
 from apps.mail.missing import settle_missing
 from apps.mail.models import Message, Source, covered_by
 from apps.mail.reading.body import Body
+from apps.mail.reading.body_reader import BodyReaderPair
 from apps.mail.reading.headers import Headers
 from apps.mail.reading.parse import Parsed, assemble
-from apps.mail.reading.reader import BodyReader
 from apps.mail.sources import note_refusal, note_sign_in, remember_own_addresses
 
 BATCH_MESSAGES = 100
@@ -61,10 +61,10 @@ class Sync:
     gone: list[Gone] = field(default_factory=list)
     is_complete: bool = False
     # One batch is fetched, and the last but one stored, while the reader works on the one between them.
-    reader: BodyReader = field(default_factory=BodyReader)
+    reader: BodyReaderPair = field(default_factory=BodyReaderPair)
     batch: list[Listed | Fetched] = field(default_factory=list)
     batch_bytes: int = 0
-    envelopes: list[Headed] = field(default_factory=list)
+    envelopes: list[FetchedHeaders] = field(default_factory=list)
     being_read: list[Listed | Fetched] = field(default_factory=list)
 
     @cached_property
@@ -147,7 +147,7 @@ class Sync:
 
     def take(self, item: Item, known: Known) -> None:
         match item:
-            case Headed():
+            case FetchedHeaders():
                 self.envelopes.append(item)
                 if len(self.envelopes) >= BATCH_MESSAGES:
                     self.store_envelopes()

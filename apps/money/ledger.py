@@ -52,7 +52,7 @@ class Draft:
             return UNRELATED
         whole = self.whole
         amounts = {(whole.amount, whole.currency), (self.remainder, whole.currency)}
-        strength = matching.kinship(earlier, new, is_open=self.is_open, is_part=self.is_part)
+        strength = matching.match_strength(earlier, new, is_open=self.is_open, is_part=self.is_part)
         if new.amounts & amounts.union(*(old.amounts for old in earlier)):
             return strength
         if matching.is_conversion(earlier, new):

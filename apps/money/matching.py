@@ -100,7 +100,7 @@ def currencies_of(payment: Payment) -> set[str]:
     return {payment.currency, *payment.possible_currencies}
 
 
-def kinship(earlier: list[Report], new: Report, *, is_open: bool, is_part: bool) -> int:
+def match_strength(earlier: list[Report], new: Report, *, is_open: bool, is_part: bool) -> int:
     """How surely a report belongs to the payment of the earlier ones. `is_open` if that is still owed."""
     strength = max(relation(old, new) for old in earlier)
     if not strength:

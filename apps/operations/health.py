@@ -38,7 +38,7 @@ def parts(model_seconds: float | None = None) -> Iterator[tuple[str, Callable[[]
     for source in sources:
         yield f"source {source}", partial(try_source, source)
     if not sources:
-        yield "sources", lack_of_sources
+        yield "sources", no_sources_finding
     models = dict.fromkeys(filter(None, map(chosen_name, AGENTS)))
     for name in models:
         yield f"model {name}", partial(try_model, model_named(name), model_seconds)
@@ -69,7 +69,7 @@ def explained(problem: Problem) -> str:
     return f"{problem} ({one_line(detail, 300)})" if detail else str(problem)
 
 
-def lack_of_sources() -> str:
+def no_sources_finding() -> str:
     raise Problem("There are none; add one with `nexo-mail source add`.")
 
 

@@ -17,7 +17,7 @@ from apps.mail.ownership import mark_outgoing
 from apps.pipeline.batches import Progress, forget_blameless_attempts, judge_and_store, log_failure
 from apps.pipeline.outcomes import with_outcomes
 from apps.pipeline.plan import Plan
-from apps.pipeline.reconcile import now_and_then
+from apps.pipeline.reconcile import throttled_reconcile
 from apps.pipeline.starting import trials_under_way
 from apps.runs.context import RunContext
 from apps.runs.models import Json
@@ -124,7 +124,7 @@ def conclude(run: RunContext, plan: Plan) -> Json:
     """Ask the database, not the model, what was judged."""
     mark_outgoing()  # Sources sync side by side, and the last may have named another address.
     # A source that was skipped may have stored mail earlier.
-    give_first_verdicts(plan.window, plan.source_ids, after_chunk=now_and_then(plan))
+    give_first_verdicts(plan.window, plan.source_ids, after_chunk=throttled_reconcile(plan))
     renew_verdicts(run, plan)
     if model := sorting_model(plan):
         review(run, model)  # The reader may have corrected or answered mail since the last batch.

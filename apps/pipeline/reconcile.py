@@ -13,7 +13,7 @@ from apps.pipeline.plan import Plan
 REST = 5  # After reconciling, a long stage works this many times as long before it does so again.
 
 
-def now_and_then(plan: Plan) -> Callable[[], None]:
+def throttled_reconcile(plan: Plan) -> Callable[[], None]:
     """Returns a function that keeps the page filling, without joining one large matter over and over."""
     next_time = 0.0
 

@@ -19,10 +19,11 @@ from apps.mail.linking import link_replies
 from apps.mail.models import Message, Source
 from apps.mail.ownership import mark_outgoing
 from apps.mail.sync import Sync
+from apps.pipeline.first_screen import FirstScreen
 from apps.pipeline.judge import queue_batches
 from apps.pipeline.outcomes import outcome_name
 from apps.pipeline.plan import Plan
-from apps.pipeline.reconcile import now_and_then
+from apps.pipeline.reconcile import throttled_reconcile
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 from apps.runs.registry import step
@@ -95,7 +96,8 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     if obstacle or not source:
         return skip(run, name, obstacle)
 
-    cut_short = count()  # the briefing has every reason; the log keeps the first few
+    cut_short = count()  # The briefing has every reason, and the log keeps the first few.
+    first_screen = FirstScreen(run, plan, source)
 
     def report(new: list[Message]) -> None:
         run.note_progress()
@@ -108,6 +110,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         for message in (m for m in new if m.left_out and next(cut_short) < MOST_MESSAGE_EVENTS):
             text = f"{name}: message {message.pk}. {message.left_out}"
             run.emit("message.cut_short", text, source=name, message=message.pk, reason=message.left_out)
+        first_screen.note_stored(new)
 
     run.emit("source.started", f"{name}: looking for new mail.", source=name)
     sync = Sync(
@@ -121,7 +124,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     )
     failure = None
     try:
-        perform_patiently(run, sync)
+        sync_with_network_wait(run, sync)
     except OperationalError:
         raise  # our own database is at fault, not the source
     except Exception as error:
@@ -133,7 +136,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     mark_outgoing()
     include_unjudged(plan.window, source.pk, sync.since)
     link_replies(source, plan.window)
-    first = give_first_verdicts(plan.window, [source.pk], after_chunk=now_and_then(plan))
+    first = give_first_verdicts(plan.window, [source.pk], after_chunk=throttled_reconcile(plan))
     reconcile(plan.replayed_at)
     sync.note_judged()
     counts = {"fetched": sync.fetched, "first_verdicts": first}
@@ -157,7 +160,7 @@ def outcome_of(sync: Sync) -> Json:
     return {"status": "partial" if sync.source.copies.exists() else "failed", "reason": " ".join(reasons)}
 
 
-def perform_patiently(run: RunContext, sync: Sync) -> None:
+def sync_with_network_wait(run: RunContext, sync: Sync) -> None:
     """The schedule fires as a machine wakes, before its network is back. A person is told at once."""
     deadline = None
     while True:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.db import transaction
 
-from apps.core.errors import Problem, lack_of_room
+from apps.core.errors import Problem, disk_full_message
 from apps.runs import leases, lifecycle
 from apps.runs.context import RunContext, Stopped, Suspended, Waiting, lock
 from apps.runs.delivery import deliver_after_commit
@@ -32,7 +32,7 @@ def perform(job: Job) -> None:
     except Exception as error:
         # Only a Problem's words are known to hold no mail text.
         unexpected = f"An unexpected {type(error).__name__} stopped it; see {settings.LOG_FILE}."
-        reason = str(error) if isinstance(error, Problem) else lack_of_room(error) or unexpected
+        reason = str(error) if isinstance(error, Problem) else disk_full_message(error) or unexpected
         with suppress(Stopped), context.locked():
             lifecycle.move(job.run, [Status.RUNNING], Status.FAILED, reason)
         raise

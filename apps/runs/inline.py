@@ -8,7 +8,7 @@ from collections.abc import Callable
 from django.db import connection
 from django.db.models.functions import Now
 
-from apps.core.errors import lack_of_room
+from apps.core.errors import disk_full_message
 from apps.runs import engine, leases, lifecycle, recovery
 from apps.runs.delivery import inline_work_waits
 from apps.runs.models import ACTIVE, Event, Job, Run, Status
@@ -20,7 +20,7 @@ POLL_SECONDS = 0.2
 
 def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
     """Start or resume a run as soon as no other exclusive one is active."""
-    waited, wakefulness = False, recovery.Wakefulness()
+    waited, sleep_detector = False, recovery.SleepDetector()
     while True:
         try:
             return begin()
@@ -28,14 +28,14 @@ def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
             if not waited:
                 on_wait()
                 waited = True
-            wakefulness.wait_if_just_woken()
+            sleep_detector.wait_if_just_woken()
             recovery.interrupt_abandoned(Run.objects.filter(exclusive=True))
             time.sleep(0.5)
 
 
 def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> Run:
     shown = max(run.last_seq - 1, 0)  # from the event that queued it
-    wakefulness, next_heartbeat = recovery.Wakefulness(), 0.0
+    sleep_detector, next_heartbeat = recovery.SleepDetector(), 0.0
     failed_writes: list[Exception] = []  # on a full disk, a job may be unable to store that it failed
     try:
         while True:
@@ -49,7 +49,7 @@ def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> R
                 raise failed_writes[0]
             if time.monotonic() >= next_heartbeat:
                 Run.objects.filter(pk=run.pk).update(heartbeat_at=Now())
-                wakefulness.wait_if_just_woken()
+                sleep_detector.wait_if_just_woken()
                 recovery.release_expired_leases()
                 next_heartbeat = time.monotonic() + leases.HEARTBEAT_SECONDS
             start_waiting_jobs(run, failed_writes)
@@ -58,7 +58,7 @@ def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> R
     except BaseException as error:
         if isinstance(error, KeyboardInterrupt) and not connection.in_atomic_block:
             connection.close()  # Ctrl-C in the middle of a query leaves PostgreSQL's connection busy.
-        if reason := lack_of_room(error):
+        if reason := disk_full_message(error):
             lifecycle.move(run, ACTIVE, Status.FAILED, reason)
         else:
             lifecycle.interrupt(run, "Its command was stopped.")
@@ -84,7 +84,7 @@ def perform(job: Job, failed_writes: list[Exception]) -> None:
     try:
         engine.perform(job)
     except Exception as error:
-        if lack_of_room(error):
+        if disk_full_message(error):
             failed_writes.append(error)
         else:
             logger.exception("Job %s of run %s failed", job, job.run_id)

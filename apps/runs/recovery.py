@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 MAX_LOST_LEASES = 3  # in a row: progress resets the count
 
 
-class Wakefulness:
+class SleepDetector:
     """Notices that this machine slept. Its leases have then expired, though their holders are alive."""
 
     def __init__(self) -> None:
@@ -74,11 +74,11 @@ def sweep() -> None:
 
 
 def sweep_forever() -> NoReturn:
-    wakefulness = Wakefulness()
+    sleep_detector = SleepDetector()
     while True:
         try:
             announce_worker()
-            wakefulness.wait_if_just_woken()
+            sleep_detector.wait_if_just_woken()
             sweep()
         except (DatabaseError, OSError):
             logger.exception("Could not look for abandoned work")

@@ -8,8 +8,8 @@ from apps.core.text import one_line
 from apps.mail.models import Message
 from apps.schedule.calendar_parts import events_of
 from apps.schedule.journey_markup import STAY, from_markup
-from apps.schedule.lines import Line, day_nearby, is_called_off, lines_of
 from apps.schedule.meeting import Meeting
+from apps.schedule.prose_lines import Line, day_nearby, is_called_off, lines_of
 from apps.schedule.slots import FORMERLY
 from apps.text.dates import COUNTS, Day
 from apps.text.folding import lowered

@@ -8,8 +8,8 @@ from apps.core.text import one_line
 from apps.mail.models import Message
 from apps.mail.reading.subjects import without_prefixes
 from apps.schedule.calendar_parts import video_link
-from apps.schedule.lines import Line, ending, is_called_off, lines_of
 from apps.schedule.meeting import Meeting
+from apps.schedule.prose_lines import Line, ending, is_called_off, lines_of
 from apps.schedule.slot_features import (
     AGREEING,
     GATHERING,

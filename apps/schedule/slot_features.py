@@ -3,7 +3,7 @@
 import re
 
 from apps.mail.models import Message
-from apps.schedule.lines import Line, is_called_off
+from apps.schedule.prose_lines import Line, is_called_off
 from apps.schedule.slots import LIMIT, MOVED, Slot
 from apps.text.folding import lowered, stems
 from apps.text.lexicon import either, follows, lead_in, words

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
 
 from apps.mail.models import Message
-from apps.schedule.lines import Line, day_nearby, sharpened
+from apps.schedule.prose_lines import Line, day_nearby, sharpened
 from apps.text.dates import Day
 from apps.text.folding import lowered
 from apps.text.lexicon import follows, lead_in, words

@@ -10,13 +10,13 @@ from enum import IntEnum
 
 from apps.text.folding import lowered
 from apps.text.lexicon import either, follows, languages, lead_in, listed, merged, words
-from apps.text.locales import month_names, weekday_names, world
+from apps.text.locales import names_in, world
 
 MONTHS: dict[str, int] = dict(world()["months"])
 WEEKDAYS: dict[str, int] = dict(world()["weekdays"])
 for language in reversed(languages()):
-    MONTHS |= month_names(language, "abbreviated") | month_names(language, "wide")
-    WEEKDAYS |= weekday_names(language)
+    MONTHS |= names_in(language)["months"]
+    WEEKDAYS |= names_in(language)["weekdays"]
 MONTHS |= merged("months")
 WEEKDAYS |= merged("weekdays")
 COUNTS = merged("counts")

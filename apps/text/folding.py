@@ -1,4 +1,4 @@
-"""Plainer forms of a text, for patterns and trained weights to match against."""
+"""Normalises text for matching: the finders need each character kept in its place, and search does not."""
 
 import re
 import unicodedata
@@ -16,6 +16,8 @@ PUNCTUATION = {
     "\u2009": " ",
 }
 LETTERS = {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "€": "$", "₹": "$", "£": "$", "¿": "?"}
+SEARCH_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+ACCENT = re.compile("[\u0300-\u036f]")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 LINK = re.compile(r"<?https?://\S+")
 TOKEN = re.compile(r"([a-z]{1,6}|[?!%$])(?:(?<=[a-z])[a-z]+)?|\d+")
@@ -34,6 +36,14 @@ def lowered(text: str) -> str:
 def fold(text: str) -> str:
     """Returns the `lowered` text without accents, which banks drop, and with $ for the common currencies."""
     return unaccented(lowered(text))
+
+
+def fold_for_search(text: str) -> str:
+    """Returns the text without case or accents in any script. The stored search index is in this form."""
+    text = text.casefold()
+    if text.isascii():
+        return text
+    return ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(SEARCH_LETTERS)
 
 
 def unaccented(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Babel's month names, day names and currency signs for the world's official languages.
+"""Gives Babel's month names, day names and currency signs for the world's official languages.
 
 Babel takes 100 MB to load them all, so `make train` copies what we use into locales.json.
 """
@@ -16,6 +16,7 @@ from babel.languages import get_official_languages
 from babel.numbers import get_currency_symbol, get_decimal_symbol, get_territory_currencies
 
 from apps.text.folding import lowered
+from apps.text.lexicon import languages
 
 FILE = Path(__file__).with_name("locales.json")
 CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")
@@ -35,6 +36,16 @@ def month_names(locale: str, width: Literal["wide", "abbreviated"]) -> dict[str,
 def weekday_names(locale: str) -> dict[str, int]:
     names = (get_day_names("wide", context, locale) for context in CONTEXTS)
     return {lowered(name): number for each in names for number, name in each.items()}
+
+
+def names_from_babel(language: str) -> dict[str, dict[str, int]]:
+    months = month_names(language, "abbreviated") | month_names(language, "wide")
+    return {"months": months, "weekdays": weekday_names(language)}
+
+
+def names_in(language: str) -> dict[str, dict[str, int]]:
+    """Returns the months and weekdays of a language that has word lists, even if it was added just now."""
+    return world()["languages"].get(language) or names_from_babel(language)
 
 
 def from_babel() -> dict[str, Any]:
@@ -60,6 +71,7 @@ def from_babel() -> dict[str, Any]:
         },
         "signs": {sign: " ".join(sorted(codes)) for sign, codes in signs.items() if is_distinct(sign, codes)},
         "decimal_comma": sorted(decimal_comma),
+        "languages": {language: names_from_babel(language) for language in languages()},
     }
 
 

@@ -52,3 +52,7 @@ def covers(words: Collection[str], sentence: str) -> bool:
     things = [topic for part in AND.split(fold(sentence)) if (topic := topic_words(part))]
     named = [bool(set(words).intersection(thing)) for thing in things]
     return all(named) or not any(named)
+
+
+def mentions_topic(text: str, topic: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(topic)}s?(?!\w)", text, re.I))

@@ -45,7 +45,7 @@ class Assessment:
         return "noise" if self.traits.suspicion else self.judgment.bucket
 
 
-def with_grounds(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
+def with_judgment(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
     return verdicts.select_related("message__traits", "judgment")
 
 
@@ -94,7 +94,7 @@ def save(assessments: list[Assessment]) -> None:
     replace_rows(Traits, [each.traits for each in assessments], ["message"])
     save_mentions(assessments)
 
-    ids, wishes = [each.message.pk for each in assessments], rules.Wishes()
+    ids, reader_rules = [each.message.pk for each in assessments], rules.ReaderRules()
     set_aside = ModelStanding.objects.filter(state=ModelStanding.State.SET_ASIDE)
     its_own = set_aside.filter(
         litellm_id=OuterRef("model"), api_base=Coalesce(OuterRef("api_base"), "api_base")
@@ -106,9 +106,9 @@ def save(assessments: list[Assessment]) -> None:
         for each in assessments
     ]
     for verdict in verdicts:
-        rules.decide(verdict, wishes)
+        rules.decide(verdict, reader_rules)
     replace_rows(Verdict, verdicts, ["message"])
-    settle_mentions(verdicts, wishes)
+    settle_mentions(verdicts, reader_rules)
     note_changed(ids)
 
 

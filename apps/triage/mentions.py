@@ -11,15 +11,15 @@ from apps.money.models import PaymentMention
 from apps.money.payment import Payment
 from apps.schedule.models import DeliveryMention, EventMention, Kind
 from apps.triage.models import Judgment, SenderRule, Stance, Verdict
-from apps.triage.rules import Wishes
+from apps.triage.rules import ReaderRules
 
 MENTIONS = (PaymentMention, EventMention, DeliveryMention)
 
 
-def settle_mentions(verdicts: list[Verdict], wishes: Wishes) -> set[int]:
+def settle_mentions(verdicts: list[Verdict], reader_rules: ReaderRules) -> set[int]:
     """Returns the ids of the messages for which that changed anything."""
     by_message = {verdict.pk: verdict for verdict in verdicts}
-    ruled, changed = apply_money_rules(verdicts, wishes)
+    ruled, changed = apply_money_rules(verdicts, reader_rules)
     for model in MENTIONS:
         stored = list(model.objects.filter(message__in=by_message))
         by_model = {mention.message_id for mention in stored if mention.judge == Judge.MODEL}
@@ -50,18 +50,20 @@ def finder_of(judgment: Judgment, stance: str, is_given: bool) -> str:
     return Judge.MODEL if judgment.judge == Judge.MODEL and has_spoken else Judge.BUILTIN
 
 
-def apply_money_rules(verdicts: list[Verdict], wishes: Wishes) -> tuple[set[int], set[int]]:
+def apply_money_rules(verdicts: list[Verdict], reader_rules: ReaderRules) -> tuple[set[int], set[int]]:
     """Returns the ids of the messages whose payments a rule gives, and of those for which that is new."""
     stored = defaultdict(list)
     for mention in PaymentMention.objects.filter(message__in=[v.pk for v in verdicts]).order_by("position"):
         stored[mention.message_id, mention.judge].append(mention)
-    has_rules = any(rule.currency or rule.financial for rule in wishes.rules)
+    has_rules = any(rule.currency or rule.financial for rule in reader_rules.rules)
     ruled, changed = set(), set()
     for verdict in verdicts:
         judgment = verdict.judgment
         finder = finder_of(judgment, judgment.on_payment, bool(stored[verdict.pk, Judge.MODEL]))
         found = [mention.as_payment() for mention in stored[verdict.pk, finder] if has_rules]
-        payments = under_rules(found, verdict.message, wishes.rules_for(verdict.message)) if has_rules else []
+        payments = (
+            under_rules(found, verdict.message, reader_rules.rules_for(verdict.message)) if has_rules else []
+        )
         new = [PaymentMention.of(p, verdict.pk, Judge.RULE, at) for at, p in enumerate(payments)]
         old = stored[verdict.pk, Judge.RULE]
         if [values_of(each, "holds") for each in old] != [values_of(each, "holds") for each in new]:

@@ -10,7 +10,7 @@ from apps.core.addresses import ADDRESS, bracketed
 from apps.joins.models import Judge
 from apps.mail.models import Message, Source
 from apps.skills.models import Skill
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 
 
 class SenderRule(models.Model):
@@ -238,10 +238,10 @@ class ModelStanding(models.Model):
         return self.state in (self.State.TRUSTED, self.State.OVERRULED)
 
 
-class OwnWords(models.Model):
+class SentMailNote(models.Model):
     """What the reader asked for, promised and delivered in a message of theirs. Any sentence may be empty."""
 
-    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="own_words")
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="sent_note")
     request = models.TextField()
     promise = models.TextField()
     due = models.DateField(null=True)
@@ -251,7 +251,7 @@ class OwnWords(models.Model):
     version = models.CharField(max_length=32, default="")
 
     def __str__(self) -> str:
-        return f"Own words of message {self.pk}"
+        return f"Note on sent message {self.pk}"
 
 
 class Correction(models.Model):

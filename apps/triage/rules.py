@@ -40,7 +40,7 @@ def matches(rule: SenderRule, message: Message) -> bool:
     return bool(re.search(rf"(?<![0-9a-zà-ÿ]){words}(?![0-9a-zà-ÿ])", everything, re.I))
 
 
-class Wishes:
+class ReaderRules:
     """The reader's corrections and rules, as they stand now."""
 
     def __init__(self, draft: SenderRule | None = None) -> None:
@@ -52,12 +52,14 @@ class Wishes:
         return [rule for rule in self.rules if matches(rule, message)]
 
 
-def decide(verdict: Verdict, wishes: Wishes) -> None:
+def decide(verdict: Verdict, reader_rules: ReaderRules) -> None:
     judgment, traits = verdict.judgment, verdict.message.traits
-    rule = next((rule for rule in wishes.rules_for(verdict.message) if rule.effect != Effect.NONE), None)
+    rule = next(
+        (rule for rule in reader_rules.rules_for(verdict.message) if rule.effect != Effect.NONE), None
+    )
     effect = rule.effect if rule else None
     verdict.surfaced, verdict.muted = effect == Effect.SURFACE, effect == Effect.MUTE
-    correction = wishes.corrections.get(verdict.pk)
+    correction = reader_rules.corrections.get(verdict.pk)
     verdict.suspicious = bool(traits.suspicion) and correction in (None, "noise")
     if correction and not verdict.suspicious:
         verdict.bucket, verdict.decided_by, verdict.reason = correction, "correction", "You moved it here."

@@ -21,15 +21,16 @@ from apps.people.records import HEADERS, accept_history, history_changed_since, 
 from apps.schedule.models import EventMention
 from apps.triage.assessments import Assessment, replace_rows, save_again, save_first
 from apps.triage.builtin.classifier import VERSION, assess
-from apps.triage.builtin.own_words import own_words_of
+from apps.triage.builtin.sent_mail import sent_mail_note
+from apps.triage.choices import BUCKETS
 from apps.triage.examples import leaning, load_examples
-from apps.triage.facts import BUCKETS
-from apps.triage.models import Judgment, OwnWords, Traits, Verdict
-from apps.triage.second_core import second_core
+from apps.triage.models import Judgment, SentMailNote, Traits, Verdict
+from apps.triage.sorting_process import sorting_in_subprocess
 from apps.triage.verdicts import received_in
 
 CHUNK = 100
-WORTH_A_PROCESS = 1500  # messages
+LEAST_FOR_A_PROCESS = 1500  # Fewer messages are judged before a second process has paid for its start.
+PROVISIONAL = "provisional"  # This version marks a judgment that was made before its source was read whole.
 
 
 def version_for(preferences: Preferences) -> str:
@@ -63,15 +64,35 @@ def assess_all(message_ids: list[int], zone: ZoneInfo, wanted: Q) -> Iterator[li
         yield assessments
 
 
-def give_first_verdicts(window: Window, source_ids: list[int], after_chunk: Callable[[], None]) -> int:
+def unjudged_newest_first(window: Window, source_ids: list[int]) -> QuerySet[Message, int]:
+    """Returns the ids of the mail without a verdict, once all that bears on a verdict is recorded."""
     record_contacts()
-    note_own_words(messages_from(source_ids).filter(own_words=None), window.zone)
-    unjudged = list(received_in(window, source_ids).filter(verdict=None).values_list("pk", flat=True))
-    if not unjudged:
-        return 0
-    with second_core(unjudged[::-1], window.zone) if len(unjudged) >= WORTH_A_PROCESS else nullcontext():
-        judge(unjudged, window.zone, after_chunk)
-    return len(unjudged)
+    note_sent_mail(messages_from(source_ids).filter(sent_note=None), window.zone)
+    unjudged = received_in(window, source_ids).filter(verdict=None)
+    return unjudged.order_by("-received_at", "-pk").values_list("pk", flat=True)
+
+
+def give_provisional_verdicts(window: Window, source_id: int, most: int) -> int:
+    """Judges the newest mail of a source that is still being read. `give_first_verdicts` does so again."""
+    ids = list(unjudged_newest_first(window, [source_id])[:most])
+    for assessments in assess_all(ids, window.zone, Q(verdict=None)):
+        for assessment in assessments:
+            assessment.judgment.version = PROVISIONAL
+        save_first(assessments)
+    return len(ids)
+
+
+def give_first_verdicts(window: Window, source_ids: list[int], after_chunk: Callable[[], None]) -> int:
+    unjudged = list(unjudged_newest_first(window, source_ids))
+    early = received_in(window, source_ids).filter(judgments__version=PROVISIONAL)
+    provisional = list(early.values_list("pk", flat=True))
+    is_long = len(unjudged) >= LEAST_FOR_A_PROCESS
+    with sorting_in_subprocess(unjudged[::-1], window.zone) if is_long else nullcontext():
+        for assessments in assess_all(provisional, window.zone, Q()) if provisional else []:
+            save_again(assessments)
+        if unjudged:
+            judge(unjudged, window.zone, after_chunk)
+    return len(provisional) + len(unjudged)
 
 
 def judge(message_ids: list[int], zone: ZoneInfo, after_chunk: Callable[[], None] = lambda: None) -> None:
@@ -80,26 +101,26 @@ def judge(message_ids: list[int], zone: ZoneInfo, after_chunk: Callable[[], None
         after_chunk()
 
 
-def note_own_words(sent: QuerySet[Message], zone: ZoneInfo) -> None:
+def note_sent_mail(sent: QuerySet[Message], zone: ZoneInfo) -> None:
     version = version_for(Preferences.load())
-    notes = [own_words_of(message, zone) for message in sent.filter(outgoing=True).iterator(CHUNK)]
+    notes = [sent_mail_note(message, zone) for message in sent.filter(outgoing=True).iterator(CHUNK)]
     for note in notes:
         note.version = version
     if notes:
         with transaction.atomic():
             Preferences.lock()
-            replace_rows(OwnWords, notes, ["message"])
+            replace_rows(SentMailNote, notes, ["message"])
             note_changed(note.pk for note in notes)
 
 
-def note_own_words_again(window: Window, kept_open: Collection[int]) -> None:
+def note_sent_mail_again(window: Window, kept_open: Collection[int]) -> None:
     """Renews an earlier judge's notes that are in the window, or in a thread with something open."""
-    open_threads = OwnWords.objects.exclude(request="", promise="").values("message__thread")
+    open_threads = SentMailNote.objects.exclude(request="", promise="").values("message__thread")
     is_shown = Q(message__received_at__gte=window.since) | Q(message__thread__in=open_threads)
-    stale = OwnWords.objects.exclude(version=version_for(Preferences.load())).filter(is_shown)
+    stale = SentMailNote.objects.exclude(version=version_for(Preferences.load())).filter(is_shown)
     ids = [pk for pk in stale.values_list("pk", flat=True) if pk not in kept_open]
     for chunk in in_chunks(ids):
-        note_own_words(chunk, window.zone)
+        note_sent_mail(chunk, window.zone)
 
 
 def sort_again(window: Window, kept_open: Collection[int]) -> int:
@@ -109,7 +130,7 @@ def sort_again(window: Window, kept_open: Collection[int]) -> int:
     """
     # This run's window may be shorter than the page's.
     window = replace(window, since=min(window.since, Preferences.load().window(window.until).since))
-    note_own_words_again(window, kept_open)
+    note_sent_mail_again(window, kept_open)
     received = Verdict.objects.filter(message__outgoing=False)
     recent = Message.objects.filter(covered_by(window)).values("pk")
     is_shown = Q(pk__in=recent) | Q(bucket="action") | Q(judgment__bucket="action")

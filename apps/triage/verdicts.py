@@ -13,9 +13,9 @@ from apps.core.models import Preferences
 from apps.mail.changes import note_changed
 from apps.mail.models import Message, covered_so_far, messages_from
 from apps.triage import rules
-from apps.triage.assessments import forget_assessments, with_grounds
+from apps.triage.assessments import forget_assessments, with_judgment
 from apps.triage.mentions import settle_mentions
-from apps.triage.models import OwnWords, QueuedMessage, SenderRule, Verdict
+from apps.triage.models import QueuedMessage, SenderRule, SentMailNote, Verdict
 
 CHUNK = 100
 
@@ -35,7 +35,7 @@ def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
     """A first verdict costs nothing to give again. The model's stands unless it saw only a fragment."""
     if much or QueuedMessage.objects.filter(message=message, claimed_by_job=None).exists():
         forget_assessments(message)
-    OwnWords.objects.filter(message=message).delete()
+    SentMailNote.objects.filter(message=message).delete()
     note_changed([message.pk])
 
 
@@ -43,16 +43,16 @@ def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
 def decide_again(verdicts: QuerySet[Verdict]) -> None:
     """Bring verdicts in line with the reader's corrections and rules, with no model call."""
     Preferences.lock()
-    wishes = rules.Wishes()
+    reader_rules = rules.ReaderRules()
     for ids in chunks(list(verdicts.values_list("pk", flat=True)), CHUNK):
-        chunk, changed = list(with_grounds(Verdict.objects.filter(pk__in=ids))), []
+        chunk, changed = list(with_judgment(Verdict.objects.filter(pk__in=ids))), []
         for verdict in chunk:
             before = [getattr(verdict, name) for name in rules.DECIDED_FIELDS]
-            rules.decide(verdict, wishes)
+            rules.decide(verdict, reader_rules)
             if before != [getattr(verdict, name) for name in rules.DECIDED_FIELDS]:
                 changed.append(verdict)
         Verdict.objects.bulk_update(changed, rules.DECIDED_FIELDS)
-        note_changed({verdict.pk for verdict in changed} | settle_mentions(chunk, wishes))
+        note_changed({verdict.pk for verdict in changed} | settle_mentions(chunk, reader_rules))
 
 
 def reapply_rules(instance: SenderRule, created: bool = True, **kwargs: Any) -> None:
@@ -62,10 +62,10 @@ def reapply_rules(instance: SenderRule, created: bool = True, **kwargs: Any) -> 
 
 def moved_by(draft: SenderRule) -> Iterator[tuple[Verdict, str]]:
     """Each verdict as it would be with this rule, newest first, and its present bucket. Nothing is saved."""
-    wishes = rules.Wishes(draft)
+    reader_rules = rules.ReaderRules(draft)
     reach = Verdict.objects.all() if draft.pk else rules.reach_of(draft)
-    for verdict in with_grounds(reach).order_by("-message__received_at").iterator(CHUNK):
+    for verdict in with_judgment(reach).order_by("-message__received_at").iterator(CHUNK):
         before = verdict.bucket
-        rules.decide(verdict, wishes)
+        rules.decide(verdict, reader_rules)
         if verdict.bucket != before:
             yield verdict, before

@@ -15,7 +15,7 @@ from apps.skills.models import Skill
 from apps.triage.agent.definition import agent_for
 from apps.triage.agent.judge import Judge
 from apps.triage.agent.prompt import Prompt
-from apps.triage.assessments import Assessment, builtin_assessments, with_grounds
+from apps.triage.assessments import Assessment, builtin_assessments, with_judgment
 from apps.triage.builtin.classifier import assess
 from apps.triage.evaluation.labelled import from_corrections, from_folder
 from apps.triage.evaluation.scoring import score
@@ -64,7 +64,7 @@ def try_skill(run: RunContext) -> Json:
     if (source_ids := run.payload.get("sources")) is not None:
         copies = copies.filter(source__in=source_ids)
     usable = Verdict.objects.filter(muted=False, suspicious=False, pk__in=copies.values("message"))
-    recent = with_grounds(usable).order_by("-message__received_at")[:TRIAL_MESSAGES]
+    recent = with_judgment(usable).order_by("-message__received_at")[:TRIAL_MESSAGES]
     present = {verdict.pk: verdict for verdict in recent}
     inboxes = dict(copies.filter(message__in=present).values_list("message", "source"))
     tried: dict[int, Judgment] = {}

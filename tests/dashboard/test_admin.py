@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from apps.harness.models import LanguageModel
 from apps.mail.models import Source
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 from apps.runs import inline
 from apps.runs.models import Run
 from apps.skills.models import Skill

@@ -13,7 +13,7 @@ from apps.briefing.models import Visits
 from apps.briefing.outline import day
 from apps.mail.models import Message, Source
 from apps.mail.search import search
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 from apps.runs import inline
 from apps.runs.models import Run
 from tests.support.mail import BULK, ME, invitation

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 from tests.dashboard.test_browser import PHONE, hours_ago, press, signed_in
 from tests.support.mail import NOW, invitation
 from tests.support.scripted_model import answer

@@ -12,7 +12,7 @@ from apps.dashboard import urls
 from apps.dashboard.templatetags.briefing import with_code
 from apps.dashboard.views import runs
 from apps.harness.models import Transcript
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 from apps.runs.models import Run
 from apps.triage.models import SenderRule
 

@@ -20,7 +20,7 @@ from apps.dashboard.forms.preferences import LimitsForm
 from apps.harness.models import LanguageModel
 from apps.harness.selection import chosen_name
 from apps.mail.models import Message, Source
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 from apps.runs import inline
 from apps.runs.models import ACTIVE, Run
 from tests.support.dovecot import PASSWORD

@@ -6,7 +6,7 @@ from tests.support.mail import ME, NOW, by_subject, days_ago, open_actions
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "are_one"),
+    ("first", "second", "is_same_message"),
     [
         ("Robin+shop@reader.example", ME, True),
         ("r.o.bin+x@googlemail.com", "robin@gmail.com", True),
@@ -14,8 +14,8 @@ from tests.support.mail import ME, NOW, by_subject, days_ago, open_actions
         ("+a@reader.example", "+b@reader.example", False),
     ],
 )
-def test_spellings_of_one_mailbox(first, second, are_one):
-    assert (canonical(first) == canonical(second)) is are_one
+def test_spellings_of_one_mailbox(first, second, is_same_message):
+    assert (canonical(first) == canonical(second)) is is_same_message
 
 
 def test_a_plus_address_is_the_readers_both_ways(triage, inbox):

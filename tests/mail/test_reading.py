@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from apps.mail.reading import limits
 from apps.mail.reading import parse as parsing
-from apps.mail.reading.reader import BodyReader
+from apps.mail.reading.body_reader import BodyReader
 from tests.support.mail import invitation, mail, pdf
 
 reader = BodyReader()

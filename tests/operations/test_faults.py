@@ -1,6 +1,7 @@
 """Real workers are killed, and Redis is restarted, in the middle of a run."""
 
 import json
+import os
 import random
 import time
 
@@ -19,7 +20,9 @@ from tests.support.scripted_model import answer, verdict
 from tests.support.servers import Redis
 from tests.support.waiting import wait_for
 
-KILLS = 20
+# `make bench` sets these, for many more kills.
+KILLS = int(os.environ.get("TEST_KILLS", "10"))
+ROUNDS = int(os.environ.get("TEST_KILL_ROUNDS", "1"))
 QUICK_LEASES = {"NEXO_MAIL_LEASE_SECONDS": "2"}
 
 
@@ -77,13 +80,14 @@ def outcome(run):
     return [digest[part] for part in ("messages", "money", "schedule")]
 
 
-def test_a_run_survives_its_worker_being_killed_at_any_point(begin, model):
+@pytest.mark.parametrize("seed", range(4, 4 + ROUNDS))
+def test_a_run_survives_its_worker_being_killed_at_any_point(begin, model, seed):
     with nursery(**QUICK_LEASES) as workers:
         workers.start_worker()
         expected = messages, money, schedule = outcome(undisturbed := begin())
         assert (len(messages), len(money[0]["payments"]), len(schedule)) == (40, 20, 18)
         assert {message["decided_by"] for message in messages} == {"model"}
-        stages, chance = set(), random.Random(4)
+        stages, chance = set(), random.Random(seed)
         for seq in sorted(chance.sample(range(2, undisturbed.last_seq - 2), KILLS)):
             reaches(run := begin(), seq)
             time.sleep(chance.random() / 100)

@@ -10,7 +10,7 @@ from logging import makeLogRecord
 
 import pytest
 
-from apps.core.errors import lack_of_room
+from apps.core.errors import disk_full_message
 from nexo_mail.log import LogFile
 from tests.support.installation import PROGRAM, Installation
 from tests.support.mail import NOW
@@ -61,8 +61,8 @@ def test_a_full_database_is_told_from_other_faults():
             database.execute("CREATE TABLE mail (text)")
         with pytest.raises(sqlite3.OperationalError) as other:
             database.execute("SELECT text FROM mail")
-    assert "is full; make room" in lack_of_room(full.value)
-    assert lack_of_room(other.value) is None
+    assert "is full; make room" in disk_full_message(full.value)
+    assert disk_full_message(other.value) is None
 
 
 def test_a_log_that_cannot_be_opened_raises_nothing_and_recovers(tmp_path):

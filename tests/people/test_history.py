@@ -9,7 +9,7 @@ from apps.mail.models import Envelope, Message
 from apps.people.models import Correspondent
 from apps.people.records import history_for
 from apps.people.tags import answered_tags, tags_of
-from apps.triage.models import OwnWords, Verdict
+from apps.triage.models import SentMailNote, Verdict
 from tests.support.hey import ANA, ROBIN, entry
 from tests.support.mail import ME, NOW, Inbox, by_subject, days_ago, mail, open_actions
 
@@ -168,7 +168,7 @@ def test_a_new_judge_leaves_a_snoozed_promise_alone(triage, inbox):
     for subject in ("Snoozed", "Untouched"):
         inbox.add(subject, "The weather was fine.", sender=ME, to="ana@firm.example")
     triage()
-    OwnWords.objects.update(promise="An earlier judge's promise.", version="")
+    SentMailNote.objects.update(promise="An earlier judge's promise.", version="")
     mark([Message.objects.get(subject="Snoozed").pk], "promised", "snoozed", NOW + timedelta(days=1))
     triage()
     assert [promise["subject"] for promise in triage(now=NOW + timedelta(days=2))["promised"]] == ["Snoozed"]

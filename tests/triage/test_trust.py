@@ -7,7 +7,7 @@ import pytest
 from apps.harness.models import LanguageModel
 from apps.runs.models import Event
 from apps.skills.models import Skill
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 from apps.triage.trust.comparison import Case, fault_in
 from tests.support.mail import BULK, ME, NOW, by_subject, days_ago
 from tests.support.scripted_model import Failure, ScriptedModel, all_fyi, answer, verdict

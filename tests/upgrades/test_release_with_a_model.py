@@ -12,7 +12,7 @@ from tests.support.stories import payments
 BACKUP = Path(__file__).with_name(f"release-cc2c480-{'postgresql' if servers.IN_USE else 'sqlite'}.zip")
 PAGES = """
 from django.test import Client
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 client = Client(headers={"host": "localhost"})
 client.get(sign_in_link(""))
 print(client.get("/runs/2/briefing/").text, client.get("/").text)

@@ -12,7 +12,7 @@ from apps.runs.models import Json
 from apps.text.folding import lowered
 from apps.text.requests import NOTHING_TO_DO
 from apps.text.topics import topic_words
-from apps.triage.figures import stands_in
+from apps.triage.prose_check import is_supported_by
 
 COUNTS_THINGS = re.compile(
     r"\b(\d+|no|two|three|four|five|six|seven|eight|nine|ten) (\w+ )?(actions?|things"
@@ -67,7 +67,9 @@ class Checker:
             if (
                 messages
                 and text
-                and stands_in(f"{title}\n{text}", messages, self.window.zone, f"{self.totals} {arrivals}")
+                and is_supported_by(
+                    f"{title}\n{text}", messages, self.window.zone, f"{self.totals} {arrivals}"
+                )
             ):
                 return {
                     "title": title or cited[0].subject,

@@ -13,8 +13,8 @@ from apps.harness.llm import estimate_tokens
 from apps.mail.models import Message
 from apps.newsletters.queries import headlines_of
 from apps.text.sentences import sentences
+from apps.text.topics import mentions_topic
 from apps.triage.agent.extracts import without_long_links
-from apps.triage.builtin.classifier import mentions
 
 EXTRACT_LENGTH = 420
 MOST_HEADLINES = 6
@@ -62,7 +62,7 @@ def describe(message: ListedMessage, section: str, window: Window, interests: li
     }
 
     def is_on_interests(title: str) -> bool:
-        return any(mentions(title, interest) for interest in interests)
+        return any(mentions_topic(title, interest) for interest in interests)
 
     if section == "radar" and (headlines := headlines_of([message.id]).get(message.id)):
         titles = sorted((each.title for each in headlines), key=lambda title: not is_on_interests(title))
@@ -80,6 +80,8 @@ def describe(message: ListedMessage, section: str, window: Window, interests: li
 def extract(text: str, interests: list[str]) -> str:
     """What it says on the reader's interests, wherever that stands, and then its opening."""
     lines = sentences(text)
-    on_topic = [at for at, line in enumerate(lines) if any(mentions(line, topic) for topic in interests)]
+    on_topic = [
+        at for at, line in enumerate(lines) if any(mentions_topic(line, topic) for topic in interests)
+    ]
     wanted = [line for at in on_topic for line in lines[at : at + 2]]
     return one_line(" ".join(dict.fromkeys([*wanted, *lines[:20]])), EXTRACT_LENGTH)

@@ -17,7 +17,7 @@ from apps.core.models import Preferences
 from apps.dashboard import actions
 from apps.dashboard.briefing_page import FIRST_LOADED, FOLDS, Page
 from apps.dashboard.fields import DayField, MessageIds
-from apps.dashboard.marked import marked
+from apps.dashboard.marked_items import marked
 from apps.dashboard.roles import reader_only
 from apps.dashboard.undo import undo
 from apps.followups.models import Loop, Mark
@@ -26,7 +26,7 @@ from apps.mail.models import Source
 from apps.pipeline.starting import active_triage, start_in_background
 from apps.runs.leases import live_workers
 from apps.runs.models import Json, Run
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 
 NEWS = ("source.synced", "source.failed", "batch.judged")
 FOLD_LENGTH = 100

@@ -25,7 +25,7 @@ def checked(
 ) -> HttpResponse:
     """Does the work in the background. `then` gets the request that finds it done, and its result."""
     check = checks.start("form", work, then)
-    checks.give_a_moment(check)
+    checks.wait_briefly(check)
     return progress_of(request, check.token)
 
 

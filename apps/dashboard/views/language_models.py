@@ -83,12 +83,12 @@ def save(request: HttpRequest, detail: str, *, model: LanguageModel) -> HttpResp
         model.save()
         if before:
             standing.follow_edit(before, model)
-    put_to_work(model_named(model.alias))
+    use_model(model_named(model.alias))
     messages.success(request, f"Saved {model}: {detail}")
     return HttpResponseClientRedirect(reverse("setup_model"))
 
 
-def put_to_work(model: LanguageModel) -> None:
+def use_model(model: LanguageModel) -> None:
     if standing.standing_of(model).state == standing.State.UNTRIED:
         Preferences.note_change()
         start_trial(model)  # A triage follows it.
@@ -134,7 +134,7 @@ def act_on(model: LanguageModel, action: str | None) -> None:
         queue_again(
             Preferences.load().window(timezone.now()), list(Source.objects.values_list("pk", flat=True))
         )
-    put_to_work(model)
+    use_model(model)
 
 
 @owner_only

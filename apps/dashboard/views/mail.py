@@ -18,7 +18,7 @@ from apps.core.models import Preferences
 from apps.dashboard.actions import BUCKET_NAMES
 from apps.dashboard.fields import DayField, MessageIds
 from apps.dashboard.roles import reader_only
-from apps.dashboard.threads import MOST_MESSAGES, threads_of
+from apps.dashboard.thread_page import MOST_MESSAGES, threads_of
 from apps.mail import search
 from apps.mail.models import Copy, Message, Source
 from apps.pipeline.starting import active_triage, start_in_background

@@ -7,7 +7,7 @@ from apps.briefing.senders import all_senders, to_review, trust_sentence, with_u
 from apps.dashboard import actions
 from apps.dashboard.fields import MessageIds
 from apps.dashboard.roles import reader_only
-from apps.mail.search import folded
+from apps.text.folding import fold_for_search
 from apps.triage.models import SenderRule
 
 A_PAGE = 50
@@ -15,8 +15,8 @@ A_PAGE = 50
 
 @reader_only
 def senders(request: HttpRequest) -> HttpResponse:
-    wanted = folded(request.GET.get("q", "").strip()[:200])
-    found = [each for each in all_senders() if wanted in folded(f"{each.name} {each.sender_email}")]
+    wanted = fold_for_search(request.GET.get("q", "").strip()[:200])
+    found = [each for each in all_senders() if wanted in fold_for_search(f"{each.name} {each.sender_email}")]
     page = Paginator(found, A_PAGE).get_page(request.GET.get("page"))
     template = "senders_list.html" if request.headers.get("HX-Request") else "senders.html"
     return render(

@@ -17,7 +17,7 @@ def status(request: HttpRequest) -> HttpResponse:
     started = [check for token in request.POST.getlist("check") if (check := checks.under_way.get(token))]
     if not started:
         started = [checks.shared(name, work) for name, work in health.parts(checks.LIMIT_SECONDS)]
-        checks.give_a_moment(*started)
+        checks.wait_briefly(*started)
     rows = [(check, check.is_over and health.attempt(check.name, check.result)) for check in started]
     return render(
         request, "dashboard/findings.html", {"rows": rows, "waits": not all(row[1] for row in rows)}

@@ -54,7 +54,7 @@ class Fetched:
 
 
 @dataclass(frozen=True)
-class Headed:
+class FetchedHeaders:
     """The headers alone of a message from before the window."""
 
     raw: bytes
@@ -84,7 +84,7 @@ class Notice:
     text: str
 
 
-Item = Listed | Fetched | Headed | Gone | Unreadable | Notice
+Item = Listed | Fetched | FetchedHeaders | Gone | Unreadable | Notice
 Items = Generator[Item, None, None]
 
 

@@ -11,10 +11,10 @@ from apps.core.text import one_line, printable
 from apps.mail.reading import limits
 from apps.mail.reading.authors import original_sender
 from apps.mail.reading.body import Body
+from apps.mail.reading.body_reader import BodyReader
 from apps.mail.reading.headers import MAX_HEADER_LENGTH, Headers
 from apps.mail.reading.html import MOST_ANCHORS
 from apps.mail.reading.quotes import split_quoted
-from apps.mail.reading.reader import BodyReader
 from apps.mail.reading.signatures import split_signature
 from apps.mail.reading.subjects import REPLY_PREFIX
 from apps.text.links import URL
@@ -81,9 +81,9 @@ def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
     # The last address, as in `"bank@example.com" <thief@example.org>` without its quotes.
     name, address = (headers.addresses("from") or [(headers.text("from", 200), "")])[-1]
     is_reply = bool(references or REPLY_PREFIX.match(subject))
-    own_words, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply, author=name)
-    own_words, signature = split_signature(tidy(own_words) if quoted else own_words)
-    text = "\n\n".join([own_words, *body.forwarded])
+    sent_note, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply, author=name)
+    sent_note, signature = split_signature(tidy(sent_note) if quoted else sent_note)
+    text = "\n\n".join([sent_note, *body.forwarded])
     longest = max(len(body.text), len(text), len(body.attached))
     passed = {
         limits.TOO_LONG: len(raw) > limits.MAX_MESSAGE_BYTES or longest > limits.MAX_TEXT_LENGTH,

@@ -9,7 +9,7 @@ from apps.harness.replies import json_values
 from apps.mail.reading.subjects import topic_of
 from apps.runs.models import Json
 from apps.text.topics import topic_words
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 
 SHOWN_TEXT = ("from", "subject", "text", "forwarded", "attached", "quoted", "earlier")
 

@@ -12,7 +12,7 @@ from apps.joins.models import Judge
 from apps.mail.models import Message
 from apps.triage.agent.definition import follows_own_skills
 from apps.triage.assessments import Assessment, builtin_assessments
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 from apps.triage.models import Judgment, QueuedMessage
 from apps.triage.verdicts import received_in
 

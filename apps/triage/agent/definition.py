@@ -10,7 +10,7 @@ from apps.money.payment import DIRECTIONS, KINDS
 from apps.runs.models import Json
 from apps.skills.models import Skill
 from apps.skills.shipped import shipped_skill
-from apps.triage.facts import BUCKETS, CATEGORIES, SUMMARY_LENGTH
+from apps.triage.choices import BUCKETS, CATEGORIES, SUMMARY_LENGTH
 from apps.triage.models import SourceSkill
 
 INSTRUCTIONS = f"""\

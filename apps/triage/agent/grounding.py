@@ -25,9 +25,9 @@ from apps.text.deadlines import FURTHEST
 from apps.text.folding import fold, lowered
 from apps.text.times import find_times, find_zone
 from apps.triage.assessments import Assessment
-from apps.triage.facts import CATEGORIES, SUMMARY_LENGTH, USUAL_IMPORTANCE
-from apps.triage.figures import QUOTED_REACH, stands_in
+from apps.triage.choices import CATEGORIES, SUMMARY_LENGTH, USUAL_IMPORTANCE
 from apps.triage.models import Judgment, Stance
+from apps.triage.prose_check import QUOTED_REACH, is_supported_by
 
 SHORTEST_QUOTATION = 2  # In Chinese, "tomorrow" has two characters.
 
@@ -74,7 +74,7 @@ class Grounding:
     def prose(self, name: str, value: Any, limit: int) -> str | None:
         if not isinstance(value, str) or not value.strip():
             return None
-        if not stands_in(value, [self.message], self.zone, self.context):
+        if not is_supported_by(value, [self.message], self.zone, self.context):
             self.dropped.append(name)
             return None
         return one_line(value, limit)

@@ -9,7 +9,7 @@ from apps.text.requests import YOU
 from apps.triage.builtin.facts import Facts
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.writers import WRITERS, history_marks
-from apps.triage.facts import BUCKETS, Bucket
+from apps.triage.choices import BUCKETS, Bucket
 
 DELIVERY = folded_words("ledger.delivery")
 FOR_INFORMATION = words("requests.for_information")

@@ -2,7 +2,7 @@
 
 from apps.triage.builtin.facts import Facts
 from apps.triage.builtin.reading import Reading
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 
 RULED_OUT_BELOW = 0.06
 PLAIN_NOISE_FROM = 0.95

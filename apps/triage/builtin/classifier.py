@@ -1,6 +1,5 @@
 """The first verdict: who wrote, to whom, and only then what they say. It is offline, and always the same."""
 
-import re
 from dataclasses import replace
 from datetime import date
 from typing import cast
@@ -10,7 +9,7 @@ from apps.core.models import Preferences
 from apps.core.text import one_line
 from apps.joins.models import Judge
 from apps.mail.models import Message, Shelf
-from apps.money.several import with_further_payments
+from apps.money.further_payments import with_further_payments
 from apps.newsletters.finder import find_headlines
 from apps.people.history import Relation
 from apps.schedule.journeys import find_journeys
@@ -18,6 +17,7 @@ from apps.schedule.parcels import Parcel, find_parcel
 from apps.text.folding import lowered
 from apps.text.lexicon import words
 from apps.text.linear import likeliest
+from apps.text.topics import mentions_topic
 from apps.triage.assessments import Assessment
 from apps.triage.builtin.bounces import bounce_summary
 from apps.triage.builtin.buckets import bucket_chances, likeliest_bucket
@@ -31,7 +31,7 @@ from apps.triage.builtin.requests import note_request
 from apps.triage.builtin.summaries import summary_of
 from apps.triage.builtin.updates import note_update, only_withdraws
 from apps.triage.builtin.writers import writer_chances, writer_features
-from apps.triage.facts import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket
+from apps.triage.choices import SUMMARY_LENGTH, USUAL_IMPORTANCE, Bucket
 from apps.triage.models import Judgment, Traits
 
 # Raise this with any change to the weights, the word lists or the finders. Stored mail is then sorted again.
@@ -88,7 +88,7 @@ def assess(
         summary=one_line(bounce or summary_of(reading, facts, bucket), SUMMARY_LENGTH),
         reason=reason or reason_for(reading, facts, writer, bucket),
         importance=importance_of(reading, bucket, 1 if reason else chances["action"], deadline),
-        topics=[topic for topic in preferences.interest_list if mentions(message.content, topic)],
+        topics=[topic for topic in preferences.interest_list if mentions_topic(message.content, topic)],
         deadline=deadline,
     )
     traits = Traits(
@@ -178,7 +178,3 @@ def importance_of(reading: Reading, bucket: Bucket, chance: float, deadline: dat
     )
     # Only what is urgent reaches 80, where notifications begin.
     return importance + 16 * bool(is_urgent)
-
-
-def mentions(text: str, topic: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(topic)}s?(?!\w)", text, re.I))

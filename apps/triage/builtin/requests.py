@@ -14,7 +14,7 @@ from apps.text.times import find_times
 from apps.text.topics import topic_words
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.updates import is_renewal
-from apps.triage.facts import SUMMARY_LENGTH
+from apps.triage.choices import SUMMARY_LENGTH
 from apps.triage.models import Traits
 
 OCCASION, ATTENDING = words("followups.occasion"), words("followups.attending")

@@ -17,15 +17,15 @@ from apps.core.models import Preferences
 from apps.mail.connectors.base import Fetched
 from apps.mail.connectors.files.connector import list_files, read_file
 from apps.mail.models import Message
+from apps.mail.reading.body_reader import BodyReader
 from apps.mail.reading.parse import parse
-from apps.mail.reading.reader import BodyReader
 from apps.mail.store import as_message
 from apps.money.payment import Direction
 from apps.people.contacts import entries_of
 from apps.people.history import History
 from apps.people.records import history_for
 from apps.schedule.meeting import moment_or_day
-from apps.triage.facts import Bucket
+from apps.triage.choices import Bucket
 from apps.triage.models import Correction
 
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.utils.text import get_text_list
 
 from apps.core.text import counted
-from apps.triage.facts import BUCKETS
+from apps.triage.choices import BUCKETS
 from apps.triage.models import Stance
 
 # A model that turns bad shows first among its latest judgments, and a careless one only over many.
@@ -54,7 +54,7 @@ class Fault:
 
 def fault_in(cases: list[Case]) -> Fault | None:
     """`cases` has the latest first. Overturning the classifier where it has doubts is never a fault."""
-    spread = a_few_a_sender(cases)
+    spread = capped_per_sender(cases)
     faults = (
         *(check(spread[:span]) for span in SPANS for check in (ignores_the_mail, has_one_answer)),
         is_careless(spread[: SPANS[-1]]),
@@ -64,7 +64,7 @@ def fault_in(cases: list[Case]) -> Fault | None:
     return next(filter(None, faults), None)
 
 
-def a_few_a_sender(cases: list[Case]) -> list[Case]:
+def capped_per_sender(cases: list[Case]) -> list[Case]:
     """A run of like mail would repeat one mistake of the classifier's, and blame the model for each."""
     seen: Counter[tuple[str, str]] = Counter()
     kept = []

@@ -11,8 +11,8 @@ from apps.followups.marks import loops_of, mark
 from apps.followups.models import Mark
 from apps.followups.reconcile import reconcile
 from apps.mail.models import Message
+from apps.triage.choices import BUCKETS
 from apps.triage.corrections import correct
-from apps.triage.facts import BUCKETS
 
 
 class Command(NexoCommand):

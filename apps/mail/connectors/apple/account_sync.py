@@ -18,7 +18,16 @@ from apps.mail.connectors.apple.mailboxes import (
     newest,
     search,
 )
-from apps.mail.connectors.base import Fetched, Gone, Headed, Items, Known, Listed, SourceError, Unreadable
+from apps.mail.connectors.base import (
+    Fetched,
+    FetchedHeaders,
+    Gone,
+    Items,
+    Known,
+    Listed,
+    SourceError,
+    Unreadable,
+)
 from apps.mail.connectors.compose import compose
 
 MAX_FAILURES_IN_A_ROW = 10
@@ -109,7 +118,7 @@ class AccountSync:
         for row in {row.id: row for row in [*older, *found.rows] if row.id not in self.drafts}.values():
             if row.received_at and start <= row.received_at < since and self.key(row) not in self.known.keys:
                 raw = compose({"From": row.sender, "Subject": row.subject}, row.received_at, "")
-                yield Headed(raw, in_sent_folder=role == "sent")
+                yield FetchedHeaders(raw, in_sent_folder=role == "sent")
 
     def fetch(self, row: Row, archived: list[str], *, in_sent_folder: bool) -> Items:
         try:

@@ -11,7 +11,7 @@ from apps.mail.connectors.base import (
     HISTORY,
     Connector,
     Fetched,
-    Headed,
+    FetchedHeaders,
     Items,
     Known,
     Listed,
@@ -86,7 +86,7 @@ class FileConnector(Connector):
                 elif (arrival := headers.arrival() or since) >= since:
                     yield item
                 elif arrival >= since - HISTORY and is_unread:
-                    yield Headed(header_block(item.raw), item.copy.in_sent_folder)
+                    yield FetchedHeaders(header_block(item.raw), item.copy.in_sent_folder)
         # After a fault the next run reads them again, and says so again.
         self.cursor = (
             {} if faults else {"signature": signature, "since": since.timestamp(), "read_at": started}

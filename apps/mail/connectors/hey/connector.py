@@ -10,7 +10,7 @@ from apps.core.text import counted
 from apps.mail.connectors.base import (
     Connector,
     Fetched,
-    Headed,
+    FetchedHeaders,
     Items,
     Known,
     Listed,
@@ -136,7 +136,9 @@ class HeyConnector(Connector):
                 continue
             posting, box, account = listed
             if posting.is_before(since):
-                yield Headed(as_headers(posting, self.own_addresses, is_sent=not box), in_sent_folder=not box)
+                yield FetchedHeaders(
+                    as_headers(posting, self.own_addresses, is_sent=not box), in_sent_folder=not box
+                )
                 continue
             if (topic := str(posting.topic)) in met:
                 continue

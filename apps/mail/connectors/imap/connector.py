@@ -145,6 +145,9 @@ class ImapConnector(Connector):
             covered = {*missing, *(folder.name for folder in folders)}
             if not missing:
                 yield Gone([key for key in known.followed if folder_of(key) not in covered])
+            if "folders" not in self.cursor:
+                # The newest mail is judged during a first sync, and what was answered must not look open.
+                folders.sort(key=lambda folder: folder.role != "sent")
             for folder in folders:
                 try:
                     connection.open(folder.name)

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from apps.mail.connectors.base import (
     Fetched,
+    FetchedHeaders,
     Gone,
-    Headed,
     Items,
     Known,
     Listed,
@@ -139,12 +139,12 @@ class FolderSync:
             return f"The folder {self.folder.name} is suddenly almost empty"
         return ""
 
-    def history(self, uids: list[int]) -> Iterator[Headed]:
+    def history(self, uids: list[int]) -> Iterator[FetchedHeaders]:
         items = [*self.state_items, "INTERNALDATE", HISTORY_HEADERS]
         for _, row in self.connection.fetch(uids[-MOST_HISTORY:], items):
             if row and (headers := header_fields(row)) and not is_draft(row):
                 arrived = row.get(b"INTERNALDATE")
-                yield Headed(headers, self.is_sent(row), arrived and arrived.astimezone(UTC))
+                yield FetchedHeaders(headers, self.is_sent(row), arrived and arrived.astimezone(UTC))
 
     def is_sent(self, row: Row) -> bool:
         return self.folder.role == "sent" or b"\\sent" in lowered(row, b"X-GM-LABELS")

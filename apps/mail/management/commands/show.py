@@ -12,8 +12,8 @@ from apps.core.models import Preferences
 from apps.core.text import printable
 from apps.mail.connectors.base import Fetched, Unreadable
 from apps.mail.connectors.files.connector import list_files, read_file
+from apps.mail.reading.body_reader import BodyReader
 from apps.mail.reading.parse import parse
-from apps.mail.reading.reader import BodyReader
 
 
 class Command(NexoCommand):

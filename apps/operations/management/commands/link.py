@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from apps.core.commands import NexoCommand
 from apps.operations import webserver
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 
 
 class Command(NexoCommand):

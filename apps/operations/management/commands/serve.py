@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 from apps.core.commands import NexoCommand
 from apps.operations import supervisor, webserver
 from apps.operations.demo.mailbox import install_sample_mailbox
-from apps.operations.reader import sign_in_link
+from apps.operations.sign_in import sign_in_link
 from apps.pipeline.starting import start_in_background
 
 

@@ -10,11 +10,11 @@ from django.core.management import CommandParser
 from apps.core.commands import NexoCommand
 from apps.core.errors import Problem
 from apps.operations import webserver
-from apps.operations.reader import sign_in_link
 from apps.operations.service import environment
 from apps.operations.service.base import Manager
 from apps.operations.service.launchd import Launchd
 from apps.operations.service.systemd import Systemd
+from apps.operations.sign_in import sign_in_link
 
 
 class Command(NexoCommand):

@@ -74,9 +74,7 @@ class Command(NexoCommand):
             raise UsageProblem(f"No model {model} has been added or used; `nexo-mail model list` lists them.")
         elif action == "trust":
             standing.overrule(model)
-            self.say(
-                f"{model} is trusted when chosen. `nexo-mail model try {model}` has it checked again."
-            )
+            self.say(f"{model} is trusted when chosen. `nexo-mail model try {model}` has it checked again.")
         else:
             if model.pk:
                 model.delete()

@@ -8,8 +8,8 @@ from django.utils import timezone
 from apps.briefing.outline import JUDGES, when
 from apps.core.text import one_line
 from apps.dashboard.card_links import links_of
+from apps.mail.copies import copy_states
 from apps.mail.models import Copy, Message
-from apps.mail.whereabouts import whereabouts
 from apps.money.queries import fixed_payments_of
 from apps.runs.models import Json
 from apps.schedule.meeting import Meeting, moment_or_day
@@ -42,7 +42,7 @@ def own_links(message: Message) -> list[Link]:
 
 
 def for_reading(messages: QuerySet[Message]) -> list[Json]:
-    where = whereabouts(Copy.objects.filter(message__in=messages))
+    where = copy_states(Copy.objects.filter(message__in=messages))
     in_order = list(messages.select_related("verdict__judgment", "traits").order_by("received_at", "pk"))
     ids = [message.pk for message in in_order]
     shown, payments, meetings = [], fixed_payments_of(ids), meetings_of(ids)

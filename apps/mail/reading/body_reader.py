@@ -9,6 +9,8 @@ from typing import Any
 from apps.mail.reading import limits
 from apps.mail.reading.body import Body
 
+SHARED_FROM_BYTES = 1_000_000
+
 
 def capped(raw: bytes) -> bytes:
     """Connectors keep a byte over the limit, and cutting that off would copy all the rest."""
@@ -30,7 +32,7 @@ class BodyReader:
         ours, theirs = multiprocessing.Pipe()
         with theirs:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "apps.mail.reading.worker"],
+                [sys.executable, "-P", "-m", "apps.mail.reading.body_worker"],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -75,3 +77,22 @@ class BodyReader:
     def close(self) -> None:
         self.running.close()
         vars(self).pop("worker", None)
+
+
+class BodyReaderPair:
+    """Shares a large batch between two processes, since reading bodies is the slowest part of a sync."""
+
+    def __init__(self) -> None:
+        self.first, self.second = BodyReader(), BodyReader()
+
+    def begin(self, batch: list[bytes]) -> None:
+        half = len(batch) // 2 if sum(map(len, batch)) >= SHARED_FROM_BYTES else len(batch)
+        self.first.begin(batch[:half])
+        self.second.begin(batch[half:])
+
+    def finish(self) -> list[Body]:
+        return self.first.finish() + self.second.finish()
+
+    def close(self) -> None:
+        self.first.close()
+        self.second.close()

@@ -26,7 +26,7 @@ SCALED = re.compile(r"(\d[\d.,]*) ?(k|m|mm|mn|bn|thousand|million|billion)\b", r
 SCALES = {"k": 3, "thousand": 3, "bn": 9, "billion": 9}
 
 
-def stands_in(prose: str, messages: Sequence[Message], zone: ZoneInfo, also: str = "") -> bool:
+def is_supported_by(prose: str, messages: Sequence[Message], zone: ZoneInfo, also: str = "") -> bool:
     """`also` holds figures that code computed, such as totals."""
     links, words = LINK.findall(prose), unscaled(LINK.sub("", prose))
     claimed, sent = numbers(words), [message.day_sent(zone) for message in messages]

@@ -1,7 +1,7 @@
-"""Where a message is, and what the reader did with it there, across its copies."""
+"""Merges a message's copies into one state: its sources, its link and its flags."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -12,8 +12,8 @@ from apps.mail.models import Copy
 PUT_AWAY = {"archived", "deleted"}
 
 
-@dataclass(frozen=True)
-class Whereabouts:
+@dataclass(frozen=True, slots=True)
+class CopyState:
     sources: list[str]
     link: str | None
     flags: list[str]
@@ -23,18 +23,16 @@ class Whereabouts:
         return not PUT_AWAY.isdisjoint(self.flags)
 
 
-def whereabouts(copies: QuerySet[Copy]) -> dict[int, Whereabouts]:
-    """By message id."""
-    by_message = defaultdict(list)
+def copy_states(copies: QuerySet[Copy]) -> dict[int, CopyState]:
+    """Returns the state of each message that has one of these copies, by its id."""
     fields = ("message", "source__name", "link", "flags", "in_sent_folder")
-    for message_id, *copy in copies.order_by("message", "source", "pk").values_list(*fields):
-        by_message[message_id].append(copy)
-    return {message_id: of_copies(its_copies) for message_id, its_copies in by_message.items()}
+    rows = copies.order_by("message", "source", "pk").values_list(*fields).iterator()
+    return {pk: of_copies([row[1:] for row in its_rows]) for pk, its_rows in groupby(rows, itemgetter(0))}
 
 
-def of_copies(copies: list[list[Any]]) -> Whereabouts:
+def of_copies(copies: list[tuple[Any, ...]]) -> CopyState:
     links = sorted((("deleted" in flags, link) for _, link, flags, _ in copies if link), key=itemgetter(0))
-    return Whereabouts(
+    return CopyState(
         sources=list(dict.fromkeys(copy[0] for copy in copies)),
         link=links[0][1] if links else None,
         # A note to oneself stays in Sent after it has left the inbox.

@@ -12,15 +12,15 @@ from apps.text.requests import intent_of
 from apps.text.sentences import sentences
 from apps.triage.builtin.reading import MOST_SENTENCES
 from apps.triage.builtin.updates import HANDLED, OPENING_SENTENCES, said, withdrawal_in
-from apps.triage.facts import SUMMARY_LENGTH
-from apps.triage.models import OwnWords
+from apps.triage.choices import SUMMARY_LENGTH
+from apps.triage.models import SentMailNote
 
 SURE_FROM = 0.6
 DELIVERS, PUTS_OFF = words("followups.delivers"), words("followups.puts_off")
 DECIDES = words("followups.decides")
 
 
-def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
+def sent_mail_note(message: Message, zone: ZoneInfo) -> SentMailNote:
     text = "" if message.is_auto_reply or message.calendar else prose(split_forwarded(message.text)[0])
     intents = [(intent_of(sentence), sentence) for sentence in sentences(text)[:MOST_SENTENCES]]
 
@@ -35,7 +35,7 @@ def own_words_of(message: Message, zone: ZoneInfo) -> OwnWords:
     delivery = next((s for s in written if s != promise and (said(DELIVERS, s) or said(HANDLED, s))), "")
     delivery = "" if is_put_off else delivery or (message.subject if message.attached else "")
     decides = any(DECIDES.search(lowered(sentence)) or find_days(sentence, sent) for sentence in written)
-    return OwnWords(
+    return SentMailNote(
         message=message,
         request="" if withdrawal_in(request) else request,
         promise=promise,

@@ -1,0 +1,30 @@
+"""Gives first verdicts in a second process, which starts from the other end of a long list."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from tempfile import TemporaryFile
+from zoneinfo import ZoneInfo
+
+import django
+
+
+@contextmanager
+def sorting_in_subprocess(message_ids: list[int], zone: ZoneInfo) -> Iterator[None]:
+    with TemporaryFile("w+") as work:  # A pipe would hold us until the process has started.
+        json.dump(message_ids, work)
+        work.seek(0)
+        command = [sys.executable, "-P", "-m", "apps.triage.sorting_process", zone.key]
+        with subprocess.Popen(command, stdin=work, stderr=subprocess.DEVNULL) as process:
+            try:
+                yield
+            finally:
+                process.kill()
+
+
+if __name__ == "__main__":
+    django.setup()
+    import_module("apps.triage.sorting").judge(json.load(sys.stdin), ZoneInfo(sys.argv[1]))
