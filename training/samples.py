@@ -59,7 +59,7 @@ class Sample:
 
 
 def likely_writer(sample: Sample) -> str:
-    """Most labels do not name the writer, but it follows from them and from the headers."""
+    """Infers the kind of writer from the label and the headers, as most labels do not name it."""
     reading, label = sample.reading, sample.label
     message = reading.message
     if message.is_discussion or message.is_auto_reply or not label.bucket:

@@ -1,3 +1,5 @@
+"""Configures the followups app, whose signals reconcile open items when mail or sender rules change."""
+
 from django.apps import AppConfig
 
 

@@ -46,7 +46,10 @@ class Closings:
             self.newest_patches[patch.patch_name] = patch
 
     def note_marks(self, repeats: list[MessageFacts]) -> None:
-        """A snooze covers later repeats. So does Done, for a reminder of a bill that is not yet late."""
+        """Records which of the reader's marks applies to each of a request's repeats.
+
+        A snooze covers later repeats. So does Done, for a reminder of a bill that is not yet late.
+        """
         mark, due = None, None
         for request in repeats:
             if own := request.marks.get(Loop.RECEIVED):
@@ -102,7 +105,10 @@ class Closings:
         return None
 
     def lapse_of(self, request: MessageFacts) -> Closing | None:
-        """Any other missed deadline is overdue."""
+        """Returns the closing that comes when its occasion or offer ends.
+
+        Any other missed deadline is overdue.
+        """
         deadline, traits = self.deadline_of(request), request.traits
         if request.is_owed:
             return None

@@ -76,7 +76,10 @@ class MessageFacts:
 
     @cached_property
     def is_automatic(self) -> bool:
-        """An automatic reply, a read receipt or a bounce answers nothing, whoever sends it."""
+        """Tells whether software sent it in response to other mail.
+
+        An automatic reply, a read receipt or a bounce answers nothing, whoever sends it.
+        """
         message = self.message
         is_generated = message.outgoing and message.is_generated
         return is_generated or message.is_auto_reply or message.is_read_receipt or message.is_report
@@ -183,7 +186,7 @@ class MessageFacts:
 
 
 def load_facts(scope: Scope, message_ids: list[int]) -> list[MessageFacts]:
-    """Received mail counts once it is judged."""
+    """Loads the facts of these messages. Received mail counts once it is judged."""
     messages = scope.messages(message_ids).filter(Q(outgoing=True) | Q(verdict__isnull=False))
     unneeded = {field.name for field in Message._meta.fields} - {"id", *HEADERS, *ADDRESSING}
     messages = messages.select_related("verdict__judgment", "traits", "sent_note").defer(*unneeded)

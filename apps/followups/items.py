@@ -1,4 +1,4 @@
-"""Makes an open item of each matter that some messages reach, and stores those."""
+"""Builds and stores the open items that some changed messages affect, one for each group of requests."""
 
 from datetime import datetime
 from functools import partial
@@ -40,7 +40,10 @@ def reconcile_items(message_ids: set[int], scope: Scope, now: datetime) -> None:
 
 
 def news_keys(each: MessageFacts) -> list[str]:
-    """News goes on a request's card if it is in its thread, or about its bill or parcel."""
+    """Returns the keys that match an FYI message with a request.
+
+    News goes on a request's card if it is in its thread, or about its bill or parcel.
+    """
     joined = (key for key in each.joined_keys if not key.startswith("event"))
     return [each.message.thread, *joined]
 
@@ -104,7 +107,10 @@ def received_item(
 
 
 def note_on(lead: MessageFacts) -> str:
-    """A bill's own words still ask for the whole amount after a part of it was paid."""
+    """Returns a note of what is left to pay on a partly paid bill, or nothing.
+
+    A bill's own words still ask for the whole amount after a part of it was paid.
+    """
     bills = (member.transaction for member in lead.bills)
     bill = next((each for each in bills if each.is_owed and each.paid_in_part), None)
     return f"{in_minor_units(bill.amount, bill.currency)} {bill.currency} is left to pay." if bill else ""

@@ -1,4 +1,4 @@
-"""The reader's marks: done, snoozed and reopened."""
+"""Stores and reads the reader's marks on messages: done, snoozed and reopened."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -20,7 +20,7 @@ def loops_of(message: Message) -> list[str]:
 
 
 def undone_actions() -> QuerySet[Verdict, Any]:
-    """A subquery: the ids of the actions that the reader has not marked done."""
+    """Returns, as a subquery, the ids of the actions that the reader has not marked done."""
     marks = Mark.objects.filter(loop=Loop.RECEIVED, state=Mark.State.DONE)
     done = marks.exclude(message__correction__at__gt=F("at")).values("message")
     return Verdict.objects.filter(bucket="action").values("pk").difference(done)
@@ -43,7 +43,7 @@ def with_repeats(message_ids: Iterable[int]) -> list[int]:
 
 @transaction.atomic
 def mark(message_ids: Iterable[int], loop: str, state: str | None, until: datetime | None = None) -> None:
-    """None takes the mark away."""
+    """Marks these messages and their repeats. A state of None takes the mark away."""
     ids = with_repeats(message_ids)
     for chunk in chunks(ids):
         Mark.objects.filter(message__in=chunk, loop=loop).delete()

@@ -1,4 +1,4 @@
-"""Groups requests into matters, each of which gets one card."""
+"""Groups related requests into "matters", each of which becomes one open item with one card."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,13 +16,13 @@ Pair = tuple[MessageFacts, MessageFacts]
 
 
 class Matters:
-    """A matter holds the requests of a thread, a patch series or a run of notices, and their repeats.
+    """Groups into one matter the requests of a thread, patch series or run of notices, and their repeats.
 
     Repeats are one request made more than once, so what settles one of them settles the earlier ones.
     """
 
     def __init__(self, requests: list[MessageFacts]) -> None:
-        """The requests must be in order of arrival."""
+        """Groups the requests, which must be in order of arrival."""
         same, related = [], []
         for earlier, later in candidate_pairs(requests):
             if is_repeat(earlier, later):

@@ -1,3 +1,5 @@
+"""Defines the models for open items (requests, awaited replies, promises) and the reader's marks on them."""
+
 from datetime import datetime
 
 from django.db import models
@@ -24,12 +26,12 @@ class Closed(models.TextChoices):
 
 
 class Mark(models.Model):
-    """What the reader said of an item. It is of one message, so a new request opens its thread again."""
+    """Holds what the reader said of an item. It is of one message, so a new request reopens its thread."""
 
     class State(models.TextChoices):
         DONE = "done"
         SNOOZED = "snoozed"
-        OPEN = "open"  # although it would close by itself
+        OPEN = "open"  # It stays open although it would close by itself.
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="marks")
     loop = models.CharField(max_length=16, choices=Loop, default=Loop.RECEIVED)
@@ -66,7 +68,7 @@ def state_at(now: datetime, closed: str, lapses_at: datetime | None, wakes_at: d
 
 
 class OpenItem(JoinedRow, Standing):
-    """One matter: what is asked of the reader, what they wait for or what they promised."""
+    """Holds one matter: what is asked of the reader, what they wait for or what they promised."""
 
     loop = models.CharField(max_length=16, choices=Loop)
     lead = models.ForeignKey(Message, models.CASCADE, related_name="+", help_text="Its card quotes this one.")
@@ -109,7 +111,7 @@ class OpenItem(JoinedRow, Standing):
 
 
 class ItemMessage(Standing):
-    """A received message of an item: one of its requests, or news that goes on its card."""
+    """Links an item to a received message: one of its requests, or news that goes on its card."""
 
     message = models.OneToOneField(Message, models.CASCADE, related_name="item_message")
     item = models.ForeignKey(OpenItem, models.CASCADE, related_name="members")
@@ -122,7 +124,7 @@ class ItemMessage(Standing):
 
 
 class Reconciliation(models.Model):
-    """What the joined rows were made with. There is one row."""
+    """Records the version, time zone and clock that the joined rows were made with. There is one row."""
 
     version = models.PositiveSmallIntegerField(default=0)
     zone = models.CharField(max_length=64, default="UTC")

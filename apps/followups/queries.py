@@ -1,4 +1,4 @@
-"""Reads the stored items as they stand at a given time."""
+"""Queries and ranks the stored open items as they stand at a given time."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -35,7 +35,7 @@ class ClosedItem:
 
 
 def items_from(source_ids: list[int] | None) -> QuerySet[OpenItem]:
-    """None stands for every source."""
+    """Returns the items that have mail from these sources. None stands for every source."""
     if source_ids is None:
         return OpenItem.objects.all()
     copies = Copy.objects.filter(source__in=source_ids)
@@ -111,7 +111,10 @@ def sent_items(window: Window, loop: str, items: QuerySet[OpenItem]) -> list[Sen
 
 
 def closed_by_themselves(since: datetime, now: datetime, items: QuerySet[OpenItem]) -> list[ClosedItem]:
-    """Returns the latest first. A request that expired is listed also where its card stays for another."""
+    """Returns the items that closed without the reader's mark, the latest first.
+
+    A request that expired is listed also where its card stays for another.
+    """
     closed = items.filter(closed_at__range=(since, now), closed_by_reader=False)
     rows = list(closed.values_list("closed_at", "lead", "loop", "lead__subject", "closed_because"))
     listed = {row[1] for row in rows}

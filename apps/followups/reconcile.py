@@ -31,7 +31,10 @@ BATCH = 500  # Other writers wait for no more than this many changes.
 
 
 def reconcile(now: datetime | None = None) -> None:
-    """`now` is the clock of a run that replays a past day. It dates when items were first shown."""
+    """Updates the joined rows for every message that is noted as changed.
+
+    `now` is the clock of a run that replays a past day. It dates when items were first shown.
+    """
     while Change.objects.exists():
         with transaction.atomic():
             Preferences.lock()
@@ -59,7 +62,7 @@ def reconcile_within(scope: Scope, now: datetime | None = None) -> None:
 
 @contextmanager
 def as_of(scope: Scope) -> Iterator[None]:
-    """Meanwhile the rows know of no mail after the scope's end."""
+    """Makes the rows ignore mail after the scope's end, for the length of the `with` block."""
     try:
         reconcile_within(scope, scope.until)
         yield

@@ -1,3 +1,5 @@
+"""Finds the reader's replies to a message among the loaded threads."""
+
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,7 +13,7 @@ MOST_REPLIES = 100  # Only so many are looked at for each message, so that time 
 
 
 class Threads:
-    """The loaded messages by thread, in order of arrival."""
+    """Holds the loaded messages by thread, in order of arrival."""
 
     def __init__(self, messages: list[MessageFacts]) -> None:
         self.messages: dict[str, list[MessageFacts]] = defaultdict(list)
@@ -31,7 +33,7 @@ class Threads:
                 yield reply
 
     def answer_to(self, request: MessageFacts, threads: Iterable[str]) -> MessageFacts | None:
-        """Forwarding it to somebody else is no answer."""
+        """Returns the reader's reply to a request, if any. Forwarding it to somebody else is no answer."""
         for reply in (reply for thread in threads for reply in self.replies_after(request, thread)):
             if request.message.answer_addresses & {*reply.message.to, *reply.message.cc}:
                 return reply

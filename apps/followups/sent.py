@@ -1,4 +1,4 @@
-"""The items that the reader's own mail opens: what they wait for, and what they promised."""
+"""Builds the open items that come from the reader's sent mail: awaited replies and promises."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -62,7 +62,10 @@ def restates(later: SentMailNote | None, promised: SentMailNote) -> bool:
 
 
 def keeps(later: MessageFacts, sent: MessageFacts, promised: SentMailNote) -> bool:
-    """A thing that was promised must be handed over. A promise to answer is kept by an answer."""
+    """Tells whether a later message keeps the promise.
+
+    A thing that was promised must be handed over. A promise to answer is kept by an answer.
+    """
     said = later.sent_note
     if not said or not {*sent.message.to, *sent.message.cc} & {*later.message.to, *later.message.cc}:
         return False

@@ -16,7 +16,7 @@ IN_ANOTHER_THREAD_WITHIN = timedelta(days=30)
 
 class Updates:
     def __init__(self, received: list[MessageFacts], matters: Matters) -> None:
-        """The messages must be in order of arrival."""
+        """Applies the updates in the received messages, which must be in order of arrival."""
         self.repeats = matters.repeats
         self.closers: dict[MessageFacts, MessageFacts] = {}
         self.extensions: dict[MessageFacts, MessageFacts] = {}
@@ -67,7 +67,10 @@ class Updates:
         return parents or self.if_only_one(candidates)
 
     def meant_elsewhere(self, update: MessageFacts, found: list[MessageFacts]) -> list[MessageFacts]:
-        """Outside its thread, a request must be named by most of the words of the subject or the sentence."""
+        """Returns the requests in other threads that an update refers to.
+
+        Outside its thread, a request must be named by most of the words of the subject or the sentence.
+        """
 
         def is_named(request: MessageFacts) -> bool:
             own = {*request.subject_words, *request.request_words}
@@ -82,13 +85,16 @@ class Updates:
 
 
 def is_trusted(update: MessageFacts) -> bool:
-    """Forged mail must not close a request. A mailing list breaks authentication without any forgery."""
+    """Tells whether a message may change a request.
+
+    Forged mail must not close a request. A mailing list breaks authentication without any forgery.
+    """
     is_forged = update.message.failed_authentication and not update.message.list_id
     return not (update.is_automatic or is_forged or update.message.verdict.suspicious)
 
 
 def restates(later: MessageFacts, request: MessageFacts) -> bool:
-    """Who asks for the same thing again by another day has changed the deadline."""
+    """Tells whether its writer asks for the same thing again by another day, which changes the deadline."""
     if not later.judgment.deadline or request.payments or not is_trusted(later):
         return False
     is_same = likeness(request.request_words, later.request_words) >= ALIKE_FROM

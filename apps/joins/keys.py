@@ -1,4 +1,6 @@
-"""Keys say which messages may speak of one thing: two can be joined only if one seeks what the other offers.
+"""Finds the messages that may be about the same payment, event or request, by their lookup keys.
+
+Two messages can be joined only if one seeks a key that the other offers.
 
 Joining looks its candidates up by these keys, and `reach` follows the same ones. That is why joining a
 part of the mail again gives the rows that joining all of it would.
@@ -49,7 +51,7 @@ Row = TypeVar("Row")
 
 
 class Index(Generic[Row]):
-    """The rows joined so far, by the keys that their messages offer."""
+    """Holds the rows joined so far, by the keys that their messages offer."""
 
     def __init__(self) -> None:
         self.rows: dict[str, dict[int, Row]] = defaultdict(dict)
@@ -60,7 +62,7 @@ class Index(Generic[Row]):
             self.rows[key][id(row)] = row
 
     def candidates(self, keys: Keys) -> list[Row]:
-        """Returns them in the order of the keys sought, and the latest first under each."""
+        """Returns the rows under each key sought, in the order of the keys and the latest first."""
         found: dict[int, Row] = {}
         for key in keys.seeks:
             found.update(islice(reversed(self.rows[key].items()), MOST_CANDIDATES))

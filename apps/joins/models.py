@@ -1,4 +1,4 @@
-"""The shapes that money, schedule and followups share: a mention, a row that joins messages, and its keys."""
+"""Defines the base models that money, schedule and followups share: mentions, joined rows and their keys."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ class Judge(models.TextChoices):
 
 
 class Mention(models.Model):
-    """What one judge found in one message."""
+    """Holds what one judge found in one message."""
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="%(class)ss")
     judge = models.CharField(max_length=8, choices=Judge)
@@ -27,7 +27,7 @@ class Mention(models.Model):
 
 
 class JoinedRow(models.Model):
-    """One thing that several messages may speak of. It keeps its id as long as its first message."""
+    """Holds one thing that several messages may speak of. It keeps its id as long as its first message."""
 
     first_message = models.ForeignKey(Message, models.CASCADE, related_name="+")
     position = models.PositiveSmallIntegerField(default=0, help_text="One message may begin several.")
@@ -41,7 +41,7 @@ class JoinedRow(models.Model):
 
 
 class Member(models.Model):
-    """A message's part in a joined row."""
+    """Links a message to a joined row."""
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="%(class)ss")
 
@@ -50,7 +50,7 @@ class Member(models.Model):
 
 
 class JoinKey(models.Model):
-    """A hashed key that a message offers, or negated, one that it seeks."""
+    """Holds a hashed key that a message offers, or negated, one that it seeks."""
 
     stage = models.CharField(max_length=16)
     # It is no foreign key, because it must lead to a deleted message's neighbours.

@@ -1,3 +1,5 @@
+"""Defines the time zone and the cut-off time under which messages are joined."""
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,7 +14,7 @@ HEADERS = ("identity", "thread", "sender", "sender_email", "subject", "sent_at",
 
 @dataclass(frozen=True)
 class Scope:
-    """Besides the mail, joined rows depend only on this. They do not depend on the time of day."""
+    """Holds all that joined rows depend on besides the mail. They do not depend on the time of day."""
 
     zone: ZoneInfo
     until: datetime | None = None  # While a past day is replayed, later mail is left out.

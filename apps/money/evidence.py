@@ -57,7 +57,7 @@ def figures_in(text: str) -> Figures:
 
 
 def negated(folded: str, sense: str, position: int) -> tuple[str, int]:
-    """A payment that has not yet been received is due."""
+    """Returns the cue, as "due" if it speaks of a payment that has not yet been made or received."""
     if sense in ("paid", "received"):
         before = CLAUSE_BREAK.split(folded[max(position - 30, 0) : position])[-1]
         after = CLAUSE_BREAK.split(folded[position : position + 80])[0]
@@ -67,7 +67,10 @@ def negated(folded: str, sense: str, position: int) -> tuple[str, int]:
 
 
 def evidence_in(text: str, message: Message, preferred_currency: str) -> Evidence | None:
-    """The text starts with the subject. Returns None if it names no amount."""
+    """Returns the evidence on the text's main amount, or None if it names no amount.
+
+    The text starts with the subject.
+    """
     text, folded, cues, found = figures_in(text)
     if not (total := the_total(found, text, preferred_currency)):
         return None
@@ -104,7 +107,7 @@ def evidence_in(text: str, message: Message, preferred_currency: str) -> Evidenc
 def weigh(
     cues: list[tuple[str, int]], total: Candidate, found: list[Candidate], subject_end: int
 ) -> dict[str, float]:
-    """Each sense counts for its best-placed phrase, and a little for the others."""
+    """Returns each sense's weight: that of its best-placed phrase, and a little for the others."""
     same = [candidate for candidate in found if candidate.amount.value == total.amount.value]
     others = [candidate for candidate in found if candidate.amount.value != total.amount.value]
     places = defaultdict(list)

@@ -44,7 +44,10 @@ def find_payment(
     always_financial: bool = False,
     sure_from: float = SURE_FROM,
 ) -> Payment | None:
-    """A PDF counts only if the message itself names no payment: terms and brochures are full of prices."""
+    """Returns the message's main payment, or None.
+
+    A PDF counts only if the message itself names no payment: terms and brochures are full of prices.
+    """
     payment, marked_up = None, from_markup(message)
     for text in dict.fromkeys([f"{message.subject}\n{message.text}", message.content]):
         evidence = evidence_in(text, message, sender_currency or home_currency)
@@ -65,7 +68,10 @@ def find_payment(
 def as_payment(
     evidence: Evidence, message: Message, assumed: str, sender_currency: str, home: str
 ) -> Payment | None:
-    """`assumed` is the currency of a figure in a message that has no sign at all."""
+    """Builds a payment from the evidence, or returns None if its currency is unknown.
+
+    `assumed` is the currency of a figure in a message that has no sign at all.
+    """
     amount, text = evidence.total.amount, evidence.text
     if not amount.currencies:
         amount = replace(amount, currencies=first_sign(text) or tuple(filter(None, [assumed])))
@@ -84,14 +90,20 @@ def as_payment(
 
 
 def holds_one_time_code(message: Message) -> bool:
-    """Such a message names a payment that it would approve. A warning about codes holds none."""
+    """Tells whether the message gives a one-time code.
+
+    Such a message names a payment that it would approve. A warning about codes holds none.
+    """
     opening = fold(message.content[:1500])
     name = CODE_NAME.search(opening)
     return bool(name and (name.start() < len(message.subject) or ONE_TIME_CODE.search(opening)))
 
 
 def says_nothing_is_owed(message: Message) -> bool:
-    """A bill may be met from credit. An autopay stands, and so does "If you have paid, ignore this"."""
+    """Tells whether the message says that there is nothing to pay.
+
+    A bill may be met from credit. An autopay stands, and so does "If you have paid, ignore this".
+    """
     opening = fold(message.text[:1500])
     if not NOTHING_OWED.search(opening) or AUTOPAY.search(opening):
         return False
@@ -101,7 +113,7 @@ def says_nothing_is_owed(message: Message) -> bool:
 
 
 def direction_of(evidence: Evidence) -> Direction | None:
-    """Returns None where no phrase or label says which way the money went."""
+    """Returns which way the money went, or None where no phrase or label says so."""
     if not evidence.senses & {*MOVES, "hint", "bill", "cost", "purchase"} and not evidence.total.label:
         return None
     chances = DIRECTION.chances(evidence.features)

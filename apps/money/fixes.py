@@ -1,4 +1,4 @@
-"""The reader's changes to a transaction."""
+"""Stores the reader's manual corrections to transactions."""
 
 from typing import Any
 
@@ -38,7 +38,7 @@ def include_transaction(transaction: Transaction) -> None:
 
 @database.atomic
 def restore_transaction(transaction: Transaction) -> None:
-    """Goes back to what was found."""
+    """Removes the reader's fixes, so that the transaction is again as it was found."""
     for member in (members := members_of(transaction)):
         PaymentFix.objects.filter(message=member.message_id, position=member.position).delete()
         own = PaymentMention.objects.filter(message=member.message_id, judge=Judge.READER)
@@ -61,7 +61,10 @@ def members_of(transaction: Transaction) -> list[TransactionMessage]:
 
 
 def save_fix(transaction: Transaction, changes: dict[str, Any], *, excluded: bool) -> None:
-    """The fix names the latest mention, so that it cannot change how the earlier ones were joined."""
+    """Stores the reader's changes, together with their earlier ones, as one fix.
+
+    The fix names the latest mention, so that it cannot change how the earlier ones were joined.
+    """
     members = members_of(transaction)
     earlier: dict[str, Any] = {}
     for member in members:

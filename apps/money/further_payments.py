@@ -32,7 +32,10 @@ JOINT = re.compile(rf"[,;]| {either('times.and')} ")
 
 
 def with_further_payments(main: Payment, message: Message, sent: date) -> list[Payment]:
-    """Returns the main payment first. Any other must have its own verb, invoice number or merchant."""
+    """Returns all of the message's payments, the main one first.
+
+    Any other must have its own verb, invoice number or merchant.
+    """
     text, folded, cues, candidates = figures_in(f"{message.subject}\n{message.text}")
     figures = [each for each in candidates if each.amount.currencies and each.amount.value]
     figures = [each for each in figures if each.amount.start > len(message.subject)]
@@ -94,7 +97,10 @@ def direction_of(figure: Candidate, passage: str, senses: list[str], main: Payme
 def payment_in(
     passage: str, figure: Candidate, direction: Direction, main: Payment, message: Message, sent: date
 ) -> Payment:
-    """Its own passage gives its merchant, number and due date. What that leaves unsaid is the message's."""
+    """Builds the payment for one figure.
+
+    Its own passage gives its merchant, number and due date. What that leaves unsaid is the message's.
+    """
     currency = likeliest(figure.amount.currencies, main.currency, main.currency)
     excerpt = copy(message)
     excerpt.subject, excerpt.text, excerpt.attached = "", passage, ""
@@ -121,7 +127,7 @@ def payment_in(
 
 
 def without_restatements(payments: list[Payment], main: Payment, *, is_receipt: bool) -> list[Payment]:
-    """Returns none where the figures may be one payment: its total and items, or it in two currencies."""
+    """Returns the payments, or none if they may be one: a total and its items, or it in two currencies."""
     total = sum(payment.amount for payment in payments)
     is_itemised = any(2 * payment.amount == total for payment in payments) and len(payments) > 2
     is_converted = len({payment.currency for payment in payments}) > 1 and (

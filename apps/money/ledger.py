@@ -1,4 +1,4 @@
-"""Joins what messages say of payments into transactions."""
+"""Merges the bills, receipts and bank alerts that are about the same payment into transactions."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,10 +14,10 @@ from apps.money.payment import OUTFLOWS, Payment
 
 @dataclass
 class Draft:
-    """A transaction while it is being put together."""
+    """Holds a transaction while it is being put together."""
 
     number: int
-    found: Payment  # Of a bill, this has the whole amount.
+    found: Payment  # For a bill, this has the whole amount.
     day: date
     reports: list[Report]
     fixes: dict[str, Any] = field(default_factory=dict)
@@ -42,7 +42,10 @@ class Draft:
 
     @property
     def is_open(self) -> bool:
-        """A bill that the reader called paid still takes its reminder and its receipt."""
+        """Tells whether it is a bill that can still be settled.
+
+        A bill that the reader called paid still takes its reminder and its receipt.
+        """
         return "due" in (self.found.direction, self.fixes.get("direction"))
 
     def fit(self, new: Report) -> int:
@@ -119,7 +122,7 @@ def merged(main: Payment, other: Payment) -> Payment:
 
 
 def join_payments(reports: Iterable[Report]) -> list[Draft]:
-    """The reports must be in order of arrival."""
+    """Groups the reports, which must be in order of arrival, into draft transactions."""
     transactions: list[Draft] = []
     index: Index[Draft] = Index()
     for report in reports:
@@ -144,7 +147,10 @@ def join_payments(reports: Iterable[Report]) -> list[Draft]:
 
 
 def best_match(candidates: list[Draft], report: Report) -> Draft | None:
-    """Returns the surest. Among equals a payment goes to the oldest, and a reminder to the latest."""
+    """Returns the transaction that the report most surely belongs to, or None.
+
+    Among equals a payment goes to the oldest, and a reminder to the latest.
+    """
 
     def rank(each: Draft) -> tuple[bool, bool, int, int]:
         is_dealt_with = each.excluded or (each.is_open and each.whole.direction != "due")

@@ -1,4 +1,4 @@
-"""The payment that a message's schema.org Invoice, Order or reservation states."""
+"""Reads a payment from a message's schema.org Invoice, Order or reservation markup."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ from apps.mail.models import Message
 from apps.money.payment import YEARS, Direction, Payment
 from apps.text.amounts import find_amounts, in_minor_units, parse_amount, passage_around
 
-NOT_OWED = re.compile(r"Cancelled|Returned|Problem")  # the text says what became of the money
+NOT_OWED = re.compile(r"Cancelled|Returned|Problem")  # The text says what became of the money.
 # A room or a table is often paid on the day.
 PREPAID = ("FlightReservation", "TrainReservation", "BusReservation", "EventReservation")
 PLAIN_NUMBER = re.compile(r"\d{1,15}(\.\d{1,3})?")

@@ -14,11 +14,11 @@ from apps.text.folding import fold
 from apps.text.lexicon import folded_words
 from apps.text.topics import details, differ, likeness, months_named
 
-ALERT_DAYS = 5  # a bank reports a charge this soon
-ORDER_DAYS = 21  # an order is billed and shipped this soon, and before a monthly charge recurs
-REMINDER_DAYS = 20  # an equal bill that comes later than this is the next month's
-AUTOPAY_DAYS = 10  # an autopay is confirmed this soon after its date
-CONVERSION_DAYS = 3  # an alert in another currency is of a receipt this near
+ALERT_DAYS = 5  # A bank reports a charge this soon.
+ORDER_DAYS = 21  # An order is billed and shipped this soon, and before a monthly charge recurs.
+REMINDER_DAYS = 20  # An equal bill that comes later than this is the next month's.
+AUTOPAY_DAYS = 10  # An autopay is confirmed this soon after its date.
+CONVERSION_DAYS = 3  # An alert in another currency is of a receipt this near.
 UNRELATED, POSSIBLY, LIKELY, SURELY = range(4)
 
 STAGES = {stage: folded_words(f"ledger.{stage}") for stage in ("reminder", "delivery", "receipt", "order")}
@@ -27,7 +27,7 @@ COMMON_WORD = folded_words("ledger.common_in_names")
 
 @dataclass
 class Report:
-    """One message's word on a payment."""
+    """Holds what one message says of one payment."""
 
     message_id: int
     position: int
@@ -52,7 +52,7 @@ class Report:
     @cached_property
     def name(self) -> list[str]:
         name = self.payment.merchant[:80]
-        if "@" in name:  # an address, in which strangers share the domain and firms the mailbox
+        if "@" in name:  # In an address, strangers share the domain and firms share the mailbox.
             name = self.party.partition("@")[0] if "@" in self.party else self.party.rpartition(".")[0]
         return re.findall(r"[a-z\d]{3,}", COMMON_WORD.sub("", fold(name)))
 
@@ -101,14 +101,17 @@ def currencies_of(payment: Payment) -> set[str]:
 
 
 def match_strength(earlier: list[Report], new: Report, *, is_open: bool, is_part: bool) -> int:
-    """How surely a report belongs to the payment of the earlier ones. `is_open` if that is still owed."""
+    """Returns how surely a report belongs to the payment of the earlier ones.
+
+    `is_open` says whether that is still owed.
+    """
     strength = max(relation(old, new) for old in earlier)
     if not strength:
         return UNRELATED
     if is_open:
         fits = reminds(earlier[-1], new, strength) if new.flow == "due" else settles(earlier[-1], new)
     elif new.flow == "due":
-        # Its invoice, a reminder that crossed the payment, or word that the payment failed.
+        # It may be the invoice, a reminder that crossed the payment, or word that the payment failed.
         is_soon = (new.day - earlier[-1].day).days <= (ALERT_DAYS if strength < SURELY else ORDER_DAYS)
         fits = earlier[-1].flow == "out" and is_soon and (strength == SURELY or new.payment.failed)
     else:
@@ -119,7 +122,10 @@ def match_strength(earlier: list[Report], new: Report, *, is_open: bool, is_part
 
 
 def contradicts(old: Report, new: Report) -> bool:
-    """Two payments of one message are two. So are those of one sender with different numbers or months."""
+    """Tells whether two reports must be of different payments.
+
+    Two payments of one message are two. So are those of one sender with different numbers or months.
+    """
     if old.message_id == new.message_id or old.party != new.party:
         return old.message_id == new.message_id
     ours, theirs = old.payment.references, new.payment.references
@@ -139,7 +145,10 @@ def is_same_party(old: Report, new: Report) -> bool:
 
 
 def shares_number(old: Report, new: Report) -> bool:
-    """Where the amounts differ, two firms may have used one number by chance."""
+    """Tells whether two reports have the same reference number and the same party.
+
+    Where the amounts differ, two firms may have used one number by chance.
+    """
     return relation(old, new) == SURELY and is_same_party(old, new)
 
 
@@ -184,7 +193,7 @@ def relation(old: Report, new: Report) -> int:
 
 
 def alike(one: list[str], other: list[str]) -> bool:
-    """ "Harbor Books" is "SQ *HARBORBOO" on a card."""
+    """Tells whether two names may be one merchant's: "Harbor Books" is "SQ *HARBORBOO" on a card."""
     pairs = ((one, other), (other, one))
     return bool(one and other) and (
         one == other
@@ -213,7 +222,10 @@ def settles(bill: Report, new: Report) -> bool:
 
 
 def repeats(earlier: list[Report], new: Report, strength: int) -> bool:
-    """A sender tells of each stage once, so a second receipt or alert is a second payment."""
+    """Tells whether the report is of the payment that the earlier ones already told of.
+
+    A sender tells of each stage once, so a second receipt or alert is a second payment.
+    """
     flows = {old.flow for old in (*earlier, new)} - {None}
     days = (new.day - earlier[0].day).days
     if len(flows) > 1:
@@ -226,7 +238,7 @@ def repeats(earlier: list[Report], new: Report, strength: int) -> bool:
         return days <= ALERT_DAYS * (2 if is_slow else 1)
     if new.payment.via_bank:
         return False
-    if new.flow == "refund":  # announced, then issued
+    if new.flow == "refund":  # A refund is first announced and then issued.
         return days <= 2 * ALERT_DAYS and all(old.subject != new.subject for old in own)
     is_reply = new.subject.lower().startswith(("re:", "aw:")) and any(old.thread == new.thread for old in own)
     is_new_stage = new.stage not in ("", "order") and all(old.stage != new.stage for old in own)

@@ -1,4 +1,4 @@
-"""Reads the payments that count for each message."""
+"""Loads each message's payments from the stored mentions that count."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from apps.money.payment import Payment
 
 
 def payments_of(message_ids: Iterable[int]) -> dict[int, dict[int, Payment]]:
-    """Returns them by message id, and then by position."""
+    """Returns the messages' payments by message id, and then by position."""
     mentions = defaultdict(list)
     for ids in chunks(message_ids):
         for mention in PaymentMention.objects.filter(message__in=ids, holds=True).order_by("position"):
@@ -20,7 +20,10 @@ def payments_of(message_ids: Iterable[int]) -> dict[int, dict[int, Payment]]:
 
 
 def by_position(mentions: list[PaymentMention]) -> dict[int, Payment]:
-    """A payment that the reader fixed keeps its place, whatever a later judge finds in the message."""
+    """Returns one message's payments by position.
+
+    A payment that the reader fixed keeps its place, whatever a later judge finds in the message.
+    """
     kept = {mention.position: mention for mention in mentions if mention.judge == Judge.READER}
     found = [mention for mention in mentions if mention.judge != Judge.READER]
     for own in kept.values():

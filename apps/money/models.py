@@ -1,3 +1,5 @@
+"""Defines the models for payment mentions, transactions, subscriptions and the reader's fixes to them."""
+
 from decimal import Decimal
 from typing import Any
 
@@ -17,7 +19,7 @@ class AmountField(models.DecimalField[Any, Any]):
         super().__init__(**{"max_digits": 40, "decimal_places": 8, **options})
 
     def from_db_value(self, value: Decimal | None, *context: Any) -> Decimal | None:
-        """The column pads with zeros, which would show."""
+        """Strips the zeros that the column pads with, which would otherwise show."""
         return None if value is None else value.normalize()
 
 
@@ -43,7 +45,7 @@ class PaymentTerms(models.Model):
 
 
 class PaymentMention(Mention, PaymentTerms):
-    """A payment as one message tells of it. `Payment` explains the fields."""
+    """Holds a payment as one message tells of it. `Payment` explains the fields."""
 
     evidence = models.TextField(default="")
     possible_currencies = models.JSONField(default=list)
@@ -76,7 +78,10 @@ class PaymentMention(Mention, PaymentTerms):
 
 
 class PaymentFix(models.Model):
-    """What the reader changed of a transaction. Transactions can be rebuilt, so it names a mention of it."""
+    """Holds what the reader changed of a transaction.
+
+    Transactions can be rebuilt, so it names one of the transaction's mentions.
+    """
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="payment_fixes")
     position = models.PositiveSmallIntegerField(default=0)
@@ -104,7 +109,7 @@ class PaymentFix(models.Model):
 
 
 class Transaction(JoinedRow, PaymentTerms):
-    """One payment or bill, however many messages tell of it, with the reader's fixes applied."""
+    """Holds one payment or bill, however many messages tell of it, with the reader's fixes applied."""
 
     day = models.DateField(db_index=True)
     last_day = models.DateField(help_text="The day of its latest message.")

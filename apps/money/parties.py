@@ -31,7 +31,10 @@ def is_intermediary(message: Message, folded: str) -> bool:
 
 
 def other_party(text: str, message: Message, payment: Payment, via_bank: bool) -> str:
-    """The name that the message gives, or nothing. A till or an invoicing service names it in the subject."""
+    """Returns the merchant or payer that the message names, or nothing.
+
+    A till or an invoicing service names it in the subject.
+    """
     searches = [(ON_BEHALF, message.subject)]
     if via_bank:
         is_inflow = payment.direction in ("received", "refund")

@@ -1,3 +1,5 @@
+"""Defines `Payment`, the unsaved form of a payment that was found in a message."""
+
 from datetime import date
 from decimal import Decimal
 from typing import Literal, get_args
@@ -15,19 +17,20 @@ OUTFLOWS = ("charged", "paid")
 
 
 class Payment(BaseModel):
-    merchant: str  # the other party: in a bank's alert, the shop
+    merchant: str  # This is the other party, which in a bank's alert is the shop.
     amount: Decimal
     currency: str
-    direction: Direction | None  # None when the message does not make it clear
+    direction: Direction | None  # It is None when the message does not make it clear.
     kind: Kind = "one_time"
     due_date: date | None = None
     evidence: str = ""
 
-    possible_currencies: list[str] = []  # what a bare sign can mean; empty if the message settles it
-    references: dict[str, str] = {}  # the numbers of its "order", "invoice" and "receipt"
-    autopay: bool = False  # due, and it will be collected without the reader
-    failed: bool = False  # due, because collecting it did not work
-    via_bank: bool = False  # a bank, card or wallet reports it, not the other party
+    # A bare sign can mean any of these. The list is empty if the message settles it.
+    possible_currencies: list[str] = []
+    references: dict[str, str] = {}  # These are the numbers of its "order", "invoice" and "receipt".
+    autopay: bool = False  # It is due, and will be collected without the reader.
+    failed: bool = False  # It is due because collecting it did not work.
+    via_bank: bool = False  # A bank, card or wallet reports it, not the other party.
     period: Period | None = None
     next_renewal: date | None = None
     other_amount: Decimal | None = None  # The message shows it in another currency too.

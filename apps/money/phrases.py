@@ -1,4 +1,4 @@
-"""The senses of the phrases that say what happened to money."""
+"""Lists the kinds ("senses") of phrase that say what happened to money, and builds their matcher."""
 
 from apps.text.phrases import Phrases
 

@@ -1,4 +1,7 @@
-"""Rough worths of the steadier currencies. They tell whether two amounts can be one, and convert nothing."""
+"""Tells from rough exchange rates whether two amounts can be one payment. It converts nothing.
+
+Only the steadier currencies are listed.
+"""
 
 from apps.money.payment import Payment
 

@@ -1,4 +1,4 @@
-"""Brings the transactions and subscriptions that some messages reach up to date."""
+"""Updates the transactions and subscriptions that some changed messages affect."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from apps.money.subscriptions import reconcile_subscriptions
 
 
 def reconcile_payments(message_ids: set[int], scope: Scope) -> set[int]:
-    """Returns the ids of the messages whose transactions changed."""
+    """Rebuilds the affected transactions, and returns the ids of the messages whose transactions changed."""
     reached, reports = reach("payment", message_ids, partial(load_reports, scope))
     # What a message says is still due already allows for the payment that it confirms.
     reports.sort(key=lambda each: (each.received_at, each.message_id, each.flow == "due", each.position))

@@ -1,4 +1,4 @@
-"""Finds what the reader pays again and again, when it renews, and whether its price has changed."""
+"""Finds the reader's subscriptions, when they renew, and whether their prices have changed."""
 
 from calendar import monthrange
 from collections import defaultdict
@@ -12,8 +12,8 @@ from apps.money.payment import OUTFLOWS
 from apps.text.folding import fold
 
 DAYS = {"weekly": 7, "monthly": 30, "quarterly": 91, "yearly": 365}
-LAPSED = timedelta(days=35)  # this long after a renewal that no mail confirms, it has ended
-MAX_PLANS = 12  # of one merchant
+LAPSED = timedelta(days=35)  # A subscription has ended this long after a renewal that no mail confirms.
+MAX_PLANS = 12  # A charge is compared with at most this many plans of its merchant.
 
 
 @dataclass
@@ -53,7 +53,10 @@ def day_of(charge: Transaction) -> date:
 
 
 def plan_continued(plans: list[list[Transaction]], charge: Transaction) -> list[Transaction] | None:
-    """Another price is the same plan only if it comes when that renews: a store bills for several."""
+    """Returns the plan that this charge continues, or None.
+
+    Another price is the same plan only if it comes when that renews: a store bills for several.
+    """
     same_price = [plan for plan in plans if plan[-1].amount == charge.amount]
     renewing = []
     for plan in plans:

@@ -1,4 +1,4 @@
-"""Sums of payments: exact, a block for each currency, and never converted."""
+"""Adds up payments exactly, in one block for each currency and without converting any."""
 
 import datetime
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from apps.text.amounts import in_minor_units
 
 @dataclass(kw_only=True)
 class Line:
-    """One payment of the ledger, and the messages that speak of it."""
+    """Holds one payment of the ledger, and the messages that speak of it."""
 
     merchant: str
     amount: Decimal

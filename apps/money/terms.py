@@ -1,4 +1,4 @@
-"""What a message says of its payment besides the amount: with whom, for what, when and how often."""
+"""Reads a payment's details besides the amount: with whom, for what, when and how often."""
 
 import re
 from datetime import date
@@ -26,7 +26,7 @@ CARD_PURCHASE = folded_words("terms.card_purchase")
 
 
 def completed(payment: Payment, message: Message, sent: date) -> Payment:
-    """The payment, with what the message adds to it. Whatever it states already stands."""
+    """Returns the payment, with what the message adds to it. Whatever it states already stands."""
     content = message.content
     at = max(content.find(payment.evidence[-20:]), 0)
     text = (
@@ -75,7 +75,7 @@ def completed(payment: Payment, message: Message, sent: date) -> Payment:
 
 
 def day_near(text: str, starts: list[int], sent: date) -> date | None:
-    """For "On 3 May we will collect…"."""
+    """Returns a coming day close to the first phrase, even before it, as in "On 3 May we will collect…"."""
     days = find_days(text[max(starts[0] - 80, 0) : starts[0] + 160], sent) if starts else []
     return next((day for day in days if day >= sent), None)
 
@@ -90,7 +90,10 @@ def kind_of(payment: Payment, said: set[str], via_bank: bool) -> Kind:
 
 
 def in_other_currency(payment: Payment, amounts: list[Amount]) -> dict[str, object]:
-    """The largest foreign figure is the total, and the others are its items, fee and rate."""
+    """Returns the fields for the payment's amount in a second currency, if the message gives one.
+
+    The largest foreign figure is the total, and the others are its items, fee and rate.
+    """
     foreign = [amount for amount in amounts if payment.currency not in amount.currencies]
     if not (total := max(foreign, key=lambda amount: amount.value, default=None)):
         return {}

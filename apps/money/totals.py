@@ -157,7 +157,7 @@ def divides(part: Decimal, whole: Decimal) -> bool:
 
 
 def clause_around(folded: str, figure: Amount) -> tuple[int, int]:
-    """The figure's row or sentence, with the line above when it stands alone."""
+    """Returns the span of the figure's row or sentence, with the line above when it stands alone."""
     earliest = max(figure.start - REACH, 0)
     starts = [earliest, *(stop.end() for stop in CLAUSE_END.finditer(folded, earliest, figure.start))]
     stop = CLAUSE_END.search(folded, figure.end, figure.end + REACH)
@@ -167,7 +167,10 @@ def clause_around(folded: str, figure: Amount) -> tuple[int, int]:
 
 
 def label_of(before: str, is_row: bool) -> str:
-    """What the last label before a figure calls it. "Tax amount" and "shipping total" are no totals."""
+    """Returns what the last label before a figure calls it.
+
+    "Tax amount" and "shipping total" are no totals.
+    """
     labels = [(sense, position) for sense, position in LABELS.find(before) if sense != "inclusive"]
     near = [sense for sense, position in labels if is_row or len(before) - position <= LABEL_DISTANCE]
     if "part" in near:
@@ -182,7 +185,10 @@ def label_of(before: str, is_row: bool) -> str:
 
 
 def the_total(found: list[Candidate], text: str, preferred: str) -> Candidate | None:
-    """The best of them, unless the total is zero. A balance of zero only says that it was paid."""
+    """Returns the likeliest total among the figures, or None if the total is zero.
+
+    A balance of zero only says that it was paid.
+    """
     real = [candidate for candidate in found if candidate.amount.value]
     if not real:
         return None
@@ -197,7 +203,10 @@ def the_total(found: list[Candidate], text: str, preferred: str) -> Candidate | 
 
 
 def is_conversion(first: Candidate, second: Candidate, text: str, preferred: str) -> bool:
-    """In "GBP 40.00 / €46.80" the reader's account saw the second: a foreign amount gets the code."""
+    """Tells whether the second figure is the first one converted to the reader's currency.
+
+    In "GBP 40.00 / €46.80" the reader's account saw the second: a foreign amount gets the code.
+    """
     one, other = first.amount, second.amount
     if not 0 < other.start - one.end <= 9 or "\n" in text[one.end : other.start] or second.label == "other":
         return False

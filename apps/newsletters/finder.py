@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
 
 
 class Lines:
-    """A message's lines, which show what stands around a headline."""
+    """Holds a message's lines, which show what stands around a headline."""
 
     def __init__(self, message: Message) -> None:
         text = URL.sub("", f"{message.text[:READ_LENGTH]}\n{message.signature}")
@@ -63,7 +63,10 @@ class Lines:
         return next((line for line in above if not NOT_A_TITLE.search(line) and self.heads_a_story(line)), "")
 
     def is_advert(self, title: str) -> bool:
-        """An advert is labelled as one in its own line, the short one above or the start of the one below."""
+        """Tells whether the title is an advert's.
+
+        An advert is labelled as one in its own line, the short one above or the start of the one below.
+        """
         if (at := self.place_of(title)) is None:
             return bool(SPONSORED.search(lowered(title)))
         above = [line for line in self.lines[max(at - 1, 0) : at] if len(line) < STORY_FROM]
@@ -102,14 +105,17 @@ def find_headlines(message: Message) -> list[Link]:
 
 
 def is_small_print(candidate: Candidate, lines: Lines) -> bool:
-    """News can be about privacy too, and then it is set off, with its story below it."""
+    """Tells whether the candidate is footer text, such as a privacy notice.
+
+    News can be about privacy too, and then it is set off, with its story below it.
+    """
     below = lines.below(candidate.title)
     is_news = candidate.is_set_off and len(below) > STORY_FROM and not SMALL_PRINT.search(lowered(below))
     return bool(SMALL_PRINT.search(lowered(candidate.title))) and not (is_news and candidate.link)
 
 
 def from_anchors(message: Message, lines: Lines) -> Iterator[Candidate]:
-    """A heading that is no link takes the "read more" link below it."""
+    """Yields candidates from HTML links. A heading that is no link takes the "read more" link below it."""
     heading = ""
     for text, link, is_set_off in message.anchors:
         title = trimmed(text)
@@ -125,7 +131,10 @@ def from_anchors(message: Message, lines: Lines) -> Iterator[Candidate]:
 
 
 def from_text(text: str) -> Iterator[Candidate]:
-    """In plain text a headline opens the paragraph that has its link, or stands alone before that."""
+    """Yields candidates from plain text.
+
+    In plain text a headline opens the paragraph that has its link, or stands alone before that.
+    """
     before = ""
     for paragraph in text.split("\n\n"):
         end = 0

@@ -1,3 +1,5 @@
+"""Defines the model for the headlines found in newsletters."""
+
 from django.db import models
 
 from apps.mail.models import Message

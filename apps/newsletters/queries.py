@@ -1,4 +1,4 @@
-"""Reads the stored headlines."""
+"""Reads the stored newsletter headlines, and spots those that repeat."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ def headlines_of(message_ids: Iterable[int]) -> dict[int, list[Link]]:
 
 
 class Repeats:
-    """Knows a headline again by its words, or by the page that it leads to."""
+    """Recognises a repeated headline by its words, or by the page that it leads to."""
 
     def __init__(self) -> None:
         self.seen: set[object] = set()

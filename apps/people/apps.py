@@ -1,3 +1,5 @@
+"""Configures the people app, whose signals drop contacts when a message is completed or deleted."""
+
 from django.apps import AppConfig
 
 

@@ -1,4 +1,4 @@
-"""Says with whom a message puts the reader in contact."""
+"""Lists the addresses and mailing lists with which a message puts the reader in contact."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -12,7 +12,7 @@ NOBODY = ""  # Apple Mail does not say to whom the reader wrote.
 
 
 class Entry(NamedTuple):
-    """A `Contact` as history reads it, with its correspondent's key."""
+    """Holds a `Contact` as history reads it, with its correspondent's key."""
 
     key: str
     at: datetime

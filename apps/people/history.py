@@ -1,4 +1,4 @@
-"""The reader's dealings with a message's sender and list, as they stood when the message arrived."""
+"""Works out the reader's history with a message's sender and list, as it stood when the message arrived."""
 
 import re
 from bisect import bisect_left
@@ -60,9 +60,9 @@ class History:
         self.received: dict[str, list[Entry]] = defaultdict(list)
         self.sent: dict[str, list[Entry]] = defaultdict(list)
         self.sent_by_topic: dict[str, list[Entry]] = defaultdict(list)
-        self.sent_at: dict[str, datetime] = {}  # by Message-ID
-        self.replied_at: dict[str, datetime] = {}  # by the Message-ID that was answered
-        self.signed_at: dict[str, datetime] = {}  # by the name that the reader signed with
+        self.sent_at: dict[str, datetime] = {}  # The key is the Message-ID.
+        self.replied_at: dict[str, datetime] = {}  # The key is the Message-ID that was answered.
+        self.signed_at: dict[str, datetime] = {}  # The key is the name that the reader signed with.
         for entry in sorted(entries, key=lambda entry: (entry.at, entry.header_id)):
             if not entry.outgoing:
                 self.received[entry.key].append(entry)

@@ -1,10 +1,12 @@
+"""Defines the models for correspondents and for each message exchanged with them."""
+
 from django.db import models
 
 from apps.mail.models import Envelope, Message
 
 
 class Correspondent(models.Model):
-    """An address or a mailing list that writes to the reader, or that they write to."""
+    """Holds an address or a mailing list that writes to the reader, or that they write to."""
 
     key = models.CharField(max_length=330, unique=True, help_text="The canonical address, or a list's <id>.")
 
@@ -13,7 +15,10 @@ class Correspondent(models.Model):
 
 
 class Contact(models.Model):
-    """One message to or from a correspondent. It is dated, so that history can be read as of any moment."""
+    """Records one message to or from a correspondent.
+
+    It is dated, so that history can be read as of any moment.
+    """
 
     correspondent = models.ForeignKey(Correspondent, models.CASCADE, related_name="contacts")
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="contacts")

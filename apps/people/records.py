@@ -93,7 +93,7 @@ def accept_history() -> None:
 
 
 def forget_contacts(message: Message, **kwargs: Any) -> None:
-    """A fuller copy has brought other headers, so the message is recorded again."""
+    """Deletes a message's contacts, to be recorded again, since a fuller copy has other headers."""
     message.contacts.all().delete()
 
 

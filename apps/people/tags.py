@@ -20,7 +20,7 @@ def tags_of(subject: str) -> frozenset[str]:
 
 
 def answered_tags(conversations: list[tuple[frozenset[str], bool]]) -> set[str]:
-    """Takes each conversation's tags and whether the reader wrote in it.
+    """Returns the tags that the reader answers, given each conversation's tags and whether they wrote in it.
 
     It picks the tag that best accounts for their answers, and then others for the answers that are left. So a
     tag that only comes along with the reader's own, as "patch" does, is not picked.

@@ -1,4 +1,4 @@
-"""Folds the updates to one meeting or journey into its plan, and lists what of that lies ahead."""
+"""Applies the updates to one meeting or journey, and lists its upcoming occurrences."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,16 +11,16 @@ from apps.schedule.meeting import Meeting, day_in, moment_or_day, own_zone
 from apps.schedule.occurrences import is_over, occurrences_ahead, starts_at
 
 MOST_OCCURRENCES = 3
-HORIZON = timedelta(days=35)  # beyond it a series shows only its next occurrence
+HORIZON = timedelta(days=35)  # Beyond this, a series shows only its next occurrence.
 
 
 @dataclass
 class Appointment:
-    meeting: Meeting | None = None  # None while only single occurrences of a series are known
+    meeting: Meeting | None = None  # It is None while only single occurrences of a series are known.
     changes: dict[object, Meeting] = field(default_factory=dict)
 
     def apply_calendar(self, news: Meeting) -> None:
-        """Takes a calendar's word unless it already has a later one."""
+        """Applies a calendar event, unless a later version of it is already known."""
         if news.occurrence:
             place = moment_or_day(news.occurrence)
             if place not in self.changes or version(news) >= version(self.changes[place]):
@@ -88,21 +88,21 @@ def version(meeting: Meeting) -> tuple[int, str]:
 
 
 def place_of(single: Meeting, series: Meeting | None) -> date:
-    """The day that an occurrence has in its series, wherever it was moved."""
+    """Returns the day that an occurrence has in its series, wherever it was moved."""
     written = single.occurrence or single.start
     zone = series and own_zone(series)
     return day_in(written, zone) if zone else date.fromisoformat(written[:10])
 
 
 def fits(change: Meeting, series: Meeting) -> bool:
-    """Whether it replaces an occurrence at the time of day that the series has now."""
+    """Tells whether it replaces an occurrence at the time of day that the series has now."""
     zone = own_zone(series)
     clocks = [moment_or_day(iso) for iso in (change.occurrence or change.start, series.start)]
     return len({c.astimezone(zone).time() if isinstance(c, datetime) else None for c in clocks}) == 1
 
 
 def shifted(single: Meeting, ruling: Meeting) -> Meeting:
-    """As a change to "this and all following" leaves it."""
+    """Returns the occurrence as a change to "this and all following" leaves it."""
     old, new = moment_or_day(ruling.occurrence or ruling.start), moment_or_day(ruling.start)
     if type(old) is not type(new):
         return single

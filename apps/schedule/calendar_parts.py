@@ -1,4 +1,4 @@
-"""The events in a message's calendar part."""
+"""Reads the events in a message's iCalendar (text/calendar) part as meetings."""
 
 import logging
 import re
@@ -37,7 +37,7 @@ NEEDS_NO_ANSWER = words("meetings.needs_no_answer")
 
 
 def events_of(message: Message, zone: ZoneInfo) -> list[Meeting]:
-    """Every event that can be read, a series before its changed occurrences."""
+    """Returns every event that can be read, a series before its changed occurrences."""
     if not message.calendar:
         return []
     part = Part(read_calendar(message.calendar), message, zone)
@@ -79,7 +79,7 @@ class Part:
         if isinstance(start, datetime) and event.text("X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE":
             start, end = start.date(), end.date() if isinstance(end, datetime) else end
         if not isinstance(start, datetime):
-            end -= timedelta(days=1)  # a calendar ends a whole-day event on the day after
+            end -= timedelta(days=1)  # A calendar ends a whole-day event on the day after.
         cancelled = self.method == "CANCEL" or event.text("STATUS").upper() == "CANCELLED"
         links = URL.findall(" ".join(map(event.text, LINK_PROPERTIES)))
         return Meeting(

@@ -1,4 +1,4 @@
-"""Turns a calendar part's TZID into a zone."""
+"""Turns an iCalendar TZID into a time zone."""
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -28,8 +28,9 @@ def world_zones() -> list[ZoneInfo]:
 
 
 def zone_of(tzid: str, calendar: Component, near: datetime) -> tzinfo | None:
-    """By its IANA or Windows name, else by its VTIMEZONE, else by an offset in its name."""
-    for name in (tzid, "/".join(tzid.split("/")[-2:])):  # "/mozilla.org/20050126_1/Europe/Paris"
+    """Finds the zone by its IANA or Windows name, else by its VTIMEZONE, else by an offset in its name."""
+    # A TZID may have a prefix, as "/mozilla.org/20050126_1/Europe/Paris" does.
+    for name in (tzid, "/".join(tzid.split("/")[-2:])):
         if known := zone_names().get(name.strip().lower()):
             return ZoneInfo(known)
     for definition in calendar.parts("VTIMEZONE"):
@@ -45,7 +46,7 @@ def offset_in(text: str) -> timedelta | None:
 
 
 def clock_changes(definition: Component, year: int) -> list[tuple[datetime, timedelta]]:
-    """When each offset begins: for the first time, and in the years around this one."""
+    """Returns when each offset begins: for the first time, and in the years around this one."""
     changes = []
     for observance in sorted(definition.children, key=lambda part: part.text("DTSTART"))[-MOST_OBSERVANCES:]:
         if (offset := offset_in(observance.text("TZOFFSETTO"))) is None:
@@ -60,7 +61,7 @@ def clock_changes(definition: Component, year: int) -> list[tuple[datetime, time
 
 
 def closest_zone(changes: list[tuple[datetime, timedelta]], near: datetime) -> tzinfo:
-    """A real zone that keeps this clock, so that a series can be stored with a zone's name alone."""
+    """Returns a real zone that keeps this clock, so that a series can be stored with a zone's name alone."""
 
     def offset_at(moment: datetime) -> timedelta:
         return next((offset for begins, offset in reversed(changes) if begins <= moment), changes[0][1])

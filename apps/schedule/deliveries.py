@@ -34,7 +34,7 @@ class Notice:
 
 
 def reconcile_deliveries(message_ids: set[int], scope: Scope) -> set[int]:
-    """Returns the ids of the messages whose deliveries changed."""
+    """Rebuilds the affected deliveries, and returns the ids of the messages whose deliveries changed."""
     reached, notices = reach("delivery", message_ids, partial(load_notices, scope))
     parcels: list[list[Notice]] = []
     index: Index[list[Notice]] = Index()
@@ -56,7 +56,10 @@ def first_given(parcel: list[Notice], name: str) -> str:
 
 
 def best_match(candidates: list[list[Notice]], new: Notice) -> list[Notice] | None:
-    """One order may come in several parcels, so the tracking number decides before the order's does."""
+    """Returns the parcel that the notice is about, or None.
+
+    One order may come in several parcels, so the tracking number decides before the order's does.
+    """
     if new.mention.status == Status.DELIVERED and not (new.mention.tracking or new.mention.was_collected):
         # What was brought to the door is not the parcel that waits to be picked up.
         candidates = [each for each in candidates if status_of(each) != Status.READY_FOR_PICKUP]
@@ -77,7 +80,7 @@ def best_match(candidates: list[list[Notice]], new: Notice) -> list[Notice] | No
 
 
 def status_of(parcel: list[Notice]) -> str:
-    """A shop's word that it has shipped may come after the carrier's news."""
+    """Returns the parcel's current status. A shop's "shipped" may come after the carrier's later news."""
     statuses = [notice.mention.status for notice in parcel]
     if Status.DELIVERED in statuses or Status.READY_FOR_PICKUP in statuses:
         statuses = [status for status in statuses if status != Status.SHIPPED]

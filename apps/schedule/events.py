@@ -18,7 +18,7 @@ FIRST_LEG = 1000  # An event's position tells a message's legs from its meetings
 
 
 def reconcile_events(message_ids: set[int], scope: Scope) -> set[int]:
-    """Returns the ids of the messages whose events changed."""
+    """Rebuilds the affected events, and returns the ids of the messages whose events changed."""
     reached, reports = reach("event", message_ids, partial(load_reports, scope))
     reports.sort(key=lambda each: (each.message.received_at, each.message_id, each.kind, each.position))
     return save_rows(Event, reached, (as_row(draft, scope.zone) for draft in join_events(reports)))
@@ -35,7 +35,10 @@ def load_reports(scope: Scope, message_ids: list[int]) -> list[Report]:
 
 
 def join_events(reports: Iterable[Report]) -> list[Draft]:
-    """The reports must be in order of arrival. The latest word on a meeting holds."""
+    """Groups the reports into draft events.
+
+    The reports must be in order of arrival. The latest word on a meeting holds.
+    """
     drafts: list[Draft] = []
     index: Index[Draft] = Index()
     for report in reports:

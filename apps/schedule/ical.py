@@ -57,7 +57,7 @@ def read_calendar(text: str) -> Component:
 
 
 def wall_clock(value: str) -> datetime:
-    """A date or time as written, without its zone."""
+    """Returns a date or time as written, without its zone."""
     if not (found := STAMP.match(value.strip())):
         raise ValueError("Not a date")
     year, month, day, hour, minute, second = (int(number or 0) for number in found.groups())

@@ -1,4 +1,4 @@
-"""The journeys that a message's schema.org reservations state."""
+"""Reads flights, trains, buses and hotel stays from a message's schema.org reservations."""
 
 import re
 from datetime import date, datetime
@@ -10,7 +10,7 @@ from apps.schedule.meeting import Meeting, moment_or_day
 from apps.schedule.recurrence import LAST_YEAR
 
 STAY = "stay"
-# The noun, the key of its number, and how the keys of its two ends finish.
+# Each has its noun, the key of its number, and how the keys of its two ends finish.
 VEHICLES = {
     "FlightReservation": ("Flight", "flightNumber", "Airport"),
     "TrainReservation": ("Train", "trainNumber", "Station"),
@@ -23,7 +23,7 @@ def from_markup(items: list[dict[str, Any]], zone: ZoneInfo) -> list[Meeting]:
         part for item in items for part in as_list(item.get("subReservation")) if isinstance(part, dict)
     ]
     legs = filter(None, (leg_of(item, zone) for item in (*items, *nested)))
-    return list({(leg.title, leg.start): leg for leg in legs}.values())  # each passenger has a reservation
+    return list({(leg.title, leg.start): leg for leg in legs}.values())  # Each passenger has a reservation.
 
 
 def leg_of(item: dict[str, Any], zone: ZoneInfo) -> Meeting | None:

@@ -49,7 +49,7 @@ def find_journeys(message: Message, zone: ZoneInfo) -> list[Meeting]:
 
 
 def is_leg(event: Meeting) -> bool:
-    """Whether a calendar event is a journey."""
+    """Tells whether a calendar event is a journey."""
     return bool(
         LEG_TITLE.match(lowered(event.title)) or (SERVICE.search(event.title) and ROUTE.search(event.title))
     )
@@ -106,7 +106,7 @@ def rides(noun: str, lines: list[Line], zone: ZoneInfo) -> list[Meeting]:
     for index, line in enumerate(lines):
         named = service_in(line.written)
         if legs and named and named != service:
-            route = None  # it was the last leg's
+            route = None  # The route was the last leg's.
         service, route = named or service, ROUTE.search(line.written) or route
         for clock in line.clocks[:6] if index or not any(other.clocks for other in lines[1:]) else []:
             role = role_of(clock, lines, index)
@@ -133,14 +133,14 @@ def is_repeat(leg: Meeting, moment: datetime, service: str | None) -> bool:
 
 
 def role_of(clock: Clock, lines: list[Line], index: int) -> str | None:
-    """Whether a time is a departure or an arrival, by the last telling word before it."""
+    """Tells whether a time is a departure or an arrival, by the last telling word before it."""
     line = lines[index]
     if follows(FORMERLY, line.text, clock.start):
         return None
     earlier = [other for other in line.clocks if other.start < clock.start]
     lead = line.text[earlier[-1].end if earlier else 0 : clock.start]
     if not earlier and len(lead) < 25 and index > 1 and not lines[index - 1].clocks:
-        lead = f"{lines[index - 1].text} {lead}"  # a label above its value
+        lead = f"{lines[index - 1].text} {lead}"  # A label may stand above its value.
     roles = (("departure", DEPARTS), ("arrival", ARRIVES), (None, ASIDE))
     told = [(found.start(), role) for role, pattern in roles for found in pattern.finditer(lead)]
     if told:
@@ -158,7 +158,7 @@ def last_day(lines: list[Line], index: int) -> Day | None:
 
 def stays(message: Message, lines: list[Line], only_labelled: bool) -> list[Meeting]:
     if only_labelled and not any("check-out" in line.text for line in lines):
-        return []  # beside a flight, "arrival" and "departure" are the flight's
+        return []  # Beside a flight, "arrival" and "departure" are the flight's.
     first, last = labelled_day(CHECK_IN, lines), labelled_day(CHECK_OUT, lines)
     for line in [] if first and last else lines[:12]:
         if len(line.days) > 1 and FROM_TO.fullmatch(line.text, line.days[0].end, line.days[1].start):

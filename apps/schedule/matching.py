@@ -20,7 +20,7 @@ LATEST_MOVE = timedelta(days=1)  # A meeting may be moved this long after it was
 
 @dataclass
 class Report:
-    """One message's word on a meeting or journey."""
+    """Holds what one message says of a meeting or journey."""
 
     message: Message
     kind: str
@@ -53,7 +53,7 @@ class Report:
 
     @cached_property
     def keys(self) -> Keys:
-        """The surest come first."""
+        """Returns the keys by which it is matched with other reports, the surest first."""
         keys, plan, message = Keys(), self.plan, self.message
         keys.seeks += [f"{self.time_key(self.former)} {message.party}"] if self.former else []
         keys.share(*[f"{self.kind} uid {plan.uid}"] * bool(plan.uid))
@@ -74,7 +74,7 @@ class Report:
 
 @dataclass
 class Draft:
-    """An event while it is being put together."""
+    """Holds an event while it is being put together."""
 
     appointment: Appointment = field(default_factory=Appointment)
     reports: list[Report] = field(default_factory=list)

@@ -1,3 +1,5 @@
+"""Defines `Meeting`, the unsaved form of a meeting or journey leg, and helpers for its times."""
+
 from datetime import date, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -14,22 +16,22 @@ class Meeting(BaseModel):
     link: str | None = None
     rsvp: bool = False
     cancelled: bool = False
-    moved_from: str | None = None  # the start that prose says it had before
+    moved_from: str | None = None  # This is the start that prose says it had before.
     moved: bool = False  # Prose calls this its new time.
     evidence: str = ""  # This is the sentence that names its time.
-    service: str | None = None  # a flight or train number, or "stay"
+    service: str | None = None  # This is a flight or train number, or "stay".
 
-    # From a calendar part.
-    uid: str | None = None  # an update carries the same one
+    # These come from a calendar part.
+    uid: str | None = None  # An update carries the same one.
     sequence: int = 0
-    stamp: str = ""  # DTSTAMP, which orders updates of one sequence
-    zone: str | None = None  # the IANA zone whose wall clock a series keeps
-    rule: str | None = None  # RRULE
-    added: list[str] = []  # RDATE
-    skipped: list[str] = []  # EXDATE
-    occurrence: str | None = None  # RECURRENCE-ID: the start in its series that this one replaces
-    onward: bool = False  # it replaces the later occurrences too
-    others: list["Meeting"] = []  # changed occurrences that came in the same part
+    stamp: str = ""  # This is DTSTAMP, which orders updates of one sequence.
+    zone: str | None = None  # A series keeps this IANA zone's wall clock.
+    rule: str | None = None  # This is RRULE.
+    added: list[str] = []  # This is RDATE.
+    skipped: list[str] = []  # This is EXDATE.
+    occurrence: str | None = None  # This is RECURRENCE-ID, the start in its series that this one replaces.
+    onward: bool = False  # It replaces the later occurrences too.
+    others: list["Meeting"] = []  # These changed occurrences came in the same part.
 
     @property
     def is_series(self) -> bool:
@@ -46,7 +48,7 @@ def day_in(iso: str, zone: tzinfo | None) -> date:
 
 
 def own_zone(meeting: Meeting) -> tzinfo | None:
-    """The zone that it was planned in. A whole day has none."""
+    """Returns the zone that it was planned in. A whole day has none."""
     start = moment_or_day(meeting.start)
     if not isinstance(start, datetime):
         return None

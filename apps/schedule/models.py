@@ -1,3 +1,5 @@
+"""Defines the models for events and parcel deliveries, and for their mentions in messages."""
+
 from typing import Any
 
 from django.db import models
@@ -12,7 +14,10 @@ class Kind(models.TextChoices):
 
 
 class MeetingFields(models.Model):
-    """`Meeting` explains these fields. A time is text, since it keeps its offset or is a bare date."""
+    """Holds the fields that `Meeting` explains.
+
+    A time is text, since it keeps its offset or is a bare date.
+    """
 
     kind = models.CharField(max_length=8, choices=Kind)
     title = models.TextField()
@@ -47,7 +52,7 @@ class MeetingFields(models.Model):
 
 
 class EventMention(Mention, MeetingFields):
-    """A meeting, a changed occurrence of a series or a leg of a journey, as one message tells of it."""
+    """Holds a meeting, a changed occurrence of a series or a leg of a journey, as one message tells of it."""
 
     moved = models.BooleanField(default=False)
     moved_from = models.CharField(max_length=40, default="")
@@ -58,7 +63,7 @@ class EventMention(Mention, MeetingFields):
 
 
 class Event(JoinedRow, MeetingFields):
-    """A meeting, series or journey as its latest update leaves it."""
+    """Holds a meeting, series or journey as its latest update leaves it."""
 
     name = models.TextField(help_text="Its UID, or else its first message. Calendar keys come from it.")
     changes = models.JSONField(default=list, help_text="The occurrences that differ from their series.")

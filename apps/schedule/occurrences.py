@@ -1,4 +1,4 @@
-"""When a meeting, or each meeting of a series, takes place."""
+"""Works out when a meeting, or each occurrence of a recurring one, starts and ends."""
 
 import re
 from collections.abc import Iterator
@@ -34,13 +34,13 @@ def ends_at(meeting: Meeting, zone: ZoneInfo) -> datetime | None:
 
 
 def is_over(meeting: Meeting, window: Window) -> bool:
-    """Of this one occurrence."""
+    """Tells whether this one occurrence has ended."""
     last = moment_or_day(meeting.end or meeting.start)
     return last < window.until if isinstance(last, datetime) else last < window.today
 
 
 def occurrences_ahead(series: Meeting, window: Window) -> Iterator[Meeting]:
-    """In order, each as a single meeting that names its place in the series."""
+    """Yields the coming occurrences in order, each as a single meeting that names its place in the series."""
     first, zone = moment_or_day(series.start), own_zone(series)
     length = moment_or_day(series.end) - first if series.end else timedelta()
     skipped = {day_in(iso, zone or UTC) for iso in series.skipped}
@@ -51,7 +51,7 @@ def occurrences_ahead(series: Meeting, window: Window) -> Iterator[Meeting]:
         day = day_in(start.isoformat(), zone)
         if day < since or day in skipped:
             continue
-        skipped.add(day)  # the rule and the list may both name it
+        skipped.add(day)  # The rule and the list may both name it.
         end = (start + length).isoformat() if length else None
         single: dict[str, object] = {
             "start": start.isoformat(),

@@ -89,7 +89,7 @@ def find_parcel(message: Message, sent: date) -> Parcel | None:
 
 
 def statuses_in(passage: str) -> list[DeliveryMention.Status]:
-    """A progress bar names every stage, and so says nothing."""
+    """Returns the statuses that a passage names. A progress bar names every stage, and so says nothing."""
     places = [" ".join(passage.split()), *passage.split("\n")]
     found = [status for status, phrases in STATUSES.items() if any(map(phrases.search, places))]
     arrival = STATUSES[Status.DELIVERED].search(places[0])

@@ -26,7 +26,7 @@ CONDITION = words("meetings.condition")
 
 @dataclass
 class Line:
-    """A sentence, read only as far as it is asked about."""
+    """Holds a sentence, read only as far as it is asked about."""
 
     written: str
     sent: date
@@ -45,7 +45,7 @@ class Line:
         return [day for day in find_mentions(self.text, self.sent) if day.kind != Kind.SPAN]
 
     def day_for(self, clock: Clock, days: list[Day]) -> Day | None:
-        """The day before the time, unless one follows at once, as in "at 3 on Friday"."""
+        """Returns the day named before the time, unless one follows at once, as in "at 3 on Friday"."""
         end = (self.range_end(clock) or clock).end
         before = [day for day in days if day.start < clock.start]
         after = [day for day in days if day.start >= clock.start]
@@ -89,7 +89,7 @@ def is_called_off(line: Line) -> bool:
 
 
 def day_nearby(lines: list[Line], index: int) -> Day | None:
-    """The day of a time whose own sentence names none."""
+    """Returns the day of a time whose own sentence names none."""
     for near in (index - 1, index + 1, index - 2, index - 3, index + 2, 0):
         if 0 <= near < len(lines) and (days := lines[near].days):
             ahead = [day for day in days if day.readings[0] >= lines[near].sent]
@@ -98,7 +98,7 @@ def day_nearby(lines: list[Line], index: int) -> Day | None:
 
 
 def sharpened(day: Day, lines: list[Line]) -> Day:
-    """A bare weekday is the date that the message gives for that weekday elsewhere."""
+    """Replaces a bare weekday with the date that the message gives for that weekday elsewhere."""
     if day.kind != Kind.WEEKDAY:
         return day
     others = (other.readings[0] for line in lines[:12] for other in line.days if other.kind < Kind.WEEKDAY)
@@ -108,6 +108,6 @@ def sharpened(day: Day, lines: list[Line]) -> Day:
 
 
 def ending(start: datetime, clock: time, zone: tzinfo | None = None) -> datetime:
-    """The first time that the clock shows this after the start."""
+    """Returns the first time that the clock shows this after the start."""
     end = datetime.combine(start.date(), clock, zone or start.tzinfo)
     return end if end > start else end + timedelta(days=1)

@@ -1,4 +1,4 @@
-"""Finds the meeting that a message speaks of in its own words."""
+"""Finds a meeting in a message's text, as opposed to its calendar part."""
 
 import re
 from datetime import datetime

@@ -14,12 +14,12 @@ from apps.schedule.meeting import Meeting, moment_or_day
 from apps.schedule.models import Delivery, DeliveryMessage, Event, EventMessage
 from apps.schedule.occurrences import starts_at
 
-USUAL_LENGTH = timedelta(minutes=30)  # of a meeting that names no end
+USUAL_LENGTH = timedelta(minutes=30)  # A meeting that names no end is taken to last this long.
 
 
 @dataclass(kw_only=True)
 class Occasion:
-    """Its times are ISO 8601 in the reader's zone, or bare dates for whole days."""
+    """Holds a meeting for display. Times are ISO 8601 in the reader's zone, or bare dates for whole days."""
 
     title: str
     start: str
@@ -86,12 +86,15 @@ def schedule(window: Window, events: QuerySet[Event]) -> list[ScheduleEntry]:
 
 
 def calendar_key(event: Event, place: date | None) -> str:
-    """Calendar programs know an entry by this, so its recipe cannot change."""
+    """Returns the key by which calendar programs know an entry, so its recipe cannot change."""
     return sha256(f"{event.kind} {event.name} {place or ''}".encode()).hexdigest()[:20]
 
 
 def overlapping(meetings: list[Meeting]) -> set[int]:
-    """The places, in a list sorted by start, of those that share time. Whole days clash with nothing."""
+    """Returns the indexes of the meetings that overlap, in a list sorted by start.
+
+    Whole days clash with nothing.
+    """
     clashing: set[int] = set()
     longest: tuple[datetime, int] | None = None
     for index, meeting in enumerate(meetings):
@@ -107,7 +110,7 @@ def overlapping(meetings: list[Meeting]) -> set[int]:
 
 
 def deliveries(window: Window) -> list[ListedDelivery]:
-    """Returns those with a notice in the window, the latest first."""
+    """Returns the deliveries with a notice in the window, the latest first."""
     rows = Delivery.objects.filter(last_at__gte=window.since)
     messages = messages_by_row(DeliveryMessage.objects.filter(delivery__in=rows), "delivery")
     return [

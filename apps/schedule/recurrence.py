@@ -1,4 +1,4 @@
-"""The days on which an RRULE falls.
+"""Lists the days on which an iCalendar recurrence rule (RRULE) falls.
 
 dateutil walks from the first occurrence, and to the year 9999 for a rule that never matches. This jumps to
 the day asked for and gives up after a few years.
@@ -23,15 +23,19 @@ class Rule:
     frequency: str
     interval: int
     count: int | None
-    until: str  # as written
+    until: str  # This is UNTIL as it was written.
     week_start: int
-    weekdays: frozenset[tuple[int, int]]  # (which in the month or 0 for each, weekday)
+    # Each pair holds which one in the month (0 for all), and the weekday.
+    weekdays: frozenset[tuple[int, int]]
     month_days: frozenset[int]
     months: frozenset[int]
     positions: frozenset[int]
 
     def days(self, since: date) -> Iterator[date]:
-        """From `since` on, within COUNT. The caller applies UNTIL, which needs the time of day."""
+        """Yields the days from `since` on, within COUNT.
+
+        The caller applies UNTIL, which needs the time of day.
+        """
         last = date.max
         # A count that outlasts the search is taken as endless.
         if self.count:
@@ -104,7 +108,7 @@ def read_rule(text: str, first: date) -> Rule | None:
 
     frequency, until = parts.get("FREQ", ""), parts.get("UNTIL", "")
     interval, count = max([1, *numbers("INTERVAL")]), max([0, *numbers("COUNT")])
-    if frequency in SECONDS:  # a schedule shows it once a day
+    if frequency in SECONDS:  # A schedule shows it once a day.
         step = timedelta(seconds=min(interval * SECONDS[frequency], 10**9)) / timedelta(days=1)
         frequency, interval, count = "DAILY", max(1, int(step)), count and int((count - 1) * min(step, 1)) + 1
     if frequency not in PERIODS_SEARCHED:

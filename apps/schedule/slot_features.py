@@ -60,7 +60,10 @@ IN_OPENING = {
 
 
 def may_hold_meeting(message: Message) -> bool:
-    """A promotion holds none. Bulk mail must name the reader's appointment, or call its readers together."""
+    """Tells whether the message's text is worth searching for a meeting.
+
+    A promotion holds none. Bulk mail must name the reader's appointment, or call its readers together.
+    """
     subject, opening = lowered(message.subject), lowered(message.text[:OPENING])
     if PROMOTION.search(f"{subject}\n{opening}") and not OWN_APPOINTMENT.search(subject):
         return False

@@ -1,3 +1,5 @@
+"""Configures the triage app, whose signals update verdicts when messages, rules or models change."""
+
 from django.apps import AppConfig
 
 

@@ -1,4 +1,4 @@
-"""All that one judge says of a message, and how that is stored."""
+"""Defines `Assessment`, all that one judge says of a message, and stores and loads it."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -137,7 +137,10 @@ def replace_rows(model: type[models.Model], rows: list[Any], unique: list[str]) 
 
 
 def forget_assessments(message: Message) -> None:
-    """The verdict goes with its judgment. What the reader fixed stays."""
+    """Deletes all that the judges said of a message.
+
+    The verdict goes with its judgment. What the reader fixed stays.
+    """
     for model in MENTIONS:
         model.objects.filter(message=message).exclude(judge=Judge.READER).delete()
     for rows in (Judgment.objects, Traits.objects, Headline.objects, QueuedMessage.objects):

@@ -1,4 +1,4 @@
-"""The buckets and categories that a judge may give."""
+"""Lists the buckets and categories that a judge may give."""
 
 from typing import Literal, get_args
 

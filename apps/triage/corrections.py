@@ -1,4 +1,4 @@
-"""The reader's own verdicts, and the rules that they suggest."""
+"""Stores the reader's corrections of a message's bucket, and suggests sender rules from them."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ SUGGEST_AFTER = 2
 
 @transaction.atomic
 def correct(message_id: int, bucket: str | None) -> None:
-    """None takes the correction back."""
+    """Moves a message to the bucket that the reader chose. None takes the correction back."""
     if bucket:
         Correction.objects.update_or_create(pk=message_id, defaults={"bucket": bucket, "at": timezone.now()})
     else:
@@ -33,7 +33,7 @@ class SuggestedRule:
 
 
 def suggested_rules() -> list[SuggestedRule]:
-    """For each sender whose mail the reader keeps moving, always to the same bucket."""
+    """Returns a rule for each sender whose mail the reader keeps moving, always to the same bucket."""
     ruled = {"", *SenderRule.objects.filter(match=SenderRule.Match.ADDRESS).values_list("pattern", flat=True)}
     corrections = Correction.objects.order_by("at").values_list("pk", "message__sender_email", "bucket")
     moves, latest = defaultdict(list), {}

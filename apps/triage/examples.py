@@ -1,4 +1,4 @@
-"""The reader's corrections, as examples for mail that resembles them."""
+"""Uses the reader's corrections as examples for sorting mail that resembles them."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from apps.triage.models import Correction
 
 MOST_CORRECTIONS = 500
 SIMILAR_FROM = 0.5
-PULL = 8  # log-odds, for a message just like a corrected one
+PULL = 8  # These log-odds are added for a message just like a corrected one.
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,10 @@ def load_examples() -> list[Example]:
 
 
 def similar(examples: list[Example], message: Message) -> list[tuple[float, Example]]:
-    """The likest first, and of equals the latest. One sender alone is not enough: a shop sends all kinds."""
+    """Returns the examples that resemble the message, the most alike first, and of equals the latest.
+
+    The same sender alone is not enough: a shop sends all kinds.
+    """
     words = telling_words(message) if examples else frozenset()
     found = []
     for example in (example for example in examples if example.message != message):

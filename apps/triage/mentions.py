@@ -1,4 +1,7 @@
-"""Decides which of a message's mentions count, from its verdict and the reader's rules about money."""
+"""Decides which of the payments, meetings and parcels found in a message count.
+
+That follows from its verdict and the reader's rules about money.
+"""
 
 from collections import defaultdict
 
@@ -17,7 +20,7 @@ MENTIONS = (PaymentMention, EventMention, DeliveryMention)
 
 
 def settle_mentions(verdicts: list[Verdict], reader_rules: ReaderRules) -> set[int]:
-    """Returns the ids of the messages for which that changed anything."""
+    """Marks the mentions that count, and returns the ids of the messages for which that changed anything."""
     by_message = {verdict.pk: verdict for verdict in verdicts}
     ruled, changed = apply_money_rules(verdicts, reader_rules)
     for model in MENTIONS:
@@ -32,7 +35,10 @@ def settle_mentions(verdicts: list[Verdict], reader_rules: ReaderRules) -> set[i
 
 
 def holds(mention: Mention, verdict: Verdict, ruled: set[int], by_model: set[int]) -> bool:
-    """`ruled` and `by_model` hold the ids of the messages in which a rule, or a model, found such a fact."""
+    """Tells whether a mention counts.
+
+    `ruled` and `by_model` hold the ids of the messages in which a rule, or a model, found such a fact.
+    """
     judgment, is_given = verdict.judgment, verdict.pk in by_model
     if verdict.suspicious:
         return False

@@ -1,3 +1,5 @@
+"""Defines the models for sorting mail: rules, judgments, verdicts, corrections, the queue and trust."""
+
 import re
 
 from babel.numbers import is_currency
@@ -53,7 +55,7 @@ class SenderRule(models.Model):
         return f"{self.match} {self.pattern}"
 
     def clean(self) -> None:
-        """Take the pattern as people paste it: with capitals, a display name or a leading @."""
+        """Normalises and checks a pattern, which may be pasted with capitals, a name or a leading @."""
         pattern = " ".join(self.pattern.lower().split())
         if self.match != self.Match.KEYWORD:
             pattern = bracketed(pattern).removeprefix("mailto:")
@@ -69,7 +71,7 @@ class SenderRule(models.Model):
 
 
 class SourceSkill(models.Model):
-    """A skill that the source agent follows for one inbox only."""
+    """Names a skill that the source agent follows for one inbox only."""
 
     source = models.ForeignKey(Source, models.CASCADE)
     skill = models.ForeignKey(Skill, models.CASCADE)
@@ -85,7 +87,7 @@ class SourceSkill(models.Model):
 
 
 class Stance(models.TextChoices):
-    """What a model said of a payment or a meeting that the built-in classifier found."""
+    """Lists what a model said of a payment or a meeting that the built-in classifier found."""
 
     AGREES = "agrees"
     SILENT = "silent"
@@ -93,7 +95,7 @@ class Stance(models.TextChoices):
 
 
 class Judgment(models.Model):
-    """One judge's view of a message. The built-in one stays beside the model's."""
+    """Holds one judge's view of a message. The built-in one stays beside the model's."""
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="judgments")
     judge = models.CharField(max_length=8, choices=Judge)
@@ -124,7 +126,7 @@ class Judgment(models.Model):
 
 
 class Traits(models.Model):
-    """What code noticed in a received message. It holds whoever judges that."""
+    """Holds what code noticed in a received message. It applies whoever judges the message."""
 
     class Update(models.TextChoices):
         WITHDRAWN = "withdrawn", "It takes a request back"
@@ -170,7 +172,7 @@ class Traits(models.Model):
 
 
 class Verdict(models.Model):
-    """The bucket that holds once the reader's corrections and rules are applied, and why."""
+    """Holds the final bucket, once the reader's corrections and rules are applied, and why."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="verdict")
     judgment = models.OneToOneField(Judgment, models.CASCADE, help_text="A trusted model's, if any.")
@@ -190,7 +192,7 @@ class Verdict(models.Model):
 
 
 class QueuedMessage(models.Model):
-    """A message that no trusted model has judged yet, or that is to be judged again."""
+    """Marks a message that no trusted model has judged yet, or that is to be judged again."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="queued")
     claimed_by_job = models.BigIntegerField(null=True, db_index=True)
@@ -204,7 +206,10 @@ class QueuedMessage(models.Model):
 
 
 class ModelStanding(models.Model):
-    """How far a model is trusted. It goes by id and address, as a model chosen by a variable has no row."""
+    """Records how far a model is trusted.
+
+    It goes by id and address, as a model chosen by a variable has no row.
+    """
 
     class State(models.TextChoices):
         UNTRIED = "untried"
@@ -239,7 +244,10 @@ class ModelStanding(models.Model):
 
 
 class SentMailNote(models.Model):
-    """What the reader asked for, promised and delivered in a message of theirs. Any sentence may be empty."""
+    """Holds what the reader asked for, promised and delivered in a sent message.
+
+    Any sentence may be empty.
+    """
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="sent_note")
     request = models.TextField()

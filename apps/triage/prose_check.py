@@ -14,7 +14,7 @@ from apps.text.dates import COUNTS, Day, Kind, find_days, find_mentions
 from apps.text.folding import lowered
 from apps.text.times import find_times
 
-# With a scheme or without: a bare domain or an address is as easily followed.
+# A link needs no scheme, as a bare domain or an address is as easily followed.
 LINK = re.compile(
     r"(?:\w+://|www\.|(?<![\w.@+-])[\w.@+-]{2,100}\.(?=[a-z]{2,}(?![a-z]*[A-Z])))[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]"
 )
@@ -27,7 +27,10 @@ SCALES = {"k": 3, "thousand": 3, "bn": 9, "billion": 9}
 
 
 def is_supported_by(prose: str, messages: Sequence[Message], zone: ZoneInfo, also: str = "") -> bool:
-    """`also` holds figures that code computed, such as totals."""
+    """Tells whether every number, amount, date and link in the prose stands in the messages.
+
+    `also` holds figures that code computed, such as totals.
+    """
     links, words = LINK.findall(prose), unscaled(LINK.sub("", prose))
     claimed, sent = numbers(words), [message.day_sent(zone) for message in messages]
     if not links and not claimed and not find_days(words, sent[0]):
@@ -51,7 +54,10 @@ def is_supported_by(prose: str, messages: Sequence[Message], zone: ZoneInfo, als
 
 
 def is_among(mention: Day, days: set[date]) -> bool:
-    """A weekday may be that of a date far ahead, and a span such as "next week" may only hold one."""
+    """Tells whether a mentioned day is one of these days.
+
+    A weekday may be that of a date far ahead, and a span such as "next week" may only hold one.
+    """
     if mention.kind == Kind.WEEKDAY:
         return mention.readings[0].weekday() in {day.weekday() for day in days}
     if mention.kind == Kind.SPAN:
@@ -78,7 +84,10 @@ def numbers(text: str) -> set[Decimal]:
 
 
 def readings_of(message: Message, zone: ZoneInfo) -> str:
-    """The message, and its dates and times in figures: "Friday at 3pm" may be retold as "the 8th, 15:00"."""
+    """Returns the message's text, followed by its dates and times in figures.
+
+    "Friday at 3pm" may be retold as "the 8th, 15:00".
+    """
     text = f"{message.content}\n{message.quoted[:QUOTED_REACH]}"
     days = [day.isoformat() for day in find_days(text, message.day_sent(zone))]
     times = [f"{time:%H:%M %I}" for time in find_times(text)]

@@ -13,7 +13,10 @@ DECIDED_FIELDS = ["bucket", "reason", "decided_by", "unsure", "surfaced", "muted
 
 
 def ranked_rules(draft: SenderRule | None = None) -> list[SenderRule]:
-    """The narrowest first, except that a keyword to surface outranks all: it exists to beat a mute."""
+    """Returns the rules in order of precedence.
+
+    The narrowest is first, except that a keyword to surface outranks all: it exists to beat a mute.
+    """
 
     def rank(rule: SenderRule) -> tuple[bool, int, int]:
         overrides = rule.match == Match.KEYWORD and rule.effect == Effect.SURFACE
@@ -36,15 +39,15 @@ def matches(rule: SenderRule, message: Message) -> bool:
         [message.sender, message.sender_email, message.content, message.signature, message.quoted]
     )
     words = r"\s+".join(map(re.escape, rule.pattern.split()))
-    # Whole words, in scripts that have them: "art" must not match "start".
+    # Only whole words match, in scripts that have them: "art" must not match "start".
     return bool(re.search(rf"(?<![0-9a-zà-ÿ]){words}(?![0-9a-zà-ÿ])", everything, re.I))
 
 
 class ReaderRules:
-    """The reader's corrections and rules, as they stand now."""
+    """Holds the reader's corrections and rules, as they stand now."""
 
     def __init__(self, draft: SenderRule | None = None) -> None:
-        """`draft` is a rule, or an edit to one, that is not saved yet."""
+        """Loads the rules and corrections. `draft` is a rule, or an edit to one, that is not saved yet."""
         self.rules = ranked_rules(draft)
         self.corrections = dict(Correction.objects.values_list("message", "bucket"))
 
@@ -85,7 +88,7 @@ def bucket_under(rule: SenderRule, verdict: Verdict) -> str:
 
 
 def reach_of(rule: SenderRule) -> QuerySet[Verdict]:
-    """The verdicts that it may match: too many, but none too few."""
+    """Returns the verdicts that the rule may match: perhaps too many, but never too few."""
     narrowing = {
         Match.ADDRESS: {"message__sender_email": rule.pattern},
         Match.DOMAIN: {"message__sender_email__endswith": rule.pattern},

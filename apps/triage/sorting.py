@@ -147,7 +147,10 @@ def sort_again(window: Window, kept_open: Collection[int]) -> int:
 
 
 def with_other_history(window: Window) -> list[int]:
-    """Sources sync side by side, and their order must not change a verdict."""
+    """Returns the ids of the messages whose sender's history has changed since they were judged.
+
+    Sources sync side by side, and their order must not change a verdict.
+    """
     if not (since := history_changed_since()):
         return []
     covered = Message.objects.filter(covered_by(window), outgoing=False, received_at__gte=since)

@@ -32,7 +32,10 @@ def include_unjudged(window: Window, source_id: int, since: datetime) -> None:
 
 @transaction.atomic
 def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
-    """A first verdict costs nothing to give again. The model's stands unless it saw only a fragment."""
+    """Drops what was said of a message once a fuller copy arrives, so that it is judged again.
+
+    A first verdict costs nothing to give again. The model's stands unless it saw only a fragment.
+    """
     if much or QueuedMessage.objects.filter(message=message, claimed_by_job=None).exists():
         forget_assessments(message)
     SentMailNote.objects.filter(message=message).delete()
@@ -41,7 +44,7 @@ def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
 
 @transaction.atomic
 def decide_again(verdicts: QuerySet[Verdict]) -> None:
-    """Bring verdicts in line with the reader's corrections and rules, with no model call."""
+    """Brings verdicts in line with the reader's corrections and rules, with no model call."""
     Preferences.lock()
     reader_rules = rules.ReaderRules()
     for ids in chunks(list(verdicts.values_list("pk", flat=True)), CHUNK):
@@ -56,12 +59,18 @@ def decide_again(verdicts: QuerySet[Verdict]) -> None:
 
 
 def reapply_rules(instance: SenderRule, created: bool = True, **kwargs: Any) -> None:
-    """After a rule was added or deleted; after an edit, what it matched before is not known."""
+    """Decides verdicts again after a rule was added, edited or deleted.
+
+    After an edit all are decided again, as what the rule matched before is not known.
+    """
     decide_again(rules.reach_of(instance) if created else Verdict.objects.all())
 
 
 def moved_by(draft: SenderRule) -> Iterator[tuple[Verdict, str]]:
-    """Each verdict as it would be with this rule, newest first, and its present bucket. Nothing is saved."""
+    """Yields each verdict that this rule would move, as it would be, with its present bucket.
+
+    The newest is first, and nothing is saved.
+    """
     reader_rules = rules.ReaderRules(draft)
     reach = Verdict.objects.all() if draft.pk else rules.reach_of(draft)
     for verdict in with_judgment(reach).order_by("-message__received_at").iterator(CHUNK):

@@ -1,4 +1,7 @@
-"""Tries a judge out: on labelled mail, or with an edited skill. No stored verdict changes."""
+"""Defines the workflows that score a judge on labelled mail and try an edited skill.
+
+No stored verdict changes.
+"""
 
 import json
 import time
@@ -31,7 +34,7 @@ def evaluate(run: RunContext) -> Json:
     folder, name = run.payload["folder"], run.payload["model"]
     mail = from_folder(Path(folder), Preferences.load()) if folder else from_corrections()
     if name:
-        load_litellm()  # before the clock starts
+        load_litellm()  # The slow import must be over before the clock starts.
     started = time.monotonic()
     # The corrections are left out, as they would give the answers away.
     firsts = [assess(m, mail.preferences, mail.zone, mail.history.relation(m)) for m, _ in mail.cases]

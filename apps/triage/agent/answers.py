@@ -15,14 +15,14 @@ SHOWN_TEXT = ("from", "subject", "text", "forwarded", "attached", "quoted", "ear
 
 
 class Misplaced(UnusableAnswer):
-    """The model lost its place in a batch, so none of the batch's verdicts can be believed."""
+    """Is raised when the model lost its place in a batch, so that none of its verdicts can be believed."""
 
     def __init__(self) -> None:
         super().__init__("The model gave one message's verdict to another.")
 
 
 def valid_verdicts(values: list[Any], count: int) -> dict[int, Json]:
-    """By position in the batch. Raises ValueError if there is none.
+    """Returns the valid verdicts by position in the batch. Raises ValueError if there is none.
 
     A verdict needs an id of this batch and a bucket. A fault in any other field costs only that field.
     """
@@ -59,12 +59,15 @@ def ensure_in_place(claims: dict[int, Json], entries: list[Json]) -> None:
 
 
 def claims_in(values: list[Any]) -> Iterator[Json]:
-    """Models give {"verdicts": [...]}, a bare list or bare objects, and some repeat themselves."""
+    """Yields each distinct verdict object in a model's reply.
+
+    Models give {"verdicts": [...]}, a bare list or bare objects, and some repeat themselves.
+    """
     seen = []
     for value in values:
         members = value.get("verdicts", [value]) if isinstance(value, dict) else value
         if isinstance(members, str):
-            members = list(claims_in(json_values(members)))  # a tool argument encoded twice
+            members = list(claims_in(json_values(members)))  # A tool argument may be encoded twice.
         for member in members if isinstance(members, list) else []:
             if isinstance(member, dict) and "id" in member and member not in seen:
                 seen.append(member)

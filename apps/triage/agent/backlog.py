@@ -22,7 +22,10 @@ LEAST_SAMPLE, MORE_FOR_A_SURPRISE, MOST_SAMPLE = 6, 4, 40
 
 
 def worth_reading(window: Window, source_ids: list[int]) -> QuerySet[Message]:
-    """Muted mail is never sent to a model, and a plain mailing only if a skill may concern it."""
+    """Returns the window's messages that a model should read.
+
+    Muted mail is never sent to a model, and a plain mailing only if a skill may concern it.
+    """
     is_worth_it = Q(traits__is_plain_mailing=False) | Q(queued__is_wanted=True)
     if ruled := [pk for pk in source_ids if follows_own_skills(pk)]:
         is_worth_it |= Q(pk__in=received_in(window, ruled))
@@ -42,7 +45,10 @@ def unclaimed(window: Window, source_id: int) -> QuerySet[QueuedMessage]:
 
 
 def start_afresh(model_id: str) -> None:
-    """Only one triage is active, so any claim is a dead run's. Attempts count for one model."""
+    """Releases every claim, and resets the attempts that another model made.
+
+    Only one triage is active, so any claim is a dead run's. Attempts count for one model.
+    """
     QueuedMessage.objects.exclude(claimed_by_job=None).update(claimed_by_job=None)
     QueuedMessage.objects.filter(attempts__gt=0).exclude(attempted_model=model_id).update(attempts=0)
 
@@ -90,7 +96,7 @@ def next_batch(waiting: QuerySet[QueuedMessage], failures_in_a_row: int) -> list
     size = BATCH_SIZES[min(max(first.attempts, failures_in_a_row), len(BATCH_SIZES) - 1)]
     alike = waiting.filter(attempts=first.attempts, reads_whole=first.reads_whole)
     if first.attempts and failures_in_a_row:
-        # Never the same batch again: one message that the server rejects would fail it every time.
+        # The batch must change, as one message that the server rejects would fail it every time.
         size = min(size, (alike.count() + 1) // 2)
     newest = alike.filter(message__traits__addresses_an_ai=False).order_by("-message__received_at", "pk")
     by_bucket = (

@@ -34,7 +34,10 @@ Leave out any field that does not apply. Noise needs no summary, reason, importa
 
 
 def answer_schema(categories: tuple[str, ...] = CATEGORIES, count: int | None = None) -> Json:
-    """With a count, a constrained model must give that many verdicts, for ids that exist."""
+    """Returns the JSON schema of the model's answer.
+
+    With a count, a constrained model must give that many verdicts, for ids that exist.
+    """
     payment = record(
         ["merchant", "amount", "currency", "direction"],
         merchant=text(60),

@@ -88,5 +88,5 @@ def shortened(text: str, sent: date, length: int) -> str:
 
 
 def without_long_links(text: str) -> str:
-    """Tracking addresses cost dozens of tokens and say nothing."""
+    """Replaces long URLs with "[link]": tracking addresses cost dozens of tokens and say nothing."""
     return URL.sub(lambda link: link[0] if len(link[0]) <= 80 else "[link]", text)

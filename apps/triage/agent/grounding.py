@@ -1,4 +1,4 @@
-"""Keeps of a model's verdict the amounts, dates and links that stand in the message.
+"""Checks a model's verdict against the message, and keeps only the amounts, dates and links found there.
 
 Where the model is silent on a fact, or its claim does not stand, the built-in finding holds.
 """
@@ -98,7 +98,10 @@ class Grounding:
         return str(self.claim["when"]) if is_given and words in text else ""
 
     def is_named(self, day: date) -> bool:
-        """Where code finds no day in the words that the model quotes, the model's reading holds."""
+        """Tells whether the message names this day.
+
+        Where code finds no day in the words that the model quotes, the model's reading holds.
+        """
         if day in self.days:
             return True
         is_beyond_us = self.quotation and not find_days(self.quotation, self.sent)

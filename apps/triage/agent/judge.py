@@ -31,7 +31,7 @@ def reply_tokens(first: Assessment) -> int:
 
 @dataclass
 class Answer:
-    """What a model made of a batch, by the position of each message in it."""
+    """Holds what a model made of a batch, by the position of each message in it."""
 
     judged: dict[int, Assessment] = field(default_factory=dict)
     dropped: dict[int, list[str]] = field(default_factory=dict)  # These name claims that did not stand.

@@ -1,4 +1,4 @@
-"""Writes what the source agent is shown of a batch: the reader, and a line of JSON for each message."""
+"""Builds the source agent's prompt for a batch: the reader, and a line of JSON for each message."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -37,11 +37,17 @@ class Prompt:
         return f"Reader: {json_line(reader)}\nMessages:"
 
     def text(self, entries: list[Json]) -> str:
-        """Each message is one line of JSON, so that no text can pose as the start of another."""
+        """Returns the prompt.
+
+        Each message is one line of JSON, so that no text can pose as another's start.
+        """
         return "\n".join([self.heading, *map(json_line, entries)])
 
     def entries(self, batch: Sequence[Assessment], whole: Collection[int] = ()) -> list[Json]:
-        """`whole` holds the ids of the messages that the model has asked to read in full."""
+        """Returns what the model is shown of each message.
+
+        `whole` holds the ids of the messages that the model has asked to read in full.
+        """
         numbers = {first.message.pk: str(number) for number, first in enumerate(batch, 1)}
         return [
             {"id": str(number), **self.entry(first, numbers, is_whole=first.message.pk in whole)}

@@ -1,4 +1,4 @@
-"""Whom a message is for, by its headers and by the names that its sentences call on."""
+"""Works out whom a message is for, from its headers and the names that its sentences address."""
 
 import re
 from collections.abc import Iterable

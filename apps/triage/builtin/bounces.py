@@ -1,4 +1,4 @@
-"""Says whom a message of the reader's did not reach, from a standard report or from a server's own words."""
+"""Finds a bounce's failed recipients, in a delivery status report or in a server's own words."""
 
 import re
 
@@ -14,7 +14,10 @@ MOST_NAMED = 2
 
 
 def bounce_summary(reading: Reading) -> str:
-    """Returns nothing for any other message, and for a warning that delivery is only late."""
+    """Returns a sentence that says whom a bounced message did not reach.
+
+    It is empty for any other message, and for a warning that delivery is only late.
+    """
     if not (failed := failed_recipients(reading)):
         return ""
     others = f" and {len(failed) - MOST_NAMED} more" if failed[MOST_NAMED:] else ""

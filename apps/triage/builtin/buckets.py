@@ -60,7 +60,10 @@ def likeliest_bucket(chances: dict[str, float], reading: Reading, facts: Facts) 
 
 
 def may_be_a_request(reading: Reading) -> bool:
-    """A stranger's real request and a salesman's are much alike, so only a plain pitch is hidden."""
+    """Tells whether a typed message to the reader may ask for something, and so must not be noise.
+
+    A stranger's real request and a salesman's are much alike, so only a plain pitch is hidden.
+    """
     reach, is_brief = reading.audience.reach, len(reading.text) < BRIEF
     is_direct = reach in ("alone", "few") or (reach == "alias" and is_brief)
     asks = any(sentence.request >= CLEAR_REQUEST for sentence in reading.asking[:1])

@@ -1,4 +1,7 @@
-"""The first verdict: who wrote, to whom, and only then what they say. It is offline, and always the same."""
+"""Implements the built-in classifier, which gives each message its first verdict.
+
+It weighs who wrote, to whom, and only then what they say. It is offline, and always gives the same result.
+"""
 
 from dataclasses import replace
 from datetime import date
@@ -51,7 +54,10 @@ def assess(
     relation: Relation | None = None,
     taught: dict[str, float] | None = None,
 ) -> Assessment:
-    """`taught` holds the log-odds that the reader's corrections of like mail add to a bucket."""
+    """Returns the built-in classifier's assessment of a message.
+
+    `taught` holds the log-odds that the reader's corrections of like mail add to a bucket.
+    """
     reading = Reading(message, preferences, zone, relation or Relation())
     features = writer_features(reading)
     writers = writer_chances(reading, features)
@@ -116,13 +122,19 @@ def assess(
 
 
 def is_promotion(reading: Reading, category: str, headlines: int) -> bool:
-    """A newsletter may end in an appeal, but it has stories before that."""
+    """Tells whether a mailing only sells or appeals.
+
+    A newsletter may end in an appeal, but it has stories before that.
+    """
     is_pitch = reading.cues["appeal"] >= 2 or reading.cues["advert"] >= 3
     return category == "other" or (category == "newsletter" and is_pitch and headlines < LEAST_STORIES)
 
 
 def parcel_of(reading: Reading, writers: dict[str, float]) -> Parcel | None:
-    """What a mailing or an acquaintance says of a package is no notice of one."""
+    """Returns the parcel that the message is a notice of, or None.
+
+    What a mailing or an acquaintance says of a package is no notice of one.
+    """
     message, is_familiar = reading.message, reading.audience.is_colleague or reading.relation.is_known
     is_person = reading.looks_typed and (is_familiar or reading.is_from_own_name or message.is_from_webmail)
     is_notice = writers["mailing"] < SURELY_MAILING_FROM and (likeliest(writers) == "notice" or not is_person)

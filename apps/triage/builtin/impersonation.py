@@ -1,4 +1,4 @@
-"""Spots mail that poses as someone else to get money or a sign-in, or that tries to steer a model."""
+"""Spots phishing, which poses as someone else to get money or a sign-in, and prompt injection."""
 
 import re
 
@@ -17,7 +17,10 @@ TEXT_LENGTH = 3000
 
 
 def why_suspicious(message: Message, relation: Relation) -> str:
-    """Returns nothing for honest mail. Lists and forwards fail authentication too, so that is not enough."""
+    """Returns why the message looks like phishing, or nothing for honest mail.
+
+    Lists and forwards fail authentication too, so that is not enough.
+    """
     if not (disguise := disguise_of(message, relation)):
         return ""
     text = lowered(message.content[:TEXT_LENGTH])

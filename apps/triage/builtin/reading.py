@@ -1,4 +1,4 @@
-"""What the built-in judge sees in one message. Each part is worked out when it is first asked for."""
+"""Defines `Reading`, what the built-in classifier sees in one message, each part computed on first use."""
 
 import re
 from collections import Counter
@@ -63,7 +63,10 @@ class Reading:
 
     @property
     def is_bulk(self) -> bool:
-        """A seller's tool adds list headers even to the answer to the reader's own question."""
+        """Tells whether it is bulk mail, and no reply to the reader.
+
+        A seller's tool adds list headers even to the answer to the reader's own question.
+        """
         return self.message.is_bulk and not self.relation.replies_to_reader
 
     @property

@@ -1,4 +1,4 @@
-"""Picks the sentence of a message that asks or tells."""
+"""Summarises a message by picking the sentence that best gives its request or its news."""
 
 import re
 from itertools import islice
@@ -38,7 +38,10 @@ def summary_of(reading: Reading, facts: Facts, bucket: str) -> str:
 
 
 def clearest_request(reading: Reading, written: list[str]) -> str:
-    """A request of a few words, such as "Interested?", comes with the sentence that it is about."""
+    """Returns the sentence that asks most clearly, or nothing.
+
+    A request of a few words, such as "Interested?", comes with the sentence that it is about.
+    """
     if reading.awaits_pickup:
         pickups = [each for each in [reading.message.subject, *written] if PICKUP.search(lowered(each))]
         if pickups:

@@ -1,4 +1,4 @@
-"""Mail whose right verdicts are known: a labelled mailbox, or what the reader corrected."""
+"""Loads mail whose right verdicts are known: a labelled mailbox, or what the reader corrected."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Label(BaseModel):
     message_id: str
     bucket: Bucket | None = None
     also_ok: list[Bucket] = []
-    action: bool | None = None  # for labels that do not tell FYI from noise
+    action: bool | None = None  # This is for labels that do not tell FYI from noise.
     payment: LabelledPayment | None = None
     meeting: LabelledMeeting | None = None
     deadline: date | None = None
@@ -86,7 +86,10 @@ def from_corrections() -> LabelledMail:
 
 
 def from_folder(folder: Path, stored: Preferences) -> LabelledMail:
-    """Its mail is read into memory, and never joins the reader's. `stored` supplies what about.json lacks."""
+    """Loads a labelled mailbox from a folder.
+
+    Its mail is read into memory, and never joins the reader's. `stored` supplies what about.json lacks.
+    """
     lines = enumerate(text_of(folder / "labels.jsonl").splitlines(), 1)
     labels = [parsed(Label, line, f"labels.jsonl, line {number}") for number, line in lines if line.strip()]
     about_file = folder / "about.json"

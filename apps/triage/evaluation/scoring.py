@@ -1,3 +1,5 @@
+"""Scores a judge's assessments against labels, as precision, recall and accuracy."""
+
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -7,7 +9,7 @@ from apps.schedule.meeting import moment_or_day
 from apps.triage.assessments import Assessment
 from apps.triage.evaluation.labelled import Label, LabelledPayment
 
-# In the order of their cost to the reader.
+# These are in the order of their cost to the reader.
 FIGURES = (
     "action_recall",
     "action_not_buried",
@@ -22,7 +24,10 @@ NO_VERDICT = "no verdict"
 
 
 def score(judged: list[tuple[Assessment, Label]], by_model: bool) -> Json:
-    """A message that the model gave no verdict on counts against it."""
+    """Returns the figures, and the messages that were judged wrongly.
+
+    A message that the model gave no verdict on counts against it.
+    """
     tallies, misses = defaultdict(list), []
     has_facts = any(label.model_fields_set & {"payment", "meeting"} for _, label in judged)
     for assessment, label in judged:
@@ -70,7 +75,10 @@ def fact_checks(assessment: Assessment, label: Label) -> Iterator[tuple[str, boo
 
 
 def essence(payment: Payment | LabelledPayment | None) -> object:
-    """Whether a settled outflow is called charged or paid is a matter of wording."""
+    """Returns the parts of a payment that are compared: its amount, currency and direction.
+
+    Whether a settled outflow is called charged or paid is a matter of wording.
+    """
     if not payment or not payment.direction:
         return None
     return payment.amount, payment.currency, payment.direction.replace("charged", "paid")

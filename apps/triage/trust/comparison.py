@@ -27,7 +27,7 @@ NAMES = {"action": "needing you", "fyi": "FYI", "noise": "noise"}
 
 @dataclass(frozen=True)
 class Case:
-    """The two judges' views of one message."""
+    """Holds the two judges' views of one message."""
 
     message_id: int
     sender: str
@@ -53,7 +53,10 @@ class Fault:
 
 
 def fault_in(cases: list[Case]) -> Fault | None:
-    """`cases` has the latest first. Overturning the classifier where it has doubts is never a fault."""
+    """Returns the first fault that the model's judgments show, or None.
+
+    `cases` has the latest first. Overturning the classifier where it has doubts is never a fault.
+    """
     spread = capped_per_sender(cases)
     faults = (
         *(check(spread[:span]) for span in SPANS for check in (ignores_the_mail, has_one_answer)),
@@ -65,7 +68,10 @@ def fault_in(cases: list[Case]) -> Fault | None:
 
 
 def capped_per_sender(cases: list[Case]) -> list[Case]:
-    """A run of like mail would repeat one mistake of the classifier's, and blame the model for each."""
+    """Keeps only a few cases for each sender and built-in bucket.
+
+    A run of like mail would repeat one mistake of the classifier's, and blame the model for each.
+    """
     seen: Counter[tuple[str, str]] = Counter()
     kept = []
     for case in cases:
@@ -107,7 +113,10 @@ def has_one_answer(cases: list[Case]) -> Fault | None:
 
 
 def is_careless(cases: list[Case]) -> Fault | None:
-    """Misses of one kind may be a blind spot of the classifier's, so only the rest count here."""
+    """Finds a model that gets many clear cases wrong in different ways.
+
+    Misses of one kind may be a blind spot of the classifier's, so only the rest count here.
+    """
     kinds = Counter((case.builtin, case.bucket) for case in cases if case.is_miss)
     scattered = kinds.total() - max(kinds.values(), default=0)
     sure = sum(bool(case.ruled_out) for case in cases)

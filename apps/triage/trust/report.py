@@ -1,4 +1,4 @@
-"""Says in plain words how a model stands, how fast it is and what it costs."""
+"""Says in plain words whether a model is trusted, how fast it is and what it costs."""
 
 from dataclasses import dataclass
 from math import ceil

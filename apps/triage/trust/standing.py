@@ -23,12 +23,12 @@ BATCHES_REMEMBERED = 6
 
 
 def key_of(model: LanguageModel) -> dict[str, str]:
-    """At another address, the same id may be another model."""
+    """Returns the fields that identify a model. At another address, the same id may be another model."""
     return {"litellm_id": model.litellm_id, "api_base": model.api_base}
 
 
 def standing_of(model: LanguageModel) -> ModelStanding:
-    """Returns an unsaved one for a model without a trial."""
+    """Returns the model's standing, which is unsaved for a model without a trial."""
     return ModelStanding.objects.filter(**key_of(model)).first() or ModelStanding(**key_of(model))
 
 
@@ -52,7 +52,10 @@ def start_over(model: LanguageModel, trial: dict[str, Any] | None = None) -> Non
 
 @transaction.atomic
 def set_aside(model: LanguageModel, reason: str) -> None:
-    """Its judgments stay stored, so that overruling this costs no call."""
+    """Stops using the model, and restores the built-in verdicts.
+
+    Its judgments stay stored, so that overruling this costs no call.
+    """
     Preferences.lock()
     change_state(model, State.SET_ASIDE, reason=reason)
     restore_builtin(model)
@@ -114,7 +117,10 @@ def forget_model(instance: LanguageModel, **kwargs: Any) -> None:
 
 @transaction.atomic
 def follow_edit(before: LanguageModel, after: LanguageModel) -> None:
-    """A model that has only moved keeps its verdicts. One that another has replaced is forgotten."""
+    """Updates the stored verdicts after a model's settings were edited.
+
+    A model that has only moved keeps its verdicts. One that another has replaced is forgotten.
+    """
     if before.litellm_id == after.litellm_id and not standing_of(before).is_set_aside:
         judgments_by(before).update(api_base=after.api_base)
     forget_model(before)

@@ -38,7 +38,10 @@ class Trial:
 
     @property
     def is_passed(self) -> bool:
-        """One message behind is within what chance gives on so few."""
+        """Tells whether the model did about as well as the built-in classifier, or better.
+
+        One message behind is within what chance gives on so few.
+        """
         return self.right >= self.builtin_right - 1
 
     @property
@@ -66,7 +69,10 @@ def as_message(sample: Json) -> Message:
 
 
 def hold_trial(run: RunContext, model: LanguageModel) -> None:
-    """Stores the model's standing. If it cannot be asked, this raises ModelError and the trial waits."""
+    """Tries the model on the sample mail, and stores its standing.
+
+    If it cannot be asked, this raises ModelError and the trial waits.
+    """
     reader, labelled = Preferences(addresses=READER, name="Noor Haddad", currency="GBP"), samples()
     firsts = [assess(as_message(sample), reader, ZONE) for sample in labelled]
     judge = Judge(run, model, shipped_agent(), Prompt(reader, ZONE), "trial")

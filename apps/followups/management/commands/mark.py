@@ -1,3 +1,5 @@
+"""Implements `nexo-mail mark`, which corrects a message's bucket, or closes, snoozes or reopens it."""
+
 from typing import Any
 
 from django.core.management import CommandParser

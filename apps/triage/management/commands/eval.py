@@ -1,3 +1,5 @@
+"""Implements `nexo-mail eval`, which scores a model or the built-in classifier."""
+
 import json
 import sys
 from pathlib import Path
