@@ -1,4 +1,4 @@
-"""`make bench`: measures Nexo Mail and its peers on one machine, and prints a Markdown table."""
+"""Implements `make bench`, which measures Nexo Mail and its peers and prints a Markdown table."""
 
 import os
 import shutil
@@ -44,7 +44,7 @@ def main() -> None:
     if missing := [name for name in ("dovecot", "mbsync", "notmuch") if not shutil.which(name, path=path)]:
         sys.exit(f"Install {', '.join(missing)}; on Debian, `apt install dovecot-imapd isync notmuch`.")
     for name in [name for name in os.environ if name.startswith(("NEXO_MAIL_", "DATABASE_URL", "REDIS_URL"))]:
-        del os.environ[name]  # the developer's own model and database stay out of it
+        del os.environ[name]  # The developer's own model and database must stay out of it.
     show(COLUMNS)
     show(["---"] * len(COLUMNS))
     with (

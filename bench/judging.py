@@ -1,4 +1,4 @@
-"""What a model is asked, and how well its slots are used. The model is scripted."""
+"""Measures model calls, tokens and the use of parallel slots, with a scripted model."""
 
 import json
 import os
@@ -14,11 +14,14 @@ from tests.support.installation import Installation
 from tests.support.scripted_model import Call, Request, ScriptedModel, answer
 
 READS = (0, 0.2)  # These are the shares of the bodies that the model asks for.
-LATENCY = 2.0  # seconds a call
+LATENCY = 2.0  # These are the seconds that a call takes.
 
 
 class ReadingModel(ScriptedModel):
-    """It reads a fifth of the bodies, and fills each field that applies at the length of a real model's."""
+    """Stands in for a language model.
+
+    It reads a fifth of the bodies, and fills each field that applies at the length of a real model's.
+    """
 
     def __init__(self, latency: float = 0, reads: float = 0.2) -> None:
         super().__init__()
@@ -34,7 +37,10 @@ class ReadingModel(ScriptedModel):
         return reply
 
     def give_verdicts(self, request: Request) -> Any:
-        """It asks for the bodies that it was not shown whole, until they are its share of all."""
+        """Returns a verdict for each message in the request.
+
+        It asks for the bodies that it was not shown whole, until they are its share of all.
+        """
         verdicts = [verdict_for(m, self.known.get(opening(m, "subject", 40))) for m in request.mail]
         with self.lock:
             self.judged += sum(name_of(message) not in self.asked_for for message in request.mail)
@@ -57,7 +63,7 @@ class ReadingModel(ScriptedModel):
         )
 
     def tokens(self) -> int:
-        """Of every request and reply, by the cl100k tokenizer that litellm carries."""
+        """Returns the tokens of every request and reply, by the cl100k tokenizer that litellm carries."""
         os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
         from litellm import token_counter
 
@@ -76,7 +82,7 @@ def opening(message: dict[str, str], field: str, length: int) -> str:
 
 
 def verdict_for(message: dict[str, str], known: dict[str, Any] | None) -> dict[str, Any]:
-    """It finds what the built-in classifier found. Mail that is not known is an action."""
+    """Returns a verdict that repeats what the built-in classifier found. Unknown mail is an action."""
     known, day = known or {"bucket": "action", "category": "work"}, message["sent"].split()[1]
     verdict: dict[str, Any] = {"id": message["id"], "bucket": known["bucket"], "category": known["category"]}
     if known["bucket"] != "noise":
@@ -96,7 +102,10 @@ def verdict_for(message: dict[str, str], known: dict[str, Any] | None) -> dict[s
 
 
 def use(model: ScriptedModel, installation: Installation) -> None:
-    """Its verdicts are made up, so it would be set aside unless it is trusted outright."""
+    """Adds the scripted model to the installation, and trusts it.
+
+    Its verdicts are made up, so it would be set aside unless it is trusted outright.
+    """
     installation.run("model", "add", "scripted", "openai/scripted", "--api-base", model.url, "--context=8192")
     installation.run("model", "trust", "scripted")
 
@@ -111,7 +120,7 @@ def model_calls(lab: Lab) -> Iterator[Row]:
         use(model, installation)
         lab.triage(installation, expecting=120)
         yield Row("Model calls for 120 in three inboxes", (calls := len(model.requests)), "", 25)
-        lab.triage(installation)  # a run writes only so much of the narration
+        lab.triage(installation)  # A run writes only so much of the narration.
         calls = len(model.requests)
         installation.variables["PYTHONPROFILEIMPORTTIME"] = "1"
         imports = lab.triage(installation).log
@@ -120,7 +129,10 @@ def model_calls(lab: Lab) -> Iterator[Row]:
 
 
 def tokens(lab: Lab) -> Iterator[Row]:
-    """On each labelled mailbox in BENCH_MAIL and on them all, or else on generated mail. The trial counts."""
+    """Measures the tokens per message, the model's trial included.
+
+    It does so on each labelled mailbox in BENCH_MAIL and on them all, or else on generated mail.
+    """
     spent, messages = dict.fromkeys(READS, 0), 0
     for folder in map(Path, os.environ.get("BENCH_MAIL", "").split() or [""]):
         synced = lab.installation(*([] if folder.name else inboxes(lab, 200, 1)))
@@ -156,7 +168,10 @@ def options_for(folder: Path, installation: Installation) -> list[str]:
 
 
 def slots(lab: Lab) -> Iterator[Row]:
-    """Once each: the time is mostly the model's, which is fixed."""
+    """Measures judging with three slots against one.
+
+    Each is timed once: the time is mostly the model's, which is fixed.
+    """
     for sources in (3, 1):
         synced = lab.installation(*inboxes(lab, 360, sources))
         lab.triage(synced, expecting=360)

@@ -1,4 +1,4 @@
-"""What every measurement needs: mail on a Dovecot, installations of Nexo Mail, and a stopwatch."""
+"""Provides what every benchmark needs: mail on a Dovecot server, Nexo Mail installations and timing."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from tests.support.dovecot import PASSWORD, Account, Dovecot
 from tests.support.installation import PROGRAM, Installation
 
 WINDOW = timedelta(days=14)
-STORED_DAYS = 365  # less than mail is kept for
+STORED_DAYS = 365  # This is less than mail is kept for.
 ALL_STORED = f"--since={datetime.now(UTC) - timedelta(days=STORED_DAYS + 2):%Y-%m-%d}"
 
 
@@ -29,7 +29,7 @@ class Row:
     ours: float
     unit: str
     at_most: float
-    reference: float | None = None  # if there is one, the target is a ratio to it
+    reference: float | None = None  # If there is one, the target is a ratio to it.
 
     def cells(self) -> list[str]:
         figure = self.ours / self.reference if self.reference else self.ours
@@ -41,7 +41,7 @@ class Row:
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    megabytes: float  # the peak of its largest process
+    megabytes: float  # This is the peak of its largest process.
 
 
 def timed(command: list[Any], environment: dict[str, str], output: Path) -> Timing:
@@ -82,7 +82,10 @@ class Lab(ExitStack):
 
     @cached_property
     def fifty_thousand(self) -> tuple[Account, Installation, Triage]:
-        """A year of mail, stored by its first triage. That takes minutes, so it runs once."""
+        """Returns an account with a year of mail, an installation that stored it, and its first triage.
+
+        That takes minutes, so it runs once.
+        """
         older = self.mail(49_000, timedelta(days=STORED_DAYS) - 2 * WINDOW, ago=2 * WINDOW)
         account = self.account([*older, *self.recent_mail])
         installation = self.installation(account)
@@ -91,11 +94,12 @@ class Lab(ExitStack):
     def account(self, files: Iterable[Path]) -> Account:
         account = self.dovecot.account()
         self.deliver(account, files)
-        with account.mail_program() as client:  # so that no client pays for Dovecot's index
+        # This builds Dovecot's index, so that no timed client pays for it.
+        with account.mail_program() as client:
             uids = client.search()
             for start in range(0, len(uids), 500):
                 client.fetch(uids[start : start + 500], ["BODYSTRUCTURE", "RFC822.SIZE", "INTERNALDATE"])
-        shutil.rmtree(account.rawlog)  # logging every byte would slow the server
+        shutil.rmtree(account.rawlog)  # Logging every byte would slow the server.
         return account
 
     def deliver(self, account: Account, files: Iterable[Path]) -> None:
@@ -110,12 +114,15 @@ class Lab(ExitStack):
             sign_in = ["--password-env=BENCH_PASSWORD", f"--ca-file={self.dovecot.ca_file}"]
             installation.run("source", "add", account.url, *sign_in)
         if not like:
-            installation.run("source", "list")  # makes the database, if adding a source has not
+            installation.run("source", "list")  # This makes the database, if adding a source has not.
             set_preferences(installation, addresses=READER, window_days=WINDOW.days)
         return installation
 
     def triage(self, installation: Installation, *arguments: Any, expecting: int = 0) -> Triage:
-        """It fails unless the briefing is whole, so that no figure comes from a run that did less."""
+        """Runs and times one triage.
+
+        It fails unless the briefing is whole, so that no figure comes from a run that did less.
+        """
         started, output = datetime.now(UTC), installation.home / "printed.json"
         timing = timed([PROGRAM, "triage", "--format=json", *arguments], installation.environment, output)
         digest = json.loads(output.read_bytes())

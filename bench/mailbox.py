@@ -15,7 +15,7 @@ from itertools import product
 from pathlib import Path
 
 READER = "reader@example.org"
-# Words that the finders react to, so that they do their work.
+# The finders react to these words, so they do their usual work.
 COMMON = (
     "a about and are at by can for from have in is it of on our please that the this to we will with you "
     "your account booking call confirm contract delivery draft invoice meeting Monday offer order payment "
@@ -105,12 +105,13 @@ def multipart(subtype: str, *parts: bytes) -> bytes:
 
 
 def write_mail(folder: Path, count: int, span: timedelta, until: datetime, seed: int) -> Iterator[Path]:
-    """Files with Maildir names, spread evenly over the span."""
+    """Writes messages as files with Maildir names, spread evenly over the span, and yields their paths."""
     writer = Writer(seed)
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(count):
         arrival = until - span * (count - number) / count
         path = folder / f"{arrival.timestamp():.0f}.{seed}-{number}.bench:2,{'S' * (number % 2)}"
         path.write_bytes(writer.message(number, arrival))
-        os.utime(path, (arrival.timestamp(), arrival.timestamp()))  # Dovecot's INTERNALDATE
+        # Dovecot takes the file's time as its INTERNALDATE.
+        os.utime(path, (arrival.timestamp(), arrival.timestamp()))
         yield path

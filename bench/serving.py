@@ -1,4 +1,7 @@
-"""`serve`: its pages during a run, and its cost at rest. It reads /proc, so it needs Linux."""
+"""Measures `serve`: its page times during a run, and its CPU and memory at rest.
+
+It reads /proc, so it needs Linux.
+"""
 
 import os
 import time
@@ -24,7 +27,7 @@ SEARCHES = ("invoice", "please+review", RARE[5], f"{RARE[900]}+payment&bucket=fy
 
 @contextmanager
 def served(installation: Installation) -> Iterator[tuple[int, Callable[[str], float]]]:
-    """The id of the process, and a function that gets a page and returns the milliseconds that it took."""
+    """Runs `serve`, and yields its process id and a function that times a page request in milliseconds."""
     process, link = installation.serve()
     browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
     browser.open(link).read()

@@ -15,7 +15,7 @@ from tests.support.dovecot import PASSWORD, Account
 from tests.support.installation import PROGRAM, Installation
 
 HELD_OPEN = 2000
-# Closes the old actions that the classifier found, and makes others by correcting old mail.
+# This closes the old actions that the classifier found, and makes others by correcting old mail.
 HOLD_OPEN = f"""
 from apps.dashboard.actions import close_older
 from apps.followups.reconcile import reconcile
@@ -137,7 +137,10 @@ def large_window(lab: Lab) -> Iterator[Row]:
 
 
 def large_store(lab: Lab) -> Iterator[Row]:
-    """A digest lists every open request, however old."""
+    """Measures a triage of 20 new messages on 50,000 stored, against the same on 1,000.
+
+    A digest lists every open request, however old.
+    """
     small_account = lab.account(lab.recent_mail)
     small = lab.installation(small_account)
     large_account, stored, _ = lab.fifty_thousand

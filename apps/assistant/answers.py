@@ -1,4 +1,4 @@
-"""Keeps of the assistant's answer only what its tools showed it."""
+"""Checks the assistant's answer, and keeps only the citations and figures that its tools showed it."""
 
 import re
 
@@ -15,7 +15,7 @@ from apps.text.sentences import sentences
 from apps.triage.prose_check import is_supported_by
 
 SHOWN_ID = re.compile(r'(?<!\\)"id": (\d+)')
-# Even one that stands in a message: that is how a message would plant it.
+# This drops even a link that stands in a message, since that is how a sender would plant one.
 WEB_LINK = re.compile(r"://|www\.|\w\.\w+[/?#]\S|\b(?:mailto|data|javascript):\S", re.I)
 FIGURE = re.compile(
     r'"(?:amount|charged|paid|due|refund|received|spent|outstanding|presumed_paid)": "(-?[\d.]+)"'
@@ -25,6 +25,7 @@ TOOL_NAMES = {tool.__name__ for tool in READING}
 
 
 def checked(run: RunContext, claim: Json, question: str, results: list[Json]) -> Json:
+    """Returns the model's answer without unseen citations, or sentences with links or unfounded figures."""
     shown = {int(pk) for result in results for pk in SHOWN_ID.findall(result["content"])}
     claimed = claim["cites"] if isinstance(claim.get("cites"), list) else []
     cites = list(dict.fromkeys(int(pk) for pk in claimed if str(pk) in map(str, shown)))[:MAX_CITES]

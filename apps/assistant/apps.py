@@ -1,3 +1,5 @@
+"""Configures the assistant app, which answers questions about stored mail and drafts replies."""
+
 from importlib import import_module
 
 from django.apps import AppConfig

@@ -1,4 +1,4 @@
-"""Has the assistant draft a reply to one message, or a nudge for one of the reader's own."""
+"""Asks the model to draft a reply to a message, or a reminder of one that the reader sent."""
 
 import json
 from dataclasses import replace

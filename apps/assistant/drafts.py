@@ -1,4 +1,7 @@
-"""A reply for the reader's own mail program to send. Code addresses it, never the model."""
+"""Builds a draft reply as a mailto link or an .eml file, for the reader's own mail program to send.
+
+Code addresses it, never the model.
+"""
 
 import re
 from email import policy
@@ -48,7 +51,7 @@ def can_reply(message: Message) -> bool:
 
 
 def nudge_text(request: str) -> str:
-    """It only quotes, as the reader may not have written in English."""
+    """Returns the body of a reminder. It only quotes, as the reader may not have written in English."""
     return f"\n\n> {request}"
 
 
@@ -56,7 +59,7 @@ def as_eml(draft: Json) -> bytes:
     mail = EmailMessage(policy.SMTPUTF8)
     # Without its `=?`, a sender's subject cannot be decoded into a line break and a header of their own.
     mail["To"], mail["Subject"] = (draft[name].replace("=?", "= ?") for name in ("to", "subject"))
-    mail["X-Unsent"] = "1"  # opens it for editing
+    mail["X-Unsent"] = "1"  # Mail programs then open it for editing.
     if references := [f"<{name}>" for name in draft["references"] if "=?" not in name]:
         mail["In-Reply-To"], mail["References"] = references[-1], " ".join(references)
     mail.set_content(draft["text"])

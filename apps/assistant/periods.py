@@ -1,4 +1,4 @@
-"""Reads the time that a question in English asks about, such as "last month" or "since July"."""
+"""Parses the date range in an English question, such as "last month" or "since July"."""
 
 import calendar
 import re
@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from apps.core.clock import month_bounds, previous_month_bounds
 
 Period = tuple[date, date]  # These are its first day and its last.
-LONGEST = 6  # words
+LONGEST = 6  # This counts words.
 # Only English names count, since another language's month may be a merchant here.
 MONTHS = {name.lower(): n for n in range(1, 13) for name in (calendar.month_name[n], calendar.month_abbr[n])}
 WEEKDAYS = {name.lower(): n for n in range(7) for name in (calendar.day_name[n], calendar.day_abbr[n])}
@@ -32,7 +32,10 @@ def split_period(text: str, today: date, *, ahead: bool) -> tuple[str, Period | 
 
 
 def period_in(text: str, today: date, *, ahead: bool) -> Period | None:
-    """A weekday or a month without its year is the nearest one that is ahead, or else behind."""
+    """Returns the first and last day that the text names, or None.
+
+    A weekday, or a month without its year, is the next one if `ahead` is set, and else the last one.
+    """
     if text.startswith("since "):
         start = period_in(text.removeprefix("since "), today, ahead=False)
         return start and (start[0], today)

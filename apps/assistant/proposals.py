@@ -1,4 +1,7 @@
-"""What the assistant may propose. Each says exactly what it would change, and waits for the reader."""
+"""Defines the tools with which the assistant proposes a change to rules, skills or open items.
+
+Each previews exactly what it would change, and waits for the reader's approval.
+"""
 
 from datetime import date
 from difflib import unified_diff

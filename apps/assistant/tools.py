@@ -1,4 +1,7 @@
-"""Read-only views of the stored mail, with bounded replies. Ask and the MCP server offer the same ones."""
+"""Defines the read-only mail tools that the assistant and the MCP server both offer.
+
+Each tool's reply is bounded in size.
+"""
 
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
@@ -26,7 +29,7 @@ MOST_QUERIES = 5
 MOST_FOUND = 12
 MOST_READ = 8
 MOST_LISTED = 25
-READ_LENGTH = 8000  # characters, shared by the messages of one call
+READ_LENGTH = 8000  # This counts characters, which the messages of one call share.
 FIRST, LAST = date(1970, 1, 2), date(2200, 1, 1)
 
 
@@ -109,7 +112,7 @@ def described(message: Message, length: int) -> Json:
 
 
 def whole_ledger() -> tuple[list[Line], Window]:
-    """With the window that every source has been synced for."""
+    """Returns all ledger lines, and the window that every source has been synced for."""
     preferences, now = Preferences.load(), timezone.now()
     since = Source.objects.filter(enabled=True).aggregate(since=Max("synced_since"))["since"] or now
     window = Window(since, now, preferences.zone)

@@ -1,4 +1,4 @@
-"""Answers the common questions from the stored facts, with no model. It knows them in English."""
+"""Answers common English questions from the stored facts, with no model."""
 
 import re
 from collections.abc import Callable
@@ -40,7 +40,10 @@ def answer_from_facts(question: str) -> Answer | None:
 
 
 def name_and_period(text: str, today: date, *, ahead: bool) -> tuple[str, Period | None] | None:
-    """Returns None if a part is not understood, since an answer to another question would be false."""
+    """Splits the end of a question into a merchant's name and a date range.
+
+    It returns None if a part is not understood, since an answer to another question would be false.
+    """
     name, period = split_period(text, today, ahead=ahead)
     name = LEAD_IN.sub("", name)
     is_unclear = TIME_WORD.search(name) or re.search(r"^(?:in|during) |\b\d{4}\b", name) or name.split()[3:]
@@ -48,7 +51,10 @@ def name_and_period(text: str, today: date, *, ahead: bool) -> tuple[str, Period
 
 
 def lines_about(lines: list[Line], name: str) -> list[Line]:
-    """A payment is for "hosting" if its merchant is so called, or else if one of its messages says so."""
+    """Returns the ledger lines that match a name.
+
+    A payment is for "hosting" if its merchant is so called, or else if one of its messages says so.
+    """
     if not (words := [word for word in search.words_of(name.replace("'s", "")) if word not in ("the", "my")]):
         return lines
     if by_name := [line for line in lines if all(word in fold_for_search(line.merchant) for word in words)]:
@@ -135,7 +141,10 @@ def last_words(name: str, today: date) -> Answer | None:
 
 
 def sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
-    """What follows the question narrows it to a recipient."""
+    """Answers with a list of the reader's sent requests or promises.
+
+    `rest`, which is what follows the question, narrows it to a recipient.
+    """
     words = search.words_of(LEAD_IN.sub("", re.sub(r"\b(?:me|yet)\b", "", rest).strip() + " "))
     items = [item for item in items if all(word in fold_for_search(item.to) for word in words)]
     listed = [f"{item.to}, since {day(item.sent_at)}: “{item.text}”" for item in items]

@@ -1,4 +1,4 @@
-"""Answers a question about the stored mail."""
+"""Defines the assistant agent and the `ask` workflow, which answers a question about the stored mail."""
 
 import json
 from collections import defaultdict
@@ -28,10 +28,10 @@ from apps.text.topics import GENERAL
 
 ANSWER = "answer.json"
 NO_MODEL = "No model is set up."
-MAX_QUESTION = 1000  # characters
+MAX_QUESTION = 1000  # This counts characters.
 REPLY_TOKENS = 700
 SEARCH_RESULTS = 10
-COMMON_FROM = 500  # matches; a word with that many says nothing
+COMMON_FROM = 500  # A word with this many matches says nothing.
 
 INSTRUCTIONS = """\
 You answer one person's questions about their own mail, from your tools alone.
@@ -115,12 +115,12 @@ def without_model(question: str, why: str) -> Json:
 
 
 def is_telling(word: str) -> bool:
-    """A short word counts too, as "tax" and "Bob" do."""
+    """Tells whether a word is worth searching for. A short word counts too, as "tax" and "Bob" do."""
     return not word.isascii() or (len(word) > 2 and word not in GENERAL)
 
 
 def search_results(question: str, why: str) -> Json:
-    """The messages with the most, and the rarest, of the question's words."""
+    """Answers with the messages that hold the most, and the rarest, of the question's words."""
     scores: dict[int, float] = defaultdict(float)
     for word in [word for word in search.words_of(question) if is_telling(word)][:12]:
         found = list(search.search(word).values_list("pk", flat=True)[:COMMON_FROM])

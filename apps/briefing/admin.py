@@ -1,3 +1,5 @@
+"""Registers the briefing's sections in the admin, and hides Celery beat's schedule models."""
+
 import django_celery_beat.admin  # noqa: F401 (it registers what is taken away below)
 from django.contrib import admin
 from django_celery_beat.models import (

@@ -1,3 +1,5 @@
+"""Configures the briefing app, and seeds its sections once the database is ready."""
+
 from django.apps import AppConfig
 
 

@@ -1,4 +1,7 @@
-"""Puts messages on cards. A message is owned by the first card that fits it, and by no other."""
+"""Groups messages into the briefing's cards.
+
+A message is owned by the first card that fits it, and by no other.
+"""
 
 from collections.abc import Callable, Iterable
 from datetime import date
@@ -35,7 +38,7 @@ def is_open_fyi(message: ListedMessage) -> bool:
 
 
 class MessagesWithoutCard:
-    """The messages that are on no card yet."""
+    """Holds the messages that are on no card yet."""
 
     def __init__(self, facts: Facts) -> None:
         self.listed = {message.id: message for message in facts.messages}
@@ -48,7 +51,10 @@ class MessagesWithoutCard:
         return groups
 
     def narrated(self, passages: Iterable[Narration], fits: Test) -> list[Card]:
-        """The model's cards. One is dropped if a message that it cites has left, or was muted since."""
+        """Returns the cards that the model wrote, and takes their messages.
+
+        A card is dropped if a message that it cites has left the briefing, or was muted since.
+        """
         cards = []
         for passage in passages:
             if all(pk in self.listed and not self.listed[pk].muted for pk in passage.cites):
@@ -100,7 +106,10 @@ def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) ->
 
 
 def action_cards(facts: Facts, unplaced: MessagesWithoutCard) -> list[Card]:
-    """News of an open item stays off the other cards, also where a page has not loaded that item."""
+    """Returns a card for each loaded open item, in ranked order.
+
+    News of an open item stays off the other cards, also where a page has not loaded that item.
+    """
     open_items = {m.item for m in facts.messages if m.is_open("action")} | {
         item.pk for item in (*facts.actions.current, *facts.actions.older)
     }
@@ -117,7 +126,10 @@ def action_cards(facts: Facts, unplaced: MessagesWithoutCard) -> list[Card]:
 
 
 def with_links(cards: list[Card]) -> list[Card]:
-    """Code gives a model's card the links of the headlines that it retells, so that none can be made up."""
+    """Gives each of a model's cards the links of the headlines that it retells.
+
+    Code picks the links, so that none can be made up.
+    """
     headlines = headlines_of(pk for card in cards for pk in (*card.messages, *card.cites))
     for card in cards:
         told = set(topic_words(f"{card.title} {card.text}"))
@@ -129,7 +141,10 @@ def with_links(cards: list[Card]) -> list[Card]:
 
 
 def why_it_ranks(item: OpenItem, lead: ListedMessage, today: date) -> str:
-    """Names the first of the things that `followups.queries.ranked` orders by which holds for it."""
+    """Returns the label that explains an action card's rank, such as "Overdue".
+
+    It is the first sort key of `followups.queries.ranked` that holds for the item.
+    """
     reasons = {
         "Overdue": item.due and item.due < today,
         "Marked important": item.surfaced,

@@ -1,4 +1,4 @@
-"""Everything in a briefing that code decides, read from the stored rows."""
+"""Queries the database for everything in a briefing that code decides, as opposed to a model."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -59,7 +59,10 @@ def gather(
     limits: Limits | None = None,
     read_up_to: int = 0,
 ) -> Facts:
-    """None stands for every source, and for no limit."""
+    """Returns the facts for a briefing of the window.
+
+    With `source_ids` None it covers every source, and with `limits` None it loads every action.
+    """
     copies = Copy.objects.all() if source_ids is None else Copy.objects.filter(source__in=source_ids)
     items, events = followups.items_from(source_ids), schedule.events_ahead(window.until)
     if source_ids is not None:

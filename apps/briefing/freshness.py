@@ -1,4 +1,4 @@
-"""Says how each source stands: as its last sync left it, switched off, or not read for too long."""
+"""Works out each source's status: as its last sync left it, switched off, or not read for too long."""
 
 from apps.briefing.outline import when
 from apps.briefing.types import SourceOutcome
@@ -15,7 +15,10 @@ SWITCHED_OFF = {
 
 
 def outcome_of(source: Source, window: Window) -> SourceOutcome:
-    """The open requests of a source that is skipped stay in the briefing."""
+    """Returns the source's status as the briefing shows it.
+
+    The open requests of a source that is skipped stay in the briefing.
+    """
     outcome = SourceOutcome(name=source.name, status=source.status, reason=source.reason or None)
     if not source.enabled:
         vars(outcome).update(SWITCHED_OFF)

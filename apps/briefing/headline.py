@@ -1,4 +1,7 @@
-"""Code says whether anything needs the reader, so that no model can give a false all-clear."""
+"""Writes the briefing's headline.
+
+Code says whether anything needs the reader, so that no model can give a false all-clear.
+"""
 
 from apps.briefing.facts import Facts
 from apps.briefing.models import Narration

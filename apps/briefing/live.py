@@ -1,4 +1,4 @@
-"""The briefing as the stored rows have it now."""
+"""Builds the current briefing from the database, without running a triage."""
 
 from django.utils import timezone
 

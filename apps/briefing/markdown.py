@@ -1,9 +1,11 @@
+"""Renders a briefing as Markdown, with the text from mail escaped."""
+
 import re
 
 from apps.briefing.outline import outline, tally, warnings, when
 from apps.briefing.types import Briefing
 
-# Also `:` and `@`, and the dot of `www.`, which some viewers would turn into links.
+# This also matches `:` and `@`, and the dot of `www.`, which some viewers would turn into links.
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=//)|(?<=www)\.", re.I)
 
 

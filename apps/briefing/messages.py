@@ -1,4 +1,4 @@
-"""Reads the received messages that a briefing lists."""
+"""Loads the received messages that a briefing lists, with their verdicts and open or closed state."""
 
 from sys import intern
 from typing import Any
@@ -38,7 +38,7 @@ STANDING = [f"item_message__{name}" for name in ("closed_because", "closed", "la
 def listed_messages(
     messages: QuerySet[Message], window: Window, copies: QuerySet[Copy]
 ) -> list[ListedMessage]:
-    """Only those that have one of these copies are listed."""
+    """Returns the judged, received messages that have one of these copies."""
     judged = messages.filter(outgoing=False, verdict__isnull=False)
     where = copy_states(copies.filter(message__in=messages.values("pk")))
     listed = []
@@ -65,7 +65,7 @@ def listed_messages(
 
 
 def drop_answered_doubts(unsure: list[ListedMessage], window: Window) -> None:
-    """A message that the reader has replied to needs no second look."""
+    """Clears `unsure` on the messages that the reader has replied to, as they need no second look."""
     sent = Message.objects.filter(outgoing=True, received_at__lte=window.until).order_by("received_at")
     threads = {message.thread for message in unsure}
     last_reply = dict(sent.filter(thread__in=threads).values_list("thread", "received_at"))
@@ -80,7 +80,10 @@ def close(message: ListedMessage, how: str | None, because: str) -> None:
 
 
 def close_news(news: dict[int, ListedMessage], messages: QuerySet[Message], window: Window) -> None:
-    """A message that asks for nothing has no item, but may be a bill that was paid, or have been marked."""
+    """Closes the messages that ask for nothing, if they are paid bills or the reader has marked them.
+
+    Such a message has no open item that would say so.
+    """
     bills = TransactionMessage.objects.filter(message__in=messages.values("pk"), is_bill=True)
     for bill in (each for each in bills.select_related("transaction") if each.message_id in news):
         if bill.transaction.direction != "due" and not news[bill.message_id].closed:

@@ -1,3 +1,5 @@
+"""Defines the models for the briefing's sections, its model-written text and the reader's visits."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,7 +7,7 @@ from apps.core.models import between
 
 
 class Section(models.Model):
-    """A part of the briefing, as the reader wants it shown."""
+    """Holds the title, position and visibility that the reader chose for a part of the briefing."""
 
     key = models.CharField("part", max_length=32, unique=True, editable=False)
     title = models.CharField(max_length=60)
@@ -20,7 +22,7 @@ class Section(models.Model):
 
 
 class Narration(models.Model):
-    """A passage that the synthesis agent wrote. One with no text says that its part gave none."""
+    """Holds a passage that the synthesis agent wrote. One with no text says that its part gave none."""
 
     author = models.CharField(max_length=64, help_text="A hash of the model and its skills.")
     section = models.CharField(max_length=16)
@@ -37,7 +39,10 @@ class Narration(models.Model):
 
 
 class Visits(models.Model):
-    """How far the reader has read. One row. Message ids only grow, so an id stands for all mail up to it."""
+    """Records how far the reader has read, in a single row.
+
+    Message ids only grow, so an id stands for all mail up to it.
+    """
 
     last_at = models.DateTimeField(default=timezone.now)
     seen = models.BigIntegerField(default=0)

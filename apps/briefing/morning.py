@@ -1,4 +1,4 @@
-"""The first screen: what came, what is on today and tomorrow, and how much the folds hold."""
+"""Builds the briefing's first screen: new mail, today's and tomorrow's agenda, and section counts."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -101,7 +101,7 @@ def agenda(briefing: Briefing) -> list[AgendaEntry]:
 
 
 def folds(briefing: Briefing) -> dict[str, Fold]:
-    """Returns those that hold anything, by key and in the reader's order."""
+    """Returns the collapsed sections that hold anything, by key and in the reader's order."""
     found = {}
     for key, title in briefing.titles.items():
         rows = newest_ids(briefing, key)

@@ -13,7 +13,10 @@ def is_newsletter(message: ListedMessage) -> bool:
 
 
 def issues_of(messages: list[ListedMessage], interests: list[str]) -> list[Issue]:
-    """A story that several tell is given under the newest. An issue of one piece has its subject as that."""
+    """Returns the open newsletters with their headlines.
+
+    A story that several tell is given under the newest. An issue with no headlines uses its subject.
+    """
     newsletters = [message for message in messages if is_newsletter(message) and not message.closed]
     headlines, repeats = headlines_of(message.id for message in newsletters), Repeats()
     issues = []

@@ -1,4 +1,4 @@
-"""The sentences under the headline, on the syncs, the model and the reader's addresses."""
+"""Writes the notices under the headline, about the syncs, the model and the reader's addresses."""
 
 from django.db.models import Count, Q
 

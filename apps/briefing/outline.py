@@ -1,4 +1,4 @@
-"""A briefing as titled sections of plain text, for the terminal, the Markdown file and dashboard.html."""
+"""Turns a briefing into titled sections of plain text, for the terminal, Markdown and dashboard.html."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -108,7 +108,10 @@ def items_of(key: str, briefing: Briefing, messages: dict[int, ListedMessage]) -
 
 
 def under_way(briefing: Briefing) -> list[ListedDelivery]:
-    """Not every carrier says that it has delivered, so a parcel leaves the list once it is quiet."""
+    """Returns the parcels that are still on their way.
+
+    Not every carrier says that it has delivered, so a parcel leaves the list once it is quiet.
+    """
     last_news = {message.id: message.received_at.date() for message in briefing.messages}
     today = briefing.generated_at.date()
     return [
@@ -125,7 +128,7 @@ def delivery_news(delivery: ListedDelivery) -> str:
 
 
 def own_category(message: ListedMessage) -> str:
-    """Its category, if a skill of the reader's added that."""
+    """Returns the message's category if a skill of the reader's added it, or else an empty string."""
     return "" if message.category in CATEGORIES else message.category
 
 

@@ -1,4 +1,7 @@
-"""Ranks what a search finds. Python does that, so both databases give the same order."""
+"""Runs a mail search, ranks the results and cuts their snippets.
+
+Python does the ranking, so that SQLite and PostgreSQL give the same order.
+"""
 
 import math
 from collections.abc import Iterator
@@ -82,7 +85,7 @@ def with_phrases(ids: list[int], query: Query) -> Iterator[int]:
 
 
 def by_relevance(ids: list[int], words: list[str]) -> list[int]:
-    """Of equals, the newest is first."""
+    """Returns the ids with the best match first. Of equals, the newest is first."""
     rows = Message.objects.filter(pk__in=ids).annotate(opening=Left("text", SCORED_LENGTH))
     scores = {}
     for pk, at, bucket, *texts in rows.values_list(

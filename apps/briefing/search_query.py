@@ -1,4 +1,4 @@
-"""Reads a search as Gmail's users type it."""
+"""Parses a search query with Gmail's operators, such as from: and is:, into database filters."""
 
 import re
 from contextlib import suppress

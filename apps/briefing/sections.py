@@ -1,3 +1,5 @@
+"""Lists the briefing's default sections, seeds them, and reads how the reader has arranged them."""
+
 from typing import Any
 
 from apps.briefing.models import Section

@@ -1,4 +1,4 @@
-"""Who writes to the reader, how much, and whether the reader answers."""
+"""Counts who writes to the reader, how much, and whether the reader answers."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class Sender:
 
 
 def all_senders() -> list[Sender]:
-    """Returns the busiest first."""
+    """Returns every sender of judged mail, the busiest first."""
     senders: dict[str, Sender] = {}
     answered = answered_messages()
     received = Verdict.objects.filter(message__outgoing=False).exclude(message__sender_email="")
@@ -64,7 +64,10 @@ def all_senders() -> list[Sender]:
 
 
 def with_unsubscribe_links(senders: list[Sender]) -> list[Sender]:
-    """Takes each sender's newest. A suspicious or forged message's link would lead to a stranger."""
+    """Gives each sender the newest unsubscribe link in their recent mail.
+
+    Suspicious or forged messages are skipped, as their links would lead to a stranger.
+    """
     by_message = {pk: sender for sender in senders for pk in sender.ids[-SEARCHED_FOR_A_LINK:]}
     for ids in chunks(list(reversed(by_message)), 100):
         trusted = Message.objects.filter(pk__in=ids, verdict__suspicious=False).order_by(
@@ -87,7 +90,10 @@ def to_review(senders: list[Sender]) -> tuple[list[Sender], list[Sender]]:
 
 
 def trust_sentence() -> str:
-    """Gives what `eval --replies` measures, from the stored first verdicts, which saw only older mail too."""
+    """Returns a sentence on how the built-in classifier sorted the mail that the reader answered.
+
+    It gives what `eval --replies` measures, from the stored first verdicts, which saw only older mail too.
+    """
     answered = answered_messages()
     first = Judgment.objects.filter(judge=Judge.BUILTIN, message__outgoing=False)
     rows = first.values_list("message", "bucket", "message__traits__suspicion")

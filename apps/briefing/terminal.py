@@ -16,7 +16,7 @@ def print_briefing(briefing: Briefing, *, in_full: bool) -> None:
     console = Console()
 
     def paragraph(text: str, style: str = "", indent: int = 0) -> None:
-        # A Text object, so that nothing in a message is read as rich's markup.
+        # A Text object keeps anything in a message from being read as rich's markup.
         for line in textwrap.wrap(text, min(console.width, MAX_WIDTH) - indent):
             console.print(Text(" " * indent + line, style), soft_wrap=True)
 

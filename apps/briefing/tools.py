@@ -1,4 +1,4 @@
-"""Deterministic tools: the model asks, and code does the calendar and the arithmetic."""
+"""Defines the date and payment tools, so that code and not the model does the calendar and the sums."""
 
 from datetime import date
 
@@ -49,7 +49,10 @@ def between(lines: list[Line], first_day: date, last_day: date, merchant: str) -
 
 
 def sum_payments_tool(lines: list[Line], window: Window, results: list[Json]) -> Tool:
-    """It adds the ledger's own lines, so a total can hold no amount that a model made up."""
+    """Returns a tool that totals payments, and also appends each total to `results`.
+
+    It adds the ledger's own lines, so a total can hold no amount that a model made up.
+    """
 
     def sum_payments(first_day: date = date.min, last_day: date = date.max, merchant: str = "") -> Json:
         """Total the reader's payments for each currency, optionally between two days or for one merchant."""

@@ -1,4 +1,7 @@
-"""The briefing, as every page, file and tool gets it. Written out, it is digest.json version 1."""
+"""Defines the dataclasses of a briefing, which every page, file and tool gets.
+
+Written out, they are digest.json version 1.
+"""
 
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -150,7 +153,7 @@ class ArrangedSection:
 
 @dataclass(kw_only=True)
 class Briefing:
-    """A field has a default where an earlier release's digest lacks it."""
+    """Holds a whole briefing. A field has a default where an earlier release's digest lacks it."""
 
     version: int = 1
     generated_at: Moment

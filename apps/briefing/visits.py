@@ -1,4 +1,7 @@
-"""What is new since the reader last caught up, which they do by saying so or by ending a visit."""
+"""Tracks the reader's visits, to tell which mail is new since they last caught up.
+
+They catch up by saying so or by ending a visit.
+"""
 
 from datetime import timedelta
 
@@ -21,7 +24,10 @@ def visits_now() -> Visits:
 
 
 def note_look(newest: int, *, is_filling: bool = False) -> None:
-    """While the first triage fills the page, nothing on it is newer than the rest."""
+    """Records that the reader has seen the mail up to the id `newest`.
+
+    While the first triage fills the page, nothing on it is newer than the rest.
+    """
     before, visits, now = model_to_dict(Visits.load()), visits_now(), timezone.now()
     if is_filling or not visits.seen:
         visits.seen_last_visit = newest

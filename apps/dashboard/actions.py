@@ -1,4 +1,7 @@
-"""What the buttons on the briefing do. Each returns what to tell the reader, and how to undo it."""
+"""Carries out the briefing's buttons, such as Done, Snooze and Mute.
+
+Each action returns what to tell the reader, and how to undo it.
+"""
 
 from datetime import date, timedelta
 
@@ -72,7 +75,7 @@ def always(message_id: int, effect: str) -> Json:
     stored.effect = effect
     stored.save()
     if Correction.objects.filter(pk=message_id).exclude(bucket=effect).exists():
-        correct(message_id, None)  # or it would hold this very message against the rule
+        correct(message_id, None)  # The correction would otherwise hold this very message against the rule.
     what = "is muted" if effect == SenderRule.Effect.MUTE else f"always goes to {BUCKET_NAMES[effect]}"
     toast = {"text": f"Mail from {address} {what}.", "undo": token}
     return {**toast, "bill": unpaid_bill_from(address)} if effect == SenderRule.Effect.MUTE else toast
@@ -105,7 +108,10 @@ def rule_for_senders(message_ids: list[int], effect: str) -> Json:
 
 
 def unpaid_bill_from(address: str) -> Line | None:
-    """Muting hides a sender's cards, while what they bill is still owed."""
+    """Returns an unpaid bill from this address, if there is one.
+
+    Muting hides a sender's cards, while what they bill is still owed.
+    """
     bills = Transaction.objects.filter(
         direction="due", excluded=False, members__message__sender_email=address
     )

@@ -1,4 +1,4 @@
-"""Keeps the admin's Users from locking the reader out."""
+"""Customises the user admin, so that the last superuser cannot be deleted or demoted."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,3 +1,5 @@
+"""Configures the dashboard app, and connects the signals for the Editors group and failed sign-ins."""
+
 from django.apps import AppConfig
 
 

@@ -1,4 +1,4 @@
-"""Shapes a briefing for its template."""
+"""Builds the template context for the briefing page."""
 
 from collections import Counter
 from typing import Any
@@ -42,7 +42,7 @@ MOST_CLOSED_SHOWN = 20
 
 class Page:
     def __init__(self, briefing: Briefing, visits: Visits | None = None) -> None:
-        """Without visits it is a past briefing, as it was."""
+        """Prepares a briefing for display. Without `visits` it is a past briefing, shown as it was."""
         self.briefing, self.visits = briefing, visits
         self.messages = {message.id: message for message in briefing.messages}
         self.seen_up_to = max(visits.caught_up, visits.seen_before_today) if visits else 0

@@ -1,4 +1,4 @@
-"""The links that a card offers: its reply or nudge, its own main link and its calendar file."""
+"""Adds a card's links: its reply or reminder, its message's main link and its calendar file."""
 
 from apps.assistant.drafts import can_reply, draft_reply, nudge_text
 from apps.followups.models import Loop
@@ -20,7 +20,7 @@ def add_links(cards: list[Json]) -> None:
 
 
 def links_of(message: Message, nudge: str = "") -> Json:
-    """Suspicious mail offers none."""
+    """Returns a message's reply link and main link. Suspicious mail offers none."""
     verdict = getattr(message, "verdict", None)
     if verdict and verdict.suspicious:
         return {}

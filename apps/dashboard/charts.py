@@ -1,4 +1,7 @@
-"""Bars for inline SVG, in hundredths of the longest. The page's policy allows no inline style."""
+"""Computes the bars of the spending charts, in hundredths of the longest.
+
+They are drawn as inline SVG, as the Content Security Policy allows no inline style.
+"""
 
 from collections import defaultdict
 from datetime import date, timedelta

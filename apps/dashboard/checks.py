@@ -1,4 +1,4 @@
-"""Runs whatever waits on a mail server or a model in a thread of its own, while the page polls for it."""
+"""Runs slow connection tests of mail servers and models in threads, while the page polls for them."""
 
 import logging
 import secrets
@@ -22,7 +22,10 @@ KEPT_SECONDS = 600
 
 @dataclass
 class Check:
-    """It lives in the web process, since it may hold a password that is not to be stored unless it works."""
+    """Holds one connection test and its result.
+
+    It lives in the web process, since it may hold a password that is not to be stored unless it works.
+    """
 
     name: str
     then: Any  # The view that starts it says here what follows.
@@ -35,7 +38,7 @@ class Check:
         return self.future.done() or time.monotonic() - self.started > LIMIT_SECONDS
 
     def result(self) -> Any:
-        """Raises the Problem that it ended with."""
+        """Returns the check's result, or raises the Problem that it ended with."""
         if not self.future.done():
             raise Problem(
                 f"No answer came in {LIMIT_SECONDS} seconds. Check that it is running, and try again; "
@@ -64,7 +67,7 @@ def shared(name: str, work: Callable[[], Any]) -> Check:
 
 
 def wait_briefly(*started: Check) -> None:
-    """Most checks end at once, and then need no second request."""
+    """Waits a moment for the checks, since most end at once and then need no second request."""
     wait([check.future for check in started], timeout=0.3)
 
 

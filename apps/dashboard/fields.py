@@ -1,3 +1,5 @@
+"""Defines the form fields for a list of message ids and for a date."""
+
 from datetime import date
 from typing import Any
 
@@ -7,7 +9,7 @@ from apps.mail.models import Message
 
 
 class MessageIds(forms.Field):
-    """Comma-separated ids, in one value or several. Those that are no longer stored are dropped."""
+    """Takes comma-separated ids, in one value or several, and drops those that are no longer stored."""
 
     widget = forms.MultipleHiddenInput
 

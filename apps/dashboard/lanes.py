@@ -1,4 +1,4 @@
-"""A run's events, summed up for each source."""
+"""Sums up a run's events into one progress row, or lane, for each source."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -38,7 +38,7 @@ class Lane:
 
     def take(self, type: str, at: datetime, data: Json) -> None:
         self.first = self.first or at
-        if type not in ("source.done", "source.partial"):  # these wait for the slowest source
+        if type not in ("source.done", "source.partial"):  # These two wait for the slowest source.
             self.last = at
         if type in STATES and (self.state != "failed" or type == "source.partial"):
             self.state, self.reason = STATES[type], data.get("reason", self.reason)

@@ -22,7 +22,7 @@ class Marked:
 
 
 def marked(state: str, page: int = 1) -> tuple[list[Marked], bool]:
-    """Returns the latest first, and whether there are more."""
+    """Returns one page of marked items, the latest first, and whether there are more."""
     marks = Mark.objects.filter(Q(until=None) | Q(until__gt=timezone.now()), state=state)
     about = ("item_message__item", "thread", "subject", "sender", "to", "outgoing")
     rows = marks.order_by("-at", "-message").values_list(

@@ -1,3 +1,5 @@
+"""Defines the middleware for required sign-in, security headers, error pages and the time zone."""
+
 import base64
 import hashlib
 from collections.abc import Callable
@@ -25,13 +27,17 @@ POLICY = (
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
-        if request.headers.get("HX-Request"):  # or the sign-in page would be swapped into a fragment's place
+        # Otherwise htmx would swap the sign-in page into a fragment's place.
+        if request.headers.get("HX-Request"):
             return HttpResponseClientRedirect(reverse("login"))
         return super().handle_no_permission(request, view_func)
 
 
 def private_pages(get_response: Handler) -> Handler:
-    """Pages load nothing from elsewhere, run no inline script, and stay out of the browser's cache."""
+    """Adds the Content-Security-Policy and no-cache headers to every response.
+
+    Pages load nothing from elsewhere, run no inline script, and stay out of the browser's cache.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

@@ -1,3 +1,5 @@
+"""Defines the model that records failed sign-ins, for rate limiting."""
+
 from django.db import models
 from django.utils import timezone
 

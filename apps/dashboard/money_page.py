@@ -1,4 +1,4 @@
-"""The ledger by calendar month."""
+"""Builds the template context for the Money page, which shows the ledger by calendar month."""
 
 from datetime import date
 

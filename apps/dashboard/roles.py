@@ -1,3 +1,5 @@
+"""Defines the Editors group, and the permission check for views that show mail."""
+
 from typing import Any
 
 from django.contrib.auth.decorators import permission_required
@@ -25,5 +27,8 @@ def seed_editors(**kwargs: Any) -> None:
 
 
 def admit_editor(**kwargs: Any) -> None:
-    """Settings are all that an editor can use, and Django lets only staff into them."""
+    """Makes every editor a staff user.
+
+    Settings are all that an editor can use, and Django lets only staff into them.
+    """
     User.objects.filter(groups__name=EDITORS, is_staff=False).update(is_staff=True)

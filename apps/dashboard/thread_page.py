@@ -1,4 +1,4 @@
-"""Shapes messages for reading: the thread as text, why it is where it is, and the evidence."""
+"""Builds the template context for a thread: each message's text, verdict, links and evidence."""
 
 from datetime import date, datetime
 

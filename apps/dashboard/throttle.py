@@ -1,3 +1,5 @@
+"""Rate-limits sign-in, by pausing a client after repeated failures."""
+
 from collections.abc import Callable
 from datetime import timedelta
 from functools import wraps
@@ -17,12 +19,15 @@ View = Callable[..., HttpResponseBase]
 
 
 def client_of(request: HttpRequest) -> str:
-    """Passwords and links count apart, so that guessing at one cannot lock the reader out of the other."""
+    """Returns the key under which a request's failures count: its network and its path.
+
+    Passwords and links count apart, so that guessing at one cannot lock the reader out of the other.
+    """
     return f"{network_of(request.META.get('REMOTE_ADDR', ''))} {request.path}"[:100]
 
 
 def network_of(address: str) -> str:
-    """One IPv6 client can pick any address of its /64."""
+    """Returns an IPv4 address as it is, and an IPv6 address as its /64, in which a client can pick any."""
     try:
         return str(IPv6Address(address).ipv4_mapped or IPv6Network((address, 64), strict=False))
     except ValueError:

@@ -1,4 +1,4 @@
-"""Takes back one action of the reader's. The page carries the earlier rows, signed."""
+"""Undoes one action of the reader's, from a signed token in the page that holds the earlier rows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,11 +16,12 @@ from apps.triage.verdicts import decide_again
 A_DAY = 24 * 60 * 60
 SALT = "undo"
 
-Rows = tuple[type[Model], dict[str, Any]]  # a model, and a filter for the rows that are about to change
+# These are a model, and a filter for the rows that are about to change.
+Rows = tuple[type[Model], dict[str, Any]]
 
 
 def token_for(*changing: Rows, messages: Sequence[int] = ()) -> str:
-    """Call it before the change."""
+    """Returns a signed undo token that holds the rows as they are now. Call it before the change."""
     earlier = [
         [model._meta.label, where, serializers.serialize("json", model._default_manager.filter(**where))]
         for model, where in changing

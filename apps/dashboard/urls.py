@@ -1,3 +1,5 @@
+"""Maps the dashboard's URLs to its views."""
+
 from django.contrib.auth import views as auth
 from django.urls import path
 

@@ -1,3 +1,5 @@
+"""Registers notification targets and calendar feeds in the admin."""
+
 import secrets
 from typing import Any
 

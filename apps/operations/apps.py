@@ -1,3 +1,5 @@
+"""Configures the operations app, and has notifications sent when a briefing is published."""
+
 from django.apps import AppConfig
 
 

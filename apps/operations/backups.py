@@ -1,4 +1,4 @@
-"""A backup is a zip file: a snapshot of the database, and the key that its secrets need."""
+"""Writes and restores backups: zip files with a database snapshot and the key that its secrets need."""
 
 import json
 import os
@@ -34,12 +34,13 @@ def back_up(path: Path) -> None:
         "format": FORMAT,
         "database": connection.vendor,
         "migrations": sorted(MigrationLoader(connection).applied_migrations),
-        # One that the reader keeps in a variable is theirs to keep.
+        # A key that the reader keeps in a variable is theirs to keep.
         "secret_key": None if os.environ.get("NEXO_MAIL_SECRET_KEY") else settings.SECRET_KEY,
     }
     if path.exists():
         raise Problem(f"{path} exists; choose a new file.")
-    with TemporaryDirectory(dir=path.parent) as folder:  # so that a failure leaves no half backup
+    # The draft is written apart, so that a failure leaves no half backup.
+    with TemporaryDirectory(dir=path.parent) as folder:
         snapshot, draft = Path(folder, DATABASE), Path(folder, "backup.zip")
         if connection.vendor == "sqlite":
             copy_sqlite(connection.settings_dict["NAME"], snapshot)
@@ -53,7 +54,10 @@ def back_up(path: Path) -> None:
 
 
 def restore(path: Path) -> None:
-    """All or nothing. The backup is checked before the database is touched."""
+    """Replaces the database with a backup, wholly or not at all.
+
+    The backup is checked before the database is touched.
+    """
     with TemporaryDirectory(dir=settings.DATA_FOLDER) as folder:
         manifest, snapshot = unpack(path, folder)
         connection.close()
@@ -104,7 +108,7 @@ def is_damaged() -> bool:
 
 
 def set_damaged_aside() -> Path:
-    """Returns where the file is kept, in case something can still be saved from it."""
+    """Renames a damaged SQLite file and returns its new path, in case something can be saved from it."""
     connection.close()
     name = connection.settings_dict["NAME"]
     aside = Path(f"{name}.damaged-{timezone.now():%Y%m%d-%H%M%S}")
@@ -123,7 +127,7 @@ def check(manifest: Json) -> None:
 
 
 def copy_sqlite(source: Path, target: Path) -> None:
-    """SQLite's own copy is consistent while others write."""
+    """Copies a database with SQLite's backup API, which is consistent while others write."""
     try:
         with closing(sqlite3.connect(source, 30)) as reading, closing(sqlite3.connect(target, 30)) as writing:
             reading.backup(writing)
@@ -152,7 +156,7 @@ def postgres(program: str, *arguments: str) -> None:
 
 
 def encrypt_again(old_key: str) -> None:
-    """With this installation's key, so that processes that are running need no restart."""
+    """Re-encrypts the restored secrets with this installation's key, so running processes need no restart."""
     for model in (model for model in apps.get_models() if issubclass(model, SecretHolder)):
         for row in model._default_manager.exclude(encrypted_secret=""):
             with suppress(InvalidToken):

@@ -1,3 +1,5 @@
+"""Writes meetings and due bills as iCalendar data, and checks a calendar feed's token."""
+
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
@@ -26,8 +28,11 @@ def as_calendar(briefing: Briefing) -> bytes:
 
 
 def calendar_of(entries: list[ScheduleEntry], now: datetime, name: str = "") -> bytes:
-    """Given a name, a calendar program may make a new calendar of it, which one meeting should not."""
-    from icalendar import Calendar, Event  # slow to import
+    """Returns the entries as an iCalendar file.
+
+    Given a name, a calendar program may make a new calendar of it, which one meeting should not.
+    """
+    from icalendar import Calendar, Event  # It is slow to import.
 
     calendar = Calendar(prodid="-//Nexo Mail//EN", version="2.0", **{"x-wr-calname": name} if name else {})
     for entry in entries:
@@ -65,6 +70,9 @@ def bills(briefing: Briefing) -> list[ScheduleEntry]:
 
 
 def in_utc(iso: str) -> date:
-    """UTC needs no time zone rules, so a clock change cannot shift it."""
+    """Parses an ISO date or time, and converts a time to UTC.
+
+    UTC needs no time zone rules, so a clock change cannot shift it.
+    """
     moment = moment_or_day(iso)
     return moment.astimezone(UTC) if isinstance(moment, datetime) else moment

@@ -1,4 +1,4 @@
-"""Writes the reader's rules and skills to a folder, and reads them back."""
+"""Exports the reader's rules and skills to a folder, and imports them again."""
 
 import json
 from collections.abc import Callable
@@ -54,7 +54,10 @@ def export(folder: Path) -> None:
 
 @transaction.atomic
 def import_from(folder: Path, warn: Callable[[str], None]) -> str:
-    """Takes all of it or none, and returns what changed. What the folder does not name stays as it is."""
+    """Imports all of the folder or none of it, and returns what changed.
+
+    What the folder does not name stays as it is.
+    """
     if not ((folder / RULES).is_file() or (folder / SKILLS).is_dir()):
         raise Problem(f"{folder} holds no {RULES} and no {SKILLS} folder; give one that `export` wrote.")
     rules, uses = read(folder / RULES, list[Rule]) or [], read(folder / USES, dict[str, Use]) or {}

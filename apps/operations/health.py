@@ -1,4 +1,4 @@
-"""Tries each part for real, and says why it is not ready and what to do."""
+"""Runs the health checks of sources, models, the broker and sandboxes, and says how to fix a failure."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,3 +1,5 @@
+"""Defines the models for notification targets, sent notifications and calendar feeds."""
+
 from datetime import time
 
 from django.db import models
@@ -7,7 +9,7 @@ from apps.core.secrets import SecretHolder
 
 
 class Target(SecretHolder):
-    """Where notifications go. Its secret is an Apprise address, which often holds a token."""
+    """Holds a place that notifications go to. Its secret is an Apprise address, which often holds a token."""
 
     name = models.CharField(max_length=100, unique=True, help_text="Such as My phone.")
     briefing_at = models.TimeField(
@@ -39,7 +41,7 @@ class Target(SecretHolder):
 
 
 class Sent(models.Model):
-    """Something that a target has been told, so that it is told once."""
+    """Records something that a target has been told, so that it is told once."""
 
     target = models.ForeignKey(Target, models.CASCADE, related_name="sent")
     key = models.CharField(max_length=100)
@@ -53,7 +55,10 @@ class Sent(models.Model):
 
 
 class CalendarFeed(SecretHolder):
-    """Its secret is the last part of its address. Deleting the row revokes it."""
+    """Holds one subscription to the calendar feed.
+
+    Its secret is the last part of its address. Deleting the row revokes it.
+    """
 
     name = models.CharField(max_length=100, help_text="Who subscribes to it, such as My laptop.")
 

@@ -1,4 +1,4 @@
-"""Sends what each target is due, once."""
+"""Sends the morning briefing and alerts through Apprise, each to a target only once."""
 
 import logging
 import re
@@ -36,15 +36,18 @@ RETRY_AFTER = timedelta(minutes=5)
 @dataclass(frozen=True)
 class Notice:
     title: str
-    lines: dict[str, str]  # by key; what was sent before is left out
+    lines: dict[str, str]  # A line whose key was sent before is left out.
 
 
 def deliver(*, after_triage: bool = False) -> int:
-    """Returns how many were sent. A target that fails is tried again in a few minutes."""
+    """Sends the notifications that are due, and returns how many were sent.
+
+    A target that fails is tried again in a few minutes.
+    """
     now, briefing, sent = timezone.now().astimezone(Preferences.load().zone), cache(live_briefing), 0
     for target in Target.objects.exclude(failed_at__gt=now - RETRY_AFTER):
         for notice in due(target, now, briefing, after_triage):
-            # Claimed first, so that two processes cannot both send it.
+            # Each line is claimed first, so that two processes cannot both send it.
             fresh = {key: line for key, line in notice.lines.items() if target.sent.get_or_create(key=key)[1]}
             if not fresh:
                 continue
@@ -86,12 +89,18 @@ def due(
 
 
 def has_just_woken(target: Target, now: datetime) -> bool:
-    """Alerts come with a triage, except those that waited for the quiet hours or for a retry."""
+    """Tells whether the target's quiet hours have just ended, or its last send failed.
+
+    Alerts come with a triage, except those that waited for the quiet hours or for a retry.
+    """
     return bool(target.failed_at) or target.is_quiet((now - RETRY_AFTER).time())
 
 
 def is_fresh(since: datetime, now: datetime) -> bool:
-    """If it is not, this starts a triage, which sends the briefing as it ends."""
+    """Tells whether the briefing is recent enough to send, or has waited too long for a triage.
+
+    If it is not recent, this starts a triage, which sends the briefing as it ends.
+    """
     last = last_ended_triage()
     if last and last.finished_at and last.finished_at >= since - FRESH:
         return True
@@ -122,7 +131,7 @@ def briefing_text(briefing: Briefing, counts_only: bool) -> str:
 
 
 def notifier(address: str) -> Any:
-    import apprise  # slow, and off by default
+    import apprise  # It is slow to import, and notifications are off by default.
 
     services = apprise.Apprise(
         asset=apprise.AppriseAsset(app_id="Nexo Mail", image_url_mask="", image_url_logo="", async_mode=False)
@@ -135,7 +144,7 @@ def notifier(address: str) -> Any:
 def send(target: Target, title: str, body: str) -> bool:
     # A sender must not be able to call @everyone in a chat.
     text = re.sub(r"(?<!\w)@|<(?=[!@#])", "\\g<0>\u200b", body)
-    if settings.PUBLIC_URL:  # never a sign-in link, which the service could use
+    if settings.PUBLIC_URL:  # This is never a sign-in link, which the service could use.
         text += f"\n\n{settings.PUBLIC_URL}/"
     try:
         is_sent = bool(notifier(target.secret()).notify(text, title, body_format="text"))

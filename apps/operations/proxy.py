@@ -1,4 +1,4 @@
-"""Shows a request that came through a reverse proxy as the browser made it."""
+"""Defines the middleware that restores a request's scheme and client address behind a reverse proxy."""
 
 from collections.abc import Callable
 from contextlib import suppress

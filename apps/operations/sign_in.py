@@ -1,3 +1,5 @@
+"""Makes the reader's sign-in link, and their account if there is none."""
+
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -6,7 +8,10 @@ from sesame.utils import get_query_string
 
 
 def sign_in_link(address: str) -> str:
-    """Good for an hour. The reader's account is made on first use, and has no password until they set one."""
+    """Returns a sign-in link that is good for an hour.
+
+    The reader's account is made on first use, and has no password until they set one.
+    """
     reader = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
     if not reader:
         # A release let the reader's account be stripped of its rights, so it may exist already.

@@ -1,4 +1,4 @@
-"""Keeps `serve`'s worker and beat alive exactly as long as `serve` itself."""
+"""Supervises the worker and beat processes of `serve`, so that they live exactly as long as it does."""
 
 import os
 import signal
@@ -74,12 +74,12 @@ def stop(started: list[subprocess.Popen[bytes]]) -> None:
         try:
             child.wait(max(deadline - time.monotonic(), 0))
         except subprocess.TimeoutExpired:
-            child.kill()  # it is waiting for a model; the next start takes its job over
+            child.kill()  # It is waiting for a model. The next start takes its job over.
             child.wait()
 
 
 def end_with_parent() -> None:
-    """In a child: stop when the pipe from `serve` closes, which it does even if `serve` was killed."""
+    """Makes a child stop when the pipe from `serve` closes, which it does even if `serve` was killed."""
 
     def wait() -> None:
         os.read(sys.stdin.fileno(), 1)

@@ -1,3 +1,5 @@
+"""Starts the thread that sends due notifications, once a Celery worker is ready."""
+
 import threading
 from typing import Any
 

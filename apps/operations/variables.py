@@ -1,4 +1,7 @@
-"""Variables that can be mistyped. Settings read them before Django is ready, so a fault ends the process."""
+"""Parses and validates the environment variables that can be mistyped.
+
+Settings read them before Django is ready, so a fault ends the process.
+"""
 
 import os
 import re
@@ -15,7 +18,7 @@ DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def public_url() -> str:
-    """As a browser writes it in `Origin`: in lower case, with no default port and no slash."""
+    """Returns NEXO_MAIL_URL as a browser writes it in `Origin`: lower case, no default port, no slash."""
     if not (given := os.environ.get("NEXO_MAIL_URL", "").strip()):
         return ""
     if not (parts := ORIGIN.fullmatch(given.lower())):

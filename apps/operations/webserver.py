@@ -1,3 +1,5 @@
+"""Creates the Waitress web server, and parses and remembers its --bind address."""
+
 from argparse import ArgumentTypeError
 from contextlib import suppress
 from typing import NamedTuple

@@ -1,3 +1,5 @@
+"""Configures the pipeline app, and seeds the triage schedule once the database is ready."""
+
 from django.apps import AppConfig
 
 

@@ -1,4 +1,4 @@
-"""Has one batch of a triage judged, stores what holds, and logs how it went."""
+"""Sends one batch of messages to the model, stores the checked verdicts, and logs how it went."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ GIVE_UP_AFTER = 3  # This counts failed batches in a row.
 
 @dataclass(frozen=True)
 class Progress:
-    """How the model has done in a run so far, read from the run's log."""
+    """Holds how the model has done in a run so far, read from the run's log."""
 
     judged_any: bool
     failures_in_a_row: int
@@ -41,7 +41,10 @@ class Progress:
 
 
 def forget_blameless_attempts(run: Run, progress: Progress) -> None:
-    """An outage, or a model that judged nothing at all, says nothing about the messages that it failed on."""
+    """Takes back the failed attempts that were not the messages' fault.
+
+    An outage, or a model that judged nothing at all, says nothing about the messages that it failed on.
+    """
     for failure in list(run.events.filter(type="batch.failed")):
         if failure.data["outage"] or not progress.judged_any:
             backlog.forget_attempts(failure.data["messages"])

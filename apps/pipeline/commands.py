@@ -1,4 +1,4 @@
-"""What `triage` and `resume` share: follow a run in the terminal, then print its briefing."""
+"""Defines the base classes of commands that follow a run in the terminal and print its result."""
 
 import json
 import sys
@@ -29,7 +29,7 @@ DETAIL = ("model.call", "model.result", "tool.", "artifact.", "run.queued", "eva
 
 class RunCommand(NexoCommand):
     def print_result(self, run: Run) -> None:
-        """Of any workflow: its answer if it has one, or what it waits for."""
+        """Prints the result of any workflow's run: its answer if it has one, or what it waits for."""
         if run.status == Status.DONE:
             answer = run.artifacts.filter(name="answer.json").first()
             self.say_json(json.loads(answer.content) if answer else run.result)
@@ -74,7 +74,10 @@ class BriefingCommand(RunCommand):
             sys.exit(1)
 
     def print_morning(self, plan: Plan, published: Briefing) -> None:
-        """A digest does not say what is new to the reader, so the morning is read from the rows."""
+        """Prints the briefing's first screen.
+
+        A digest does not say what is new to the reader, so this reads the database.
+        """
         facts = reconciled_facts(plan, visits_now().read_up_to, Limits(MOST_TODAY))
         briefing = build_briefing(facts, published.sources, list(Narration.objects.all()), [])
         briefing.headline, briefing.notices = published.headline, published.notices
@@ -82,7 +85,7 @@ class BriefingCommand(RunCommand):
         note_look(briefing.newest)
 
     def print_file(self, content: bytes) -> None:
-        """In pieces, as the whole of a large digest takes hundreds of megabytes as text."""
+        """Prints a file in pieces, as the whole of a large digest takes hundreds of megabytes as text."""
         file = TextIOWrapper(BytesIO(content), "utf-8", newline="")
         while piece := file.read(2**20):
             self.stdout.write(piece, ending="")

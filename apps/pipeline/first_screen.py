@@ -1,4 +1,4 @@
-"""Judges the newest mail in the middle of a long sync, so that the morning is there before the backlog."""
+"""Classifies the newest mail during a long sync, so that the briefing shows it before the rest."""
 
 from datetime import timedelta
 

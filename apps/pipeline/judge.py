@@ -1,4 +1,4 @@
-"""The second stage of a triage: the model works through each source, a batch a job."""
+"""Runs the second stage of a triage, in which the model judges each source's mail, one batch per job."""
 
 import uuid
 from datetime import timedelta
@@ -121,7 +121,10 @@ def is_out_of_time(run: RunContext, plan: Plan) -> bool:
 
 
 def conclude(run: RunContext, plan: Plan) -> Json:
-    """Ask the database, not the model, what was judged."""
+    """Ends the judging stage, logs each source's result, and returns how the model did.
+
+    It asks the database, not the model, what was judged.
+    """
     mark_outgoing()  # Sources sync side by side, and the last may have named another address.
     # A source that was skipped may have stored mail earlier.
     give_first_verdicts(plan.window, plan.source_ids, after_chunk=throttled_reconcile(plan))

@@ -1,4 +1,7 @@
-"""How each source fared in one run, kept in its checkpoints so that a resumed run does not sync again."""
+"""Reads each source's sync result from a run's checkpoints.
+
+They are kept there so that a resumed run does not sync again.
+"""
 
 from collections.abc import Iterable
 
@@ -11,7 +14,7 @@ NEVER_READ = {"status": "skipped", "reason": UNREAD}
 
 
 def listed(sources: Iterable[Source]) -> list[Json]:
-    """One that is switched off has its outcome already."""
+    """Returns the sources as a plan lists them. One that is switched off has its outcome already."""
     return [{"id": s.pk, "name": s.name, **({} if s.enabled else SWITCHED_OFF)} for s in sources]
 
 

@@ -1,3 +1,5 @@
+"""Defines the plan of a triage: its time window, sources and models."""
+
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -8,13 +10,14 @@ from apps.runs.models import Json
 
 @dataclass(frozen=True)
 class Plan:
-    """What a triage was asked to do. It is the run's payload, so that a resumed run does the same."""
+    """Holds what a triage was asked to do. It is the run's payload, so that a resumed run does the same."""
 
     window: Window
-    replay: bool  # the clock was set by hand
-    sources: list[Json]  # {id, name}; one that will not be read has a `reason`, and a bad path no id
-    models: dict[str, str | None]  # by agent
-    model_minutes: int | None  # None lets the model finish
+    replay: bool  # This is true if the clock was set by hand.
+    # Each is {id, name}. One that will not be read has a `reason`, and a bad path has no id.
+    sources: list[Json]
+    models: dict[str, str | None]  # The key is the agent's name.
+    model_minutes: int | None  # None lets the model finish.
     trigger: str
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Forgets old runs and old mail. Mailboxes are not touched."""
+"""Deletes old runs and old mail from the database. Mailboxes are not touched."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -28,7 +28,7 @@ def prune(run: RunContext, window: Window) -> None:
     preferences = Preferences.load()
     runs, messages = sum(lifecycle.prune(name, preferences.keep_runs) for name in WORKFLOWS), 0
     if preferences.keep_mail_days:
-        usual = preferences.window(window.until)  # this run's may be shorter
+        usual = preferences.window(window.until)  # This run's window may be shorter.
         cutoff = min(window.since, usual.since, window.until - timedelta(days=preferences.keep_mail_days))
         messages = forget_mail(cutoff, usual)
         if Envelope.objects.filter(received_at__lt=cutoff).only("pk").delete()[0] or messages:
@@ -39,7 +39,10 @@ def prune(run: RunContext, window: Window) -> None:
 
 
 def forget_mail(cutoff: datetime, window: Window) -> int:
-    """Whole threads go or stay: without its reply, an answered request would open again."""
+    """Deletes the mail from before the cutoff that nothing still needs, and returns how many messages went.
+
+    Whole threads go or stay: without its reply, an answered request would open again.
+    """
     # The next sync would take the first kind for new mail, and a server may yet bring back the second.
     unsettled = Copy.objects.filter(
         Q(source__enabled=True, source__resume_from__lte=F("message__received_at"))

@@ -1,4 +1,7 @@
-"""A triage's files. The digest is saved first, so it stands whatever becomes of dashboard.html."""
+"""Saves a triage's files: digest.json, inbox-digest.md and dashboard.html.
+
+The digest is saved first, so it stands whatever becomes of dashboard.html.
+"""
 
 import json
 import logging
@@ -20,7 +23,7 @@ from apps.skills.models import skills_named
 
 logger = logging.getLogger(__name__)
 
-published = Signal()  # a receiver that raises is logged, and fails no run
+published = Signal()  # A receiver that raises is logged, and fails no run.
 
 DASHBOARD = "dashboard.html"
 DESIGNER = declare("publish", Workspace(chosen_sandbox, commands=["python3"], produces=[DASHBOARD]))
@@ -39,7 +42,7 @@ def publish(run: RunContext, briefing: Briefing, status: Status) -> None:
     digest_file = as_digest(briefing)
     run.save_artifact("digest.json", digest_file)
     run.save_artifact("inbox-digest.md", as_markdown(briefing).encode())
-    row.artifacts.filter(name=DASHBOARD).delete()  # from before a resume
+    row.artifacts.filter(name=DASHBOARD).delete()  # One may be left from before a resume.
     try:
         render_dashboard(run, {"digest.json": digest_file, "outline.json": outline_file(briefing)})
     except Problem as problem:

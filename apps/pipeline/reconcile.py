@@ -1,4 +1,4 @@
-"""Reconciles as a triage goes, and reads the facts at its end."""
+"""Updates open items, payments and events during a triage, and gathers the briefing's facts at its end."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,10 @@ REST = 5  # After reconciling, a long stage works this many times as long before
 
 
 def throttled_reconcile(plan: Plan) -> Callable[[], None]:
-    """Returns a function that keeps the page filling, without joining one large matter over and over."""
+    """Returns a function that reconciles, unless it has done so too recently.
+
+    That keeps the page filling, without joining one large matter over and over.
+    """
     next_time = 0.0
 
     def reconcile_if_rested() -> None:

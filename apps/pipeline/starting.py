@@ -1,3 +1,5 @@
+"""Starts and resumes triages and model trials, for the commands, the pages and the schedule."""
+
 from datetime import date, datetime
 
 from django.db import transaction
@@ -22,7 +24,7 @@ TRIAL = "try_model"  # This is the workflow's name.
 
 
 def choose_models(requested: str | None) -> tuple[dict[str, str | None], str]:
-    """Each agent's model, and the litellm id to show on the run."""
+    """Returns each agent's model, and the litellm id to show on the run."""
     names = {agent.name: chosen_name(agent.name, requested) for agent in (SOURCE_AGENT, SYNTHESIS_AGENT)}
     ids = [model_named(name).litellm_id for name in names.values() if name]
     return names, next(iter(ids), "")
@@ -64,7 +66,10 @@ def ensure_usable(name: str | None) -> None:
 
 
 def start_in_background(trigger: str, since: date | None = None) -> Run | None:
-    """The new run, or the one that is active already. None without a source."""
+    """Queues a triage, and returns its run or the one that is active already.
+
+    It returns None if there is no source.
+    """
     sources = listed(Source.objects.all())
     try:
         return start_triage(sources, trigger, since=since) if sources else None

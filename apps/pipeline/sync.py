@@ -1,4 +1,4 @@
-"""The first stage of a triage: walk the sources, and sync those that can run."""
+"""Runs the first stage of a triage, which syncs each available source and gives its mail first verdicts."""
 
 import logging
 import time
@@ -63,7 +63,7 @@ def why_unavailable(run: RunContext, source: Source) -> str | None:
         return source.worker_is_down
     try:
         return connector_for(source).unavailable()
-    except Exception as error:  # a broken check is no proof of a broken source
+    except Exception as error:  # A broken check is no proof of a broken source.
         reason = explain(error)
         run.emit(
             "source.check_failed",
@@ -126,7 +126,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
     try:
         sync_with_network_wait(run, sync)
     except OperationalError:
-        raise  # our own database is at fault, not the source
+        raise  # Our own database is at fault, not the source.
     except Exception as error:
         failure = explain(error)
     for reason in (fault.reason for fault in sync.unreadable[:MOST_MESSAGE_EVENTS]):
@@ -161,7 +161,10 @@ def outcome_of(sync: Sync) -> Json:
 
 
 def sync_with_network_wait(run: RunContext, sync: Sync) -> None:
-    """The schedule fires as a machine wakes, before its network is back. A person is told at once."""
+    """Syncs a source, and in an unattended run waits a while for the network.
+
+    The schedule fires as a machine wakes, before its network is back. A person is told at once.
+    """
     deadline = None
     while True:
         try:

@@ -1,3 +1,5 @@
+"""Defines the Celery task that starts a scheduled triage."""
+
 from datetime import datetime
 from typing import Any
 

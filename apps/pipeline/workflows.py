@@ -1,3 +1,5 @@
+"""Defines the `triage` workflow, from sync to published briefing, and the workflow that tries a model."""
+
 from apps.briefing.build import build_briefing
 from apps.briefing.models import Narration
 from apps.briefing.narration.definition import SYNTHESIS_AGENT

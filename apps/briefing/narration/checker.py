@@ -1,4 +1,4 @@
-"""Keeps of the synthesis agent's text only what the cited mail bears out."""
+"""Checks the synthesis agent's text, and keeps only what the cited mail bears out."""
 
 import re
 from typing import Any
@@ -34,7 +34,10 @@ class Checker:
         self.dropped = 0
 
     def headline(self, claim: Any) -> Json | None:
-        """It must be about something that needs the reader. Counting is left to code."""
+        """Returns the model's headline, or None if it fails the checks.
+
+        It must be about something that needs the reader. Counting is left to code.
+        """
         passage = self.passage(claim)
         if not passage:
             return None

@@ -1,4 +1,4 @@
-"""Has the synthesis agent write those parts of the briefing whose mail has changed."""
+"""Asks the synthesis agent to write those parts of the briefing whose mail has changed."""
 
 import hashlib
 import json
@@ -24,7 +24,7 @@ from apps.runs.models import Json
 from apps.skills.models import version_of
 
 REPLY_TOKENS = 1400
-MOST_REQUESTS = 4  # a run; what is left keeps its plain extracts until the next
+MOST_REQUESTS = 4  # This is the limit for one run. What is left keeps its plain extracts until the next.
 
 
 def narrate(run: RunContext, model: LanguageModel, facts: Facts) -> None:
@@ -57,7 +57,7 @@ def narrate(run: RunContext, model: LanguageModel, facts: Facts) -> None:
 
 
 def write(run: RunContext, model: LanguageModel, facts: Facts, request: Request) -> dict[str, list[Json]]:
-    """The cards of each part, by its fingerprint."""
+    """Sends one request to the model, and returns the checked cards of each part by its fingerprint."""
     sums: list[Json] = []
     tools = (today_tool(facts.window), sum_payments_tool(facts.ledger, facts.window, sums))
     agent = SYNTHESIS_AGENT.derive(SYNTHESIS_AGENT.name, answer_schema=answer_schema(request.lines))

@@ -1,4 +1,4 @@
-"""A narration in parts, each of which is written again only when its own messages change."""
+"""Splits the narration into parts, each of which is written again only when its own messages change."""
 
 import hashlib
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ RECENT = timedelta(days=14)
 class Part:
     section: str
     messages: list[ListedMessage]
-    occasion: str = ""  # whatever else it rests on
+    occasion: str = ""  # This is whatever else the part rests on.
 
     @cached_property
     def fingerprint(self) -> str:
@@ -30,12 +30,18 @@ class Part:
 
 
 def usable(facts: Facts) -> list[ListedMessage]:
-    """A message that addresses an AI reader must not share a prompt with others."""
+    """Returns the messages that may go into a prompt.
+
+    A message that addresses an AI reader must not share a prompt with others.
+    """
     return [message for message in facts.messages if not message.addresses_an_ai]
 
 
 def headline_part(facts: Facts) -> Part:
-    """It rests on the first action cards. Where nothing needs the reader, code alone says so."""
+    """Returns the part for the headline.
+
+    It rests on the first action cards. Where nothing needs the reader, code alone says so.
+    """
     leads, today = {item.lead_id for item in facts.actions.current[:HEADLINE_MESSAGES]}, facts.window.today
     leading = [message for message in usable(facts) if message.id in leads and message.is_open("action")]
     leading.sort(key=lambda message: ((message.deadline or today) >= today, -message.importance))

@@ -24,7 +24,7 @@ MOST_HEADLINES = 6
 class Request:
     heading: str
     parts: list[Part] = field(default_factory=list)
-    lines: dict[str, list[str]] = field(default_factory=dict)  # by section
+    lines: dict[str, list[str]] = field(default_factory=dict)  # The key is the section.
     shown: dict[int, ListedMessage] = field(default_factory=dict)
 
     @property
@@ -43,7 +43,7 @@ def packed(parts: list[Part], window: Window, interests: list[str], room: int) -
             yield request
             request = Request(heading)
         request.parts.append(part)
-        for message in part.messages:  # a part that is too long by itself keeps its first messages
+        for message in part.messages:  # A part that is too long by itself keeps its first messages.
             if not request.shown or estimate_tokens([request.prompt, lines[message.id]]) <= room:
                 request.lines.setdefault(part.section, []).append(lines[message.id])
                 request.shown[message.id] = message
@@ -78,7 +78,7 @@ def describe(message: ListedMessage, section: str, window: Window, interests: li
 
 
 def extract(text: str, interests: list[str]) -> str:
-    """What it says on the reader's interests, wherever that stands, and then its opening."""
+    """Returns what the text says on the reader's interests, wherever that stands, and then its opening."""
     lines = sentences(text)
     on_topic = [
         at for at, line in enumerate(lines) if any(mentions_topic(line, topic) for topic in interests)

@@ -1,4 +1,4 @@
-"""The form that adds or changes an inbox."""
+"""Defines the form that adds or changes an inbox."""
 
 import os
 from typing import Any
@@ -133,7 +133,7 @@ class InboxForm(ConflictCheck):
         return self.cleaned_data
 
     def drafted_source(self) -> Source:
-        """Returns it unsaved. Adding an inbox that is there already renews its sign-in."""
+        """Returns the unsaved Source. Adding an inbox that is there already renews its sign-in."""
         given, (kind, target) = self.cleaned_data, recognise(self.typed_target())
         stored = Source.objects.filter(**{"pk": self.instance.pk} if self.instance.pk else {"target": target})
         source = stored.first() or Source(kind=kind)
@@ -175,5 +175,8 @@ class InboxForm(ConflictCheck):
 
 
 def is_testable(source: Source) -> bool:
-    """An inbox that has stopped working can always be switched off."""
+    """Tells whether the inbox is switched on and read from this machine.
+
+    Others are saved untested, so an inbox that has stopped working can always be switched off.
+    """
     return source.enabled and not source.is_elsewhere

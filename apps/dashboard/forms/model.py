@@ -1,4 +1,4 @@
-"""The forms that add or change a model."""
+"""Defines the forms that add or change a language model."""
 
 import re
 from itertools import count
@@ -74,7 +74,7 @@ class LanguageModelForm(ConflictCheck):
         return self.cleaned_data
 
     def drafted_model(self) -> LanguageModel:
-        """Returns it unsaved. Adding a model that is there already changes that one."""
+        """Returns the unsaved LanguageModel. Adding a model that is there already changes that one."""
         given = self.cleaned_data
         place = {"litellm_id": given["litellm_id"], "api_base": given["address"]}
         stored = LanguageModel.objects.filter(**{"pk": self.instance.pk} if self.instance.pk else place)

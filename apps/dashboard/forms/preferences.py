@@ -1,4 +1,4 @@
-"""The forms for the reader's own details, and for the limits on time, cost and storage."""
+"""Defines the forms for the reader's own details, and for the limits on time, cost and storage."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The form for when mail is read, and the stored schedule in the reader's words."""
+"""Defines the form for when mail is read, and describes the stored schedule in plain words."""
 
 import re
 from datetime import time

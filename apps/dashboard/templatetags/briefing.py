@@ -1,3 +1,5 @@
+"""Defines the template filters for dates, amounts, links and bucket names."""
+
 import re
 from decimal import Decimal
 
@@ -35,5 +37,8 @@ def bucket(name: str) -> str:
 
 @register.filter
 def with_code(text: object) -> SafeString:
-    """Faults are worded for the terminal too, so they put a command between backticks."""
+    """Escapes the text, and turns what stands between backticks into <code>.
+
+    Faults are worded for the terminal too, so they put a command between backticks.
+    """
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

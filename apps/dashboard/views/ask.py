@@ -1,3 +1,5 @@
+"""Serves the Ask page, which takes a question about the stored mail and lists earlier ones."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render

@@ -1,3 +1,5 @@
+"""Serves the briefing page, its htmx fragments and its buttons."""
+
 from datetime import date
 
 from django import forms
@@ -47,12 +49,15 @@ class ActionForm(forms.Form):
 
 
 def stamp_of(active: Run | None, last: Run | None) -> str:
-    """It changes when a run starts or ends, and each hour, as a day or a source's freshness may have."""
+    """Returns a value that an open page compares to see whether it is stale.
+
+    It changes when a run starts or ends, and each hour, as a day or a source's freshness may have.
+    """
     return f"{active and active.pk}-{last and last.pk}-{timezone.localtime():%Y%m%d%H}"
 
 
 def live_context(*, is_look: bool) -> Json:
-    # Read before the briefing, so that a run which ends in between still refreshes the page.
+    # These are read before the briefing, so that a run which ends in between still refreshes the page.
     active, last, visits = active_triage(), last_ended_triage(), visits_now()
     if not last:
         visits.seen_last_visit = 0

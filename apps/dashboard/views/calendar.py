@@ -1,3 +1,5 @@
+"""Serves the iCalendar feed at its secret URL."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 from django.views.decorators.http import require_safe
@@ -7,7 +9,7 @@ from apps.briefing.live import live_briefing
 from apps.operations.calendar_feed import as_calendar, is_feed
 
 
-@login_not_required  # a calendar program cannot sign in, so the address is the secret
+@login_not_required  # A calendar program cannot sign in, so the address is the secret.
 @require_safe
 def feed(request: HttpRequest, token: str) -> HttpResponse:
     if not is_feed(token):

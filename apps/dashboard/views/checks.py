@@ -1,4 +1,4 @@
-"""Shows how a form's check of a server goes, and carries on once it has passed."""
+"""Shows the progress of a form's connection test, and carries on once it has passed."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Reading and searching stored mail."""
+"""Serves the pages that search the stored mail and show a thread."""
 
 from datetime import timedelta
 

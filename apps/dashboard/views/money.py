@@ -1,3 +1,5 @@
+"""Serves the Money page, the form that corrects a payment, and the CSV export."""
+
 import csv
 from contextlib import suppress
 from datetime import date
@@ -44,7 +46,10 @@ class PaymentForm(forms.Form):
     due_date = DayField(required=False)
 
     def given_values(self) -> Json:
-        """A due date may be emptied. A date that is empty, or a field that was not sent, stays as it is."""
+        """Returns the values to store.
+
+        A due date may be emptied. A date that is empty, or a field that was not sent, stays as it is.
+        """
         values = {name: value for name, value in self.cleaned_data.items() if name in self.data}
         return {name: value for name, value in values.items() if value or name == "due_date"}
 
@@ -57,7 +62,7 @@ class PaymentForm(forms.Form):
         return currency
 
     def clean(self) -> None:
-        """The currency settles what 12.500 means, so the amount is read last."""
+        """Parses the amount last, since the currency settles what 12.500 means."""
         if {"amount", "currency"} <= self.cleaned_data.keys():
             currency = self.cleaned_data["currency"]
             if amount := typed_amount(self.cleaned_data["amount"], currency):
@@ -119,7 +124,8 @@ def payment(request: HttpRequest, message_id: int) -> HttpResponse:
 
 @reader_only
 def export(request: HttpRequest) -> HttpResponse:
-    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")  # the mark tells Excel so
+    # The byte order mark tells Excel that the file is UTF-8.
+    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = 'attachment; filename="payments.csv"'
     writer = csv.writer(response, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
@@ -130,6 +136,9 @@ def export(request: HttpRequest) -> HttpResponse:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet reads a cell as a formula by its first sign, and may start a new cell at a semicolon."""
+    """Returns the cell in a form that a spreadsheet cannot run as a formula.
+
+    A spreadsheet reads a cell as a formula by its first sign, and may start a new cell at a semicolon.
+    """
     cell = " ".join(cell.replace(";", ",").split())
     return cell if cell[:1].isalnum() else f"'{cell}"

@@ -1,4 +1,7 @@
-"""What a rule or a skill would do, for its page in the settings. These show mail, so editors get none."""
+"""Previews what a rule or a skill would do, for its page in the settings.
+
+Previews show mail, so editors get none.
+"""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a card hands to another program: a drafted reply, and a meeting as a calendar file."""
+"""Serves a card's drafted reply, and its meeting as an .ics file."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -35,7 +35,10 @@ def draft(request: HttpRequest, run_id: int) -> HttpResponse:
 
 @reader_only
 def meeting_file(request: HttpRequest, message_id: int) -> HttpResponse:
-    """It holds the meeting as later mail has left it, under the same id as in the calendar feed."""
+    """Returns a message's meeting as an .ics download.
+
+    It holds the meeting as later mail has left it, under the same id as in the calendar feed.
+    """
     now = timezone.now()
     entries = schedule(Preferences.load().window(now), Event.objects.filter(members__message=message_id))
     if not (entries := [entry for entry in entries if request.GET.get("key", entry.key) == entry.key]):

@@ -1,3 +1,5 @@
+"""Serves the pages for runs: their list, events, files and transcripts, and Resume and Cancel."""
+
 import io
 
 from django.contrib import messages
@@ -45,7 +47,10 @@ def events(request: HttpRequest, run_id: int) -> HttpResponse:
 
 
 def replay(run_id: int, after: int) -> Json:
-    """The events past `after`. While more can come, the fragment asks again from where it ends."""
+    """Returns the template context for a run, with its events past `after`.
+
+    While more can come, the fragment asks again from where it ends.
+    """
     # The run is read first: if it has ended, its last event is already stored.
     run = get_object_or_404(Run, pk=run_id)
     events = list(run.events.filter(seq__gt=after)[:EVENTS_A_REPLY])

@@ -1,3 +1,5 @@
+"""Serves the list of senders, and the review that marks some as important or mutes them."""
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render

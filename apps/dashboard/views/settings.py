@@ -40,7 +40,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @owner_only
 def reader(request: HttpRequest) -> HttpResponse:
-    """In set-up this step also asks for the schedule."""
+    """Shows and saves the reader's details. In set-up this step also asks for the schedule."""
     is_first = is_setting_up()
     form, timing = ReaderForm(posted(request)), schedule.ScheduleForm(posted(request))
     if form.is_valid() and timing.is_valid():
@@ -80,7 +80,7 @@ def limits(request: HttpRequest) -> HttpResponse:
 
 
 def moved(request: HttpRequest, to: str, **ids: str) -> HttpResponse:
-    """Leads from an address of the admin's to the page that does its job."""
+    """Redirects from a URL of the admin's to the page that does its job."""
     if request.method == "POST":
         messages.warning(request, "That form has moved here, so nothing was saved. Make the change again.")
     return redirect(reverse(to, kwargs=ids))

@@ -14,7 +14,10 @@ from apps.dashboard import throttle
 
 @method_decorator(login_not_required, name="dispatch")
 class SignInByLink(LoginView):
-    """A link cannot be guessed, so a good one works however many old ones were tried before it."""
+    """Signs the reader in from a sign-in link.
+
+    A link cannot be guessed, so a good one works however many old ones were tried before it.
+    """
 
     def get(self, request: HttpRequest) -> HttpResponse:
         # Signing in again would renew the CSRF token, and so break the forms of every open tab.
@@ -35,7 +38,10 @@ class SignInByPassword(auth.LoginView):
     template_name = "dashboard/login.html"
 
     def get_success_url(self) -> str:
-        """An editor sees no mail, so they start in the settings."""
+        """Returns the page to open after signing in.
+
+        An editor sees no mail, so they start in the settings.
+        """
         wanted, user = super().get_success_url(), self.request.user
         is_editor = user.is_staff and not user.has_perm("mail.view_message")
         return reverse("admin:index") if is_editor and wanted == reverse("briefing") else wanted

@@ -11,7 +11,10 @@ from apps.runs.leases import live_workers
 
 @reader_only
 def status(request: HttpRequest) -> HttpResponse:
-    """The checks sign in to each source and ask the model, so only a POST starts them."""
+    """Shows the Status page.
+
+    The checks sign in to each source and ask the model, so only a POST starts them.
+    """
     if request.method != "POST":
         return render(request, "dashboard/status.html", {"workers": live_workers()})
     started = [check for token in request.POST.getlist("check") if (check := checks.under_way.get(token))]

@@ -25,7 +25,10 @@ Sample = dict[str, Any]
 
 
 def install_sample_mailbox() -> None:
-    """Once a day, so that a restart keeps its verdicts and a later visit finds fresh dates."""
+    """Writes the sample inboxes and adds them as sources.
+
+    It writes them once a day, so that a restart keeps its verdicts and a later visit finds fresh dates.
+    """
     preferences = Preferences.load()
     now = timezone.now().astimezone(preferences.zone)
     root = settings.DATA_FOLDER / "sample-mail"

@@ -1,3 +1,5 @@
+"""Defines the base class for installing a login service, which launchd and systemd implement."""
+
 import subprocess
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -10,26 +12,26 @@ TIMEOUT_SECONDS = 120
 
 
 class Manager(ABC):
-    """The part of the system that starts a user's programs at login."""
+    """Wraps the service manager that starts a user's programs at login."""
 
     program: ClassVar[str]
-    advice: ClassVar[str]  # for when the program fails
+    advice: ClassVar[str]  # This is shown when the program fails.
 
     @abstractmethod
     def paths(self) -> list[Path]:
-        """The files that make up the service."""
+        """Returns the files that make up the service."""
 
     @abstractmethod
     def contents(self, command: list[str], variables: dict[str, str]) -> list[bytes]:
-        """One for each of the paths."""
+        """Returns the content of each file, in the order of `paths`."""
 
     @abstractmethod
     def start(self) -> None:
-        """Now, in place of any that is running, and at each login."""
+        """Starts the service now, in place of any that is running, and at each login."""
 
     @abstractmethod
     def remove(self) -> None:
-        """Stop it for good, and delete its files."""
+        """Stops the service for good, and deletes its files."""
 
     def is_installed(self) -> bool:
         return any(path.exists() for path in self.paths())
@@ -42,7 +44,7 @@ class Manager(ABC):
             self.start()
         except (Problem, OSError):
             if is_new:
-                self.delete_files()  # they hold keys
+                self.delete_files()  # They hold keys.
             raise
 
     def delete_files(self) -> None:
@@ -70,6 +72,6 @@ class Manager(ABC):
 
 def write_privately(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)  # an older one may be open to others
+    path.unlink(missing_ok=True)  # An older file may be open to others.
     path.touch(mode=0o600)
     path.write_bytes(content)

@@ -1,4 +1,4 @@
-"""What a service needs of this shell's environment, since it inherits none of it."""
+"""Picks the environment variables to copy into a service, which inherits none from the shell."""
 
 import os
 import shutil
@@ -20,7 +20,7 @@ from apps.mail.connectors.hey import program as hey
 
 PROGRAMS = (hey.PROGRAM, apple_mail.PROGRAM, *ENGINES)
 PREFIXES = ("NEXO_MAIL_", "APPLE_MAIL_", "HEY_")
-# Not TZ, which Django sets, and which would keep a laptop in the zone that it was installed in.
+# TZ is left out: Django sets it, and it would keep a laptop in the zone that it was installed in.
 NAMES = {
     *("DATABASE_URL", "REDIS_URL", "LANG", "LC_ALL", "DOCKER_HOST", "CONTAINER_HOST"),
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
@@ -46,17 +46,21 @@ def carried(asked_for: Iterable[str]) -> dict[str, str]:
 
 
 def secret_variables() -> set[str]:
-    """Those that sources, models and notification targets name."""
+    """Returns the names of the variables that hold secrets of sources, models and notification targets."""
     holders = (model for model in apps.get_models() if issubclass(model, SecretHolder))
     return {row.secret_variable for model in holders for row in model._default_manager.all()} - {""}
 
 
 def provider_prefixes() -> set[str]:
-    """Only for the models that are set up, so that no other key is copied to disk."""
+    """Returns the prefixes of the model providers' variables.
+
+    It covers only the models that are set up, so that no other key is copied to disk.
+    """
     in_use = map(model_named, filter(None, map(chosen_name, AGENTS)))
     prefixes = set()
     for model in (*LanguageModel.objects.all(), *in_use):
-        provider = provider_of(model.litellm_id).partition("_")[0]  # ollama_chat reads OLLAMA_API_BASE
+        # The provider ollama_chat reads OLLAMA_API_BASE.
+        provider = provider_of(model.litellm_id).partition("_")[0]
         prefixes |= {provider.upper(), *OTHER_PREFIXES.get(provider, ())}
     return prefixes - {""}
 
@@ -72,7 +76,10 @@ def programs() -> dict[str, Path]:
 
 
 def absolute_path() -> str:
-    """All of it, in order: a program may be a version manager's shim, or run others itself."""
+    """Returns PATH for the service, with absolute folders only.
+
+    It keeps them all, in order: a program may be a version manager's shim, or run others itself.
+    """
     folders = (Path(folder) for folder in os.get_exec_path())
     needed = {program.parent for program in programs().values()}
     kept = (folder.absolute() for folder in folders if folder.is_absolute() or folder.absolute() in needed)

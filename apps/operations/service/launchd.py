@@ -1,3 +1,5 @@
+"""Installs and removes the service as a launchd agent on macOS."""
+
 import os
 import plistlib
 import time
@@ -52,7 +54,7 @@ class Launchd(Manager):
 
     def stop(self) -> None:
         if self.attempt("bootout", self.service).returncode:
-            return  # it was not loaded
+            return  # It was not loaded.
         # That returns before the service has ended, and until then it cannot be loaded again.
         deadline = time.monotonic() + SECONDS_TO_STOP
         while not self.attempt("print", self.service).returncode and time.monotonic() < deadline:

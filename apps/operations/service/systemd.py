@@ -1,3 +1,5 @@
+"""Installs and removes the service as a systemd user unit on Linux."""
+
 import os
 import re
 from pathlib import Path
@@ -32,7 +34,7 @@ class Systemd(Manager):
     def __init__(self) -> None:
         config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config").absolute()
         self.unit = config / "systemd" / "user" / NAME
-        # Apart from the unit, whose settings systemd shows to whoever asks.
+        # This is kept apart from the unit, whose settings systemd shows to whoever asks.
         self.environment_file = config / "nexo-mail" / "service.env"
 
     def paths(self) -> list[Path]:
@@ -46,7 +48,8 @@ class Systemd(Manager):
             )
         unit = UNIT.format(
             command=" ".join(map(quoted, command)).replace("%", "%%"),
-            environment_file=escaped(str(self.environment_file), "*?[").replace("%", "%%"),  # it is a glob
+            # The path is escaped because systemd reads it as a glob.
+            environment_file=escaped(str(self.environment_file), "*?[").replace("%", "%%"),
         )
         lines = (f"{name}={quoted(value, also='$`')}\n" for name, value in variables.items())
         return [os.fsencode(unit), os.fsencode("".join(lines))]

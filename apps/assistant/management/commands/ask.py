@@ -1,3 +1,5 @@
+"""Implements `nexo-mail ask`, which answers a question about the stored mail."""
+
 import sys
 from typing import Any
 

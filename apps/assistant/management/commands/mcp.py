@@ -1,3 +1,5 @@
+"""Implements `nexo-mail mcp`, which serves the read-only mail tools as an MCP server over stdio."""
+
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -15,7 +17,7 @@ class Command(NexoCommand):
     help = "Serve read-only mail tools to another assistant, over stdio."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # Slow to import, and `nexo-mail --help` loads every command.
+        # These are slow to import, and `nexo-mail --help` loads every command.
         from mcp.server.mcpserver import MCPServer, exceptions
         from mcp.types import ToolAnnotations
 
@@ -27,7 +29,7 @@ class Command(NexoCommand):
                 except ToolError as error:
                     raise exceptions.ToolError(str(error)) from None
                 finally:
-                    connection.close()  # each call has a thread of its own
+                    connection.close()  # Each call has a thread of its own.
 
             return call
 

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail search`, which searches the stored mail with Gmail's operators."""
+
 import re
 from typing import Any
 
@@ -18,7 +20,7 @@ class Command(NexoCommand):
     help = "Search your stored mail, with Gmail's operators."
 
     def run_from_argv(self, argv: list[str]) -> None:
-        """A word such as -receipt belongs to the query. Behind a space, argparse sees no option in it."""
+        """Keeps a word such as -receipt in the query, by a leading space that hides it from argparse."""
         super().run_from_argv([f" {each}" if EXCLUSION.match(each) else each for each in argv])
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail senders`, which lists who writes, how much, and whether the reader answers."""
+
 from typing import Any
 
 from django.core.management import CommandParser

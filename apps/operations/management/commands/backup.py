@@ -1,3 +1,5 @@
+"""Implements `nexo-mail backup`, which writes everything that is stored to one file."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail beat`, which runs the Celery beat scheduler alone."""
+
 from typing import Any
 
 from celery import current_app

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail check`, which tries each source, the model, the broker and the sandbox."""
+
 import sys
 from typing import Any
 
@@ -9,7 +11,7 @@ class Command(NexoCommand):
     help = "Try each source, the model, the broker and the sandbox."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.check()  # Django's own, whose command this one replaces
+        self.check()  # This runs Django's system checks, whose command this one replaces.
         all_ready = True
         for finding in findings():
             self.say(f"{'ready' if finding.ready else 'NOT READY':<10} {finding.part}: {finding.detail}")

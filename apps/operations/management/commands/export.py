@@ -1,3 +1,5 @@
+"""Implements `nexo-mail export`, which writes the reader's rules and skills to a folder."""
+
 from pathlib import Path
 from typing import Any
 

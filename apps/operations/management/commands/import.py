@@ -1,3 +1,5 @@
+"""Implements `nexo-mail import`, which reads back the rules and skills that `export` wrote."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail link`, which prints a new sign-in link."""
+
 from typing import Any
 
 from django.core.management import CommandParser

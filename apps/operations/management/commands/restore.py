@@ -1,3 +1,5 @@
+"""Implements `nexo-mail restore`, which replaces the database with a backup."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail serve`, which runs the web server, the Celery worker and beat together."""
+
 import signal
 import threading
 from typing import Any

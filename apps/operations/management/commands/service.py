@@ -1,3 +1,5 @@
+"""Implements `nexo-mail service`, which installs or removes `serve` as a launchd or systemd service."""
+
 import os
 import shutil
 import socket
@@ -43,7 +45,7 @@ class Command(NexoCommand):
 
     def install(self, manager: Manager, bind: webserver.Bind, asked_for: list[str]) -> None:
         variables = environment.carried(asked_for)
-        if not manager.is_installed():  # or the service itself may hold the port
+        if not manager.is_installed():  # If it is installed, the service itself may hold the port.
             ensure_free(bind)
         manager.install([*own_program(), "serve", "--bind", f"{bind.host}:{bind.port}"], variables)
         self.warn(f"Wrote {' and '.join(map(str, manager.paths()))}.")
@@ -69,7 +71,10 @@ def own_program() -> list[str]:
 
 
 def ensure_free(bind: webserver.Bind) -> None:
-    """A service that cannot listen would fail again and again, unseen."""
+    """Raises a Problem unless the address can be listened on.
+
+    A service that cannot listen would fail again and again, unseen.
+    """
     family = socket.AF_INET6 if bind.host.startswith("[") else socket.AF_INET
     try:
         socket.create_server((bind.host.strip("[]"), bind.port), family=family).close()

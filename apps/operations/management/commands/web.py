@@ -1,3 +1,5 @@
+"""Implements `nexo-mail web`, which runs the web server alone."""
+
 from typing import Any
 
 from django.core.management import CommandParser

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail worker`, which runs a Celery worker alone."""
+
 import warnings
 from typing import Any
 
@@ -23,5 +25,5 @@ class Command(NexoCommand):
         pool = ["--pool=threads", f"--concurrency={MAX_SLOTS + 1}"]
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         queues = f"--queues={current_app.conf.task_default_queue},{queue_of(settings.WORKER_NAME)}"
-        announce_worker()  # before a run can look for it
+        announce_worker()  # This must happen before a run can look for the worker.
         current_app.start(["--quiet", "worker", *pool, *alone, queues])

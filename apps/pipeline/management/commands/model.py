@@ -1,3 +1,5 @@
+"""Implements `nexo-mail model`, which adds, lists, tries, trusts and removes language models."""
+
 import sys
 from typing import Any
 
@@ -83,7 +85,7 @@ class Command(NexoCommand):
             self.say(f"Removed {model}. The built-in verdicts hold for the mail that it sorted.")
 
     def try_out(self, model: LanguageModel) -> bool:
-        """Returns whether the model could be asked."""
+        """Runs the model's trial, prints the report, and returns whether the model could be asked."""
         self.warn("Trying it on sample mail…")
         run = inline.drive(start_trial(model, inline=True))
         if fault := run.reason or (run.result or {}).get("fault"):

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail resume`, which continues a suspended or interrupted run."""
+
 from typing import Any
 
 from django.core.management import CommandParser

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail source`, which adds, lists, changes and removes inboxes."""
+
 import getpass
 import sys
 from argparse import BooleanOptionalAction
@@ -75,18 +77,23 @@ class Command(NexoCommand):
             twin := Source.objects.filter(target=target, worker__iexact=source.worker).first()
         ):
             raise UsageProblem(f"That is the source {twin} already; change it in the settings, or remove it.")
-        if Source.objects.filter(name=source.name).exists():  # before the reader signs in for nothing
+        # A taken name fails here, before the reader signs in for nothing.
+        if Source.objects.filter(name=source.name).exists():
             save_valid(source)
         sources.change_settings(source, settings_in(options))
         self.settle_certificate(source, options)
         connector = connector_for(source)
-        if not source.is_elsewhere or kind == "imap":  # the others ask their own machine
+        # The other kinds are set up by asking their own machine.
+        if not source.is_elsewhere or kind == "imap":
             connector.set_up(self)
         save(connector)
         self.say(f"Added {source}. `nexo-mail check` tries it.")
 
     def settle_certificate(self, source: Source, options: dict[str, Any]) -> None:
-        """A local bridge makes its own certificate, and scripts add one without saying how to trust it."""
+        """Accepts any certificate, with a warning, from a loopback imap:// server that has no CA file.
+
+        A local bridge makes its own certificate, and scripts add one without saying how to trust it.
+        """
         if source.kind != "imap" or options["accept_any_certificate"] is not None:
             return
         account = Account.from_url(source.target)

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail triage`, which syncs and sorts the mail now and prints the briefing."""
+
 from argparse import ArgumentTypeError
 from typing import Any
 
@@ -36,7 +38,7 @@ class Command(BriefingCommand):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        choose_models(options["model"])  # a mistyped alias stops us before anything is stored
+        choose_models(options["model"])  # A mistyped alias stops the command before anything is stored.
         Preferences.add_addresses(options["me"])
         sources = add_paths(options["paths"]) or listed(Source.objects.all())
         if not sources:
@@ -60,7 +62,10 @@ class Command(BriefingCommand):
 
 
 def add_paths(paths: list[str]) -> list[Json]:
-    """A mistyped path is named in this briefing, but is not kept to trouble later ones."""
+    """Stores each path as a file source, and returns the sources for the run's plan.
+
+    A mistyped path is named in this briefing, but is not kept to trouble later ones.
+    """
     sources: dict[str, Json] = {}
     for path in paths:
         with transaction.atomic():
