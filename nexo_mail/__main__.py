@@ -1,3 +1,5 @@
+"""Runs the command line for `python -m nexo_mail`."""
+
 from nexo_mail.cli import main
 
 main()

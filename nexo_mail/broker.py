@@ -1,4 +1,4 @@
-"""The embedded broker: kombu's filesystem transport, with atomic writes.
+"""Implements the embedded Celery broker: kombu's filesystem transport, with atomic writes.
 
 The stock transport lets a worker read a message before it is written, and the worker then exits.
 """

@@ -1,3 +1,5 @@
+"""Creates the Celery app from the Django settings."""
+
 from celery import Celery
 from django.apps import AppConfig
 
@@ -10,4 +12,4 @@ class CeleryConfig(AppConfig):
     name = "nexo_mail"
 
     def ready(self) -> None:
-        app.set_default()  # for every thread, not only the one that imported this module
+        app.set_default()  # This sets it for every thread, not only the one that imported this module.

@@ -1,3 +1,5 @@
+"""Implements the `nexo-mail` program, which sets Django up and runs a management command."""
+
 import gc
 import logging
 import os
@@ -14,16 +16,16 @@ from nexo_mail import home
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "nexo_mail.settings"
-    gc.set_threshold(20_000)  # a briefing is many small objects, which the default sweeps over and over
-    os.umask(0o077)  # what we write holds mail
-    logging.raiseExceptions = False  # or a log on a full disk prints a traceback for each line
-    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # mail is not ASCII, whatever the locale
+    gc.set_threshold(20_000)  # A briefing is many small objects, which the default sweeps over and over.
+    os.umask(0o077)  # What we write holds mail.
+    logging.raiseExceptions = False  # Otherwise a log on a full disk prints a traceback for each line.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Mail is not ASCII, whatever the locale.
     arguments = sys.argv[1:]
     if arguments == ["--version"]:
         print(version("nexo-mail"))
         return
     try:
-        # Before settings load: they fix the data folder for the life of the process.
+        # This comes before the settings load, as they fix the data folder for the life of the process.
         if arguments[:1] == ["serve"] and "--demo" in arguments:
             home.switch_to_demo()
         django.setup()

@@ -1,4 +1,7 @@
-"""The data folder. Settings read it before Django is ready, so nothing here uses a model."""
+"""Finds and creates the data folder, and the secret key in it.
+
+Settings read it before Django is ready, so nothing here uses a model.
+"""
 
 import os
 import secrets
@@ -23,10 +26,13 @@ def create_data_folder() -> Path:
 
 
 def close_to_others(folder: Path) -> None:
-    """The reader may have made it. One that is someone else's, or shared as /tmp is, is not ours to close."""
+    """Makes the folder private to its owner.
+
+    The reader may have made it. One that is someone else's, or shared as /tmp is, is not ours to close.
+    """
     status = folder.stat()
     if status.st_mode & 0o077 and status.st_uid == os.geteuid() and not status.st_mode & stat.S_ISVTX:
-        with suppress(PermissionError):  # some file systems have no modes
+        with suppress(PermissionError):  # Some file systems have no modes.
             folder.chmod(0o700)
 
 
@@ -40,7 +46,7 @@ def stored_secret_key(home: Path) -> str:
 
 
 def switch_to_demo() -> None:
-    """Keep the sample mail away from the reader's own database, queue and public address."""
+    """Keeps the sample mail away from the reader's own database, queue and public address."""
     create_data_folder()
     os.environ["NEXO_MAIL_HOME"] = str(data_folder() / "demo")
     for name in ("DATABASE_URL", "REDIS_URL", "NEXO_MAIL_URL"):

@@ -1,3 +1,5 @@
+"""Provides the logging handler that writes and rotates the log file."""
+
 from contextlib import suppress
 from logging import LogRecord
 from logging.handlers import WatchedFileHandler

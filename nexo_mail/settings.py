@@ -1,3 +1,5 @@
+"""Defines the Django and Celery settings, from the environment and the data folder."""
+
 import os
 import re
 import socket
@@ -27,7 +29,7 @@ WORKER_NAME = (
 LEASE_SECONDS = variables.lease_seconds()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *environ.Env().list("NEXO_MAIL_HOSTS", default=[])]
 
-# Behind a reverse proxy.
+# These apply behind a reverse proxy.
 PUBLIC_URL = variables.public_url()
 TRUSTED_PROXIES = variables.trusted_proxies()
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
@@ -101,7 +103,7 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
-WHITENOISE_USE_FINDERS = True  # no collectstatic step
+WHITENOISE_USE_FINDERS = True  # This spares a collectstatic step.
 
 DATABASES = {
     "default": variables.database()
@@ -138,8 +140,8 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker outlasts any outage of Redis
-CELERY_TASK_PUBLISH_RETRY = False  # the workers' sweep delivers whatever is lost
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # A worker outlasts any outage of Redis.
+CELERY_TASK_PUBLISH_RETRY = False  # The workers' sweep delivers whatever is lost.
 CELERY_BEAT_SCHEDULER = "apps.core.beat:Scheduler"
 CELERY_BEAT_SYNC_EVERY = 1  # Otherwise a beat that is killed forgets a tick, and makes it up.
 CELERY_TIMEZONE = TIME_ZONE

@@ -1,3 +1,5 @@
+"""Routes URLs to the dashboard and the admin."""
+
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.templatetags.static import static
@@ -23,7 +25,7 @@ MOVED = {
 }
 
 urlpatterns = [
-    # One sign-in page, so one throttle.
+    # There is one sign-in page, so that one throttle covers every attempt.
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="login", query_string=True))),
     *(re_path(f"^admin/{pattern}", moved, {"to": name}) for pattern, name in MOVED.items()),
     path("admin/", admin.site.urls),

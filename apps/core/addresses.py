@@ -1,4 +1,4 @@
-"""Email addresses, and when two spellings are one mailbox."""
+"""Parses email addresses, and tells when two spellings are one mailbox."""
 
 import re
 

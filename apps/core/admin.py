@@ -1,3 +1,5 @@
+"""Provides the base form and base ModelAdmin that other apps use in the Django admin."""
+
 from typing import Any
 
 from django import forms
@@ -6,7 +8,7 @@ from django.http import HttpRequest
 
 
 class SecretForm(forms.ModelForm[Any]):
-    """For a SecretHolder: the secret can be written, never read back."""
+    """Edits a SecretHolder, whose secret can be written but never read back."""
 
     new_secret = forms.CharField(
         required=False,
@@ -28,7 +30,7 @@ class SecretForm(forms.ModelForm[Any]):
 
 
 class FixedRowsAdmin(admin.ModelAdmin[Any]):
-    """For rows that the reader edits but neither adds nor deletes."""
+    """Lets the reader edit rows, but neither add nor delete them."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -1,3 +1,5 @@
+"""Configures the core app, which holds the reader's preferences and shared helpers."""
+
 from django.apps import AppConfig
 
 

@@ -27,5 +27,8 @@ class Scheduler(DatabaseScheduler):
     Entry = Entry
 
     def enabled_models_qs(self) -> Any:
-        """The stock one leaves out any crontab whose hour is more than two from the present one."""
+        """Returns every enabled task.
+
+        The stock one leaves out any crontab whose hour is more than two from the present one.
+        """
         return self.Model.objects.enabled()

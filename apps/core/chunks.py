@@ -1,3 +1,5 @@
+"""Splits long lists of values into batches for database queries."""
+
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar

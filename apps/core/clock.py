@@ -1,3 +1,5 @@
+"""Provides time zone and calendar helpers, and the time window that a briefing covers."""
+
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -27,7 +29,7 @@ def previous_month_bounds(day: date) -> tuple[date, date]:
 
 @dataclass(frozen=True)
 class Window:
-    """The stretch of mail that a briefing covers. `until` is the briefing's clock."""
+    """Holds the stretch of mail that a briefing covers. `until` is the briefing's clock."""
 
     since: datetime
     until: datetime

@@ -1,3 +1,5 @@
+"""Provides the base class of the management commands, which migrates the database and reports errors."""
+
 import json
 import logging
 import os
@@ -21,7 +23,7 @@ from apps.core.text import one_line, printable
 
 logger = logging.getLogger(__name__)
 
-# Sent at the start of every command, once the tables exist. Apps seed their rows on it.
+# This is sent at the start of every command, once the tables exist. Apps seed their rows on it.
 database_ready = Signal()
 
 
@@ -31,7 +33,7 @@ def migration_lock() -> Iterator[None]:
         with FileLock(settings.DATA_FOLDER / "migrate.lock", mode=0o600):
             yield
         return
-    with connection.cursor() as cursor:  # other machines do not see our files
+    with connection.cursor() as cursor:  # Other machines do not see our lock file.
         cursor.execute("SELECT pg_advisory_lock(hashtext('nexo-mail'))")
         try:
             yield
@@ -48,7 +50,7 @@ def prepare_database() -> None:
 
 
 def save_valid(row: models.Model) -> None:
-    """Hold a command to the same checks as the admin's form."""
+    """Validates and saves a row, so that a command meets the same checks as the admin's form."""
     try:
         row.full_clean()
     except ValidationError as error:
@@ -70,7 +72,7 @@ class NexoCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> None:
         try:
             self.prepare(options)
-            _ = Preferences.load().zone  # a mistyped variable stops us here, not halfway through
+            _ = Preferences.load().zone  # A mistyped variable stops us here, not halfway through.
             super().execute(*args, **options)
         except Problem as problem:
             self.warn(str(problem))

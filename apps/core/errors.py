@@ -1,3 +1,5 @@
+"""Defines the errors that are shown to the reader, and recognises a full disk."""
+
 import errno
 import sqlite3
 
@@ -8,22 +10,22 @@ SQLITE_CANNOT_WRITE = (sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZ
 
 
 class Problem(Exception):
-    """Something the reader can put right. The message is one sentence: the cause, and what to do."""
+    """Is raised for what the reader can put right. Its message is one sentence: the cause, and what to do."""
 
 
 class UsageProblem(Problem):
-    """A command, variable or setting was given a value that it cannot take."""
+    """Is raised when a command, variable or setting was given a value that it cannot take."""
 
 
 def disk_full_message(error: BaseException | None) -> str | None:
-    """What to tell the reader, if a full disk caused this error or one that it arose from."""
+    """Returns what to tell the reader, if a full disk caused this error or one that it arose from."""
     if error is None:
         return None
     advice = "make room and try again. What was stored is kept."
     sqlite_code = getattr(error, "sqlite_errorcode", None)
     if sqlite_code == sqlite3.SQLITE_FULL:
         return f"The disk that holds {settings.DATA_FOLDER} is full; {advice}"
-    if sqlite_code in SQLITE_CANNOT_WRITE:  # it does not say why
+    if sqlite_code in SQLITE_CANNOT_WRITE:  # SQLite does not say why.
         return f"The disk that holds {settings.DATA_FOLDER} is full, over a quota or failing; {advice}"
     if getattr(error, "sqlstate", None) == POSTGRES_DISK_FULL:
         return f"The database server's disk is full; {advice}"

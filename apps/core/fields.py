@@ -1,4 +1,4 @@
-"""Types for the fields of dataclasses that are written to digest.json."""
+"""Defines types for the fields of dataclasses that are written to digest.json."""
 
 from datetime import datetime
 from typing import Annotated, TypeVar

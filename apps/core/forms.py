@@ -13,7 +13,10 @@ STALE = (
 
 
 class ConflictCheck(forms.Form):
-    """A form that lacks the hidden field, such as a script's, is not checked."""
+    """Rejects a form if its row was changed after the page was opened.
+
+    A form that lacks the hidden field, such as a script's, is not checked.
+    """
 
     opened_as = forms.CharField(required=False, widget=forms.HiddenInput)
     watched: tuple[str, ...] = ()  # These name the columns whose change is a conflict.

@@ -1,3 +1,5 @@
+"""Defines the Preferences model, which holds the reader's settings."""
+
 import os
 import re
 from collections.abc import Iterable
@@ -31,7 +33,7 @@ def canonical_forms(given: str, inferred: str) -> frozenset[str]:
 
 
 class Preferences(models.Model):
-    """The reader's settings. An installation has one reader, so this table has one row."""
+    """Holds the reader's settings. An installation has one reader, so this table has one row."""
 
     name = models.CharField(
         "your name",

@@ -1,3 +1,5 @@
+"""Encrypts the passwords and API keys that are stored in the database."""
+
 import base64
 import os
 from typing import TYPE_CHECKING
@@ -19,7 +21,7 @@ def cipher(secret_key: str | None = None) -> "Fernet":
 
 
 class SecretHolder(models.Model):
-    """A row with one password or key: encrypted, or named by an environment variable."""
+    """Gives a model one password or key: encrypted, or named by an environment variable."""
 
     encrypted_secret = models.TextField(blank=True, editable=False)
     secret_variable = models.CharField(

@@ -1,3 +1,5 @@
+"""Cleans and formats strings for the terminal, pages and prompts."""
+
 import json
 import re
 from collections.abc import Mapping
@@ -24,6 +26,6 @@ def counted(number: int, noun: str) -> str:
 
 
 def json_line(fields: Mapping[str, object]) -> str:
-    """For a prompt, where an empty field and each space would cost tokens."""
+    """Returns compact JSON for a prompt, where an empty field and each space would cost tokens."""
     filled = {name: value for name, value in fields.items() if value}
     return json.dumps(filled, ensure_ascii=False, separators=(",", ":"))

@@ -22,7 +22,10 @@ DAYS_AHEAD = 4 * 366  # A crontab may name 29 February.
 
 
 def tasks() -> QuerySet[PeriodicTask]:
-    """One crontab cannot say "7:00 and 12:30", so a schedule may take several tasks."""
+    """Returns the periodic tasks that start a triage.
+
+    One crontab cannot say "7:00 and 12:30", so a schedule may take several tasks.
+    """
     own: QuerySet[PeriodicTask] = PeriodicTask.objects.filter(task=TRIAGE_TASK)
     return own.select_related("interval", "crontab").order_by("pk")
 
@@ -39,7 +42,10 @@ def run_every(count: int, period: str) -> None:
 
 
 def run_at(times: Collection[time], weekdays: Collection[int] = range(7)) -> None:
-    """The weekdays are numbered as in a crontab, where Sunday is 0."""
+    """Schedules a triage at these times of day.
+
+    The weekdays are numbered as in a crontab, where Sunday is 0.
+    """
     hours = defaultdict(list)
     for moment in sorted(set(times)):
         hours[moment.minute].append(str(moment.hour))
@@ -53,7 +59,10 @@ def run_at(times: Collection[time], weekdays: Collection[int] = range(7)) -> Non
 
 @transaction.atomic
 def replace_tasks(schedules: list[dict[str, Any]]) -> None:
-    """Each task is saved or deleted by itself, as that is what tells beat of the change."""
+    """Replaces the triage tasks with one for each schedule.
+
+    Each task is saved or deleted by itself, as that is what tells beat of the change.
+    """
     stored = list(tasks())
     for task in stored[1:]:
         task.delete()
@@ -102,7 +111,7 @@ def due_after(task: PeriodicTask, moment: datetime) -> datetime | None:
 
 
 def next_run() -> datetime | None:
-    """Returns a time in the past if a run was missed."""
+    """Returns when the next triage is due, which is in the past if a run was missed."""
     due = (due_after(task, task.last_run_at or task.date_changed) for task in tasks().filter(enabled=True))
     return min(filter(None, due), default=None)
 

@@ -1,3 +1,5 @@
+"""Defines the admin pages that give an agent its own model and extra skills."""
+
 from typing import Any
 
 from django import forms

@@ -1,4 +1,4 @@
-"""The reader's side of a call that waits for them."""
+"""Lists the tool calls that wait for the reader's approval, and records each decision."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -22,7 +22,7 @@ def decided(run: Run) -> QuerySet[Approval]:
 
 @transaction.atomic
 def decide(run: Run, approval_id: int, *, approve: bool) -> None:
-    """Resuming the run then carries the decision out."""
+    """Approves or refuses a waiting call. Resuming the run then carries the decision out."""
     lock(run)
     state = Approval.State.APPROVED if approve else Approval.State.REFUSED
     if not pending(run).filter(pk=approval_id).update(state=state):

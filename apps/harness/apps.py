@@ -1,3 +1,5 @@
+"""Configures the harness app, which runs agents on language models."""
+
 from django.apps import AppConfig
 
 

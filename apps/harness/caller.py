@@ -42,8 +42,8 @@ class Caller:
     ) -> None:
         self.run, self.model, self.budget, self.reply_tokens = run, model, budget, reply_tokens
         self.memory, self.emit = memory, emit
-        usage.ensure_under_cap(model)  # as each call does, but before the slow import
-        llm.load_litellm()  # before the clock starts
+        usage.ensure_under_cap(model)  # Each call checks this too, but only after the slow import.
+        llm.load_litellm()  # The import must not count against the time budget.
         self.deadline = monotonic() + budget.seconds
 
     def ask(
@@ -107,7 +107,10 @@ class Caller:
         return reply
 
     def affordable_reply(self, request: object) -> int:
-        """The longest reply that the context and the budget allow. Nothing is sent unless the answer fits."""
+        """Returns the longest reply that the context and the budget allow.
+
+        Nothing is sent unless the answer fits.
+        """
         size = llm.estimate_tokens(request)
         in_context = self.model.context_tokens - size
         in_budget = self.budget.tokens - self.memory.transcript.tokens - size

@@ -1,8 +1,13 @@
+"""Defines the errors that a call to a language model can raise."""
+
 from apps.core.errors import Problem
 
 
 class ModelError(Problem):
-    """The message is ours and safe to log. `detail` is the server's, and may quote the prompt."""
+    """Is raised when a call to a model fails.
+
+    The message is ours and safe to log. `detail` is the server's, and may quote the prompt.
+    """
 
     def __init__(self, message: str, detail: str = "") -> None:
         super().__init__(message)
@@ -10,7 +15,7 @@ class ModelError(Problem):
 
 
 class ModelUnavailable(ModelError):
-    """The model gave no reply."""
+    """Is raised when the model gave no reply."""
 
 
 class RateLimited(ModelUnavailable):
@@ -20,11 +25,14 @@ class RateLimited(ModelUnavailable):
 
 
 class CapReached(ModelUnavailable):
-    """The reader's daily cap."""
+    """Is raised when the reader's daily cap on dollars or tokens is reached."""
 
 
 class FeatureRefused(ModelUnavailable):
-    """A request failed over its tools or its schema. That lasts if the server said that it takes none."""
+    """Is raised when a request failed over its tools or its schema.
+
+    The refusal lasts if the server said that it takes none.
+    """
 
     def __init__(self, message: str, detail: str = "", *, is_lasting: bool = False) -> None:
         super().__init__(message, detail)
@@ -32,15 +40,15 @@ class FeatureRefused(ModelUnavailable):
 
 
 class ServerFault(ModelUnavailable):
-    """The server answered with a 5xx status, which often passes."""
+    """Is raised when the server answered with a 5xx status, which often passes."""
 
 
 class UnusableAnswer(ModelError):
-    """The model replied, but not with an answer that we can use."""
+    """Is raised when the model replied, but not with an answer that we can use."""
 
 
 class Nonsense(UnusableAnswer):
-    """The request was sound and the reply whole, so the model itself is at fault."""
+    """Is raised when the request was sound and the reply whole, so the model itself is at fault."""
 
 
 class OverBudget(UnusableAnswer):

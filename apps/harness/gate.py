@@ -1,4 +1,4 @@
-"""The one gate before every tool."""
+"""Checks permissions, and the reader's approval, before any tool call runs."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -27,7 +27,7 @@ class Gate:
         self.offered = [tool for tool in self.known.values() if permissions.could_allow(tool.needs)]
 
     def call(self, call: ToolCall, number: int) -> ToolResult:
-        """`number` is the call's place in its conversation."""
+        """Runs a tool call if it is permitted. `number` is the call's place in its conversation."""
         tool = self.known.get(call.name)
         if not tool:
             offered = ", ".join(tool.name for tool in self.offered) or "none"
@@ -39,7 +39,7 @@ class Gate:
         approval = self.transcript.approvals.filter(call_number=number).first()
         if not approval:
             preview = tool.preview.call(call.arguments) if tool.preview else ToolResult("")
-            if not preview.ok:  # the reader is not asked about a call that cannot work
+            if not preview.ok:  # The reader is not asked about a call that cannot work.
                 return preview
             approval = self.transcript.approvals.create(
                 call_number=number, tool=call.name, arguments=call.arguments, preview=preview.text
@@ -48,7 +48,7 @@ class Gate:
             self.wait_for(approval)
         if approval.state == State.REFUSED:
             return ToolResult.error("The reader refused this call. Do not repeat it.")
-        # Used up first, so that it is never made twice. A change to our database commits with that, so it
+        # The approval is used up first, so no call is made twice. A database change commits with it, so it
         # is never lost either.
         with transaction.atomic() if tool.preview else nullcontext():
             if approval.state == State.APPROVED and (result := self.carry_out(tool, approval)):
@@ -60,7 +60,10 @@ class Gate:
         return ToolResult.error("This call was approved, but was interrupted. Check whether it took effect.")
 
     def carry_out(self, tool: Tool, approval: Approval) -> ToolResult | None:
-        """Returns nothing if it was carried out before, or if it would now do other than the reader saw."""
+        """Runs an approved call.
+
+        Returns None if it was carried out before, or if it would now do other than the reader saw.
+        """
         approved = Approval.objects.filter(pk=approval.pk, state=State.APPROVED)
         preview = tool.preview.call(approval.arguments) if tool.preview else ToolResult(approval.preview)
         if preview.ok and preview.text != approval.preview:

@@ -26,7 +26,7 @@ import_lock = threading.Lock()
 class ToolCall:
     id: str
     name: str
-    arguments: str  # JSON, if the model got it right
+    arguments: str  # This is JSON, if the model got it right.
 
 
 @dataclass(frozen=True)
@@ -34,32 +34,35 @@ class Reply:
     text: str
     tool_calls: list[ToolCall]
     tokens: int
-    dollars: float = 0  # if the price list that litellm carries has the model
+    dollars: float = 0  # It is 0 unless litellm's price list has the model.
     reasoning: Json = field(default_factory=dict)
     hit_limit: bool = False
     prompt_tokens: int = 0
 
 
 def estimate_tokens(value: object) -> int:
-    """On the high side for most tokenizers, which take a digit at a time and about four letters."""
+    """Estimates the tokens in a text or JSON value.
+
+    It is on the high side for most tokenizers, which take a digit at a time and about four letters.
+    """
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return (len(text.encode(errors="replace")) + 2 * sum(map(str.isdigit, text))) // 3
 
 
 @cache
 def imported_litellm() -> Any:
-    """Takes seconds and 250 MB, so it waits for the first call."""
+    """Imports litellm. That takes seconds and 250 MB, so it waits for the first call."""
     os.environ.update(
         LITELLM_OFFLINE_MODE="true",
-        LITELLM_LOCAL_MODEL_COST_MAP="True",  # or it fetches a price list from GitHub
-        LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",  # and another file
-        LITELLM_MODE="PRODUCTION",  # or it loads any .env file it finds
+        LITELLM_LOCAL_MODEL_COST_MAP="True",  # Otherwise it fetches a price list from GitHub.
+        LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",  # Otherwise it fetches another file.
+        LITELLM_MODE="PRODUCTION",  # Otherwise it loads any .env file that it finds.
     )
     import litellm
 
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
-    logging.getLogger("LiteLLM").disabled = True  # it prints to the terminal, prompts included
+    logging.getLogger("LiteLLM").disabled = True  # It prints to the terminal, prompts included.
     return litellm
 
 
@@ -98,7 +101,7 @@ def complete(
             **request, temperature=0, timeout=timeout, max_retries=0, drop_params=True
         )
         reply = as_reply(response, messages)
-    except Exception as error:  # litellm's errors share no base class
+    except Exception as error:  # The errors of litellm share no base class.
         raise explain(error, litellm, model, request, key) from None
     # Some servers cut a long prompt and answer all the same. Only their count of its tokens shows it.
     characters = sum(len(" ".join(message["content"].split())) for message in messages)
@@ -154,7 +157,7 @@ def as_reply(response: Any, messages: list[Json]) -> Reply:
 
 
 def provider_options(model: LanguageModel, key: str) -> Json:
-    # litellm's plain `ollama/` route flattens roles and pastes tools into the prompt.
+    # The plain `ollama/` route of litellm flattens roles and pastes tools into the prompt.
     name = re.sub(r"^ollama/", "ollama_chat/", model.litellm_id)
     options: Json = {"model": name, "api_base": model.api_base or None, "api_key": key or None}
     if model.is_on_ollama:
@@ -163,8 +166,9 @@ def provider_options(model: LanguageModel, key: str) -> Json:
         load_litellm().register_model({name: {"litellm_provider": "ollama_chat", "mode": "chat", **free}})
         # Left alone, Ollama drops the start of a long prompt without a word.
         options |= {"num_ctx": model.context_tokens, "extra_body": {"truncate": False}}
-        # gpt-oss cannot stop reasoning, and Ollama refuses to be told that it should.
+        # The gpt-oss models cannot stop reasoning, and Ollama refuses to be told that they should.
         options["reasoning_effort"] = "low" if "gpt-oss" in name else "none"
     elif name.startswith("openai/") and model.api_base and not key:
-        options["api_key"] = "none"  # the client insists on one, and would send OPENAI_API_KEY to this server
+        # The client insists on one, and would send OPENAI_API_KEY to this server.
+        options["api_key"] = "none"
     return options

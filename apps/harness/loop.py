@@ -1,4 +1,4 @@
-"""The agent loop: ask the model, run its tools, and stop at an answer or at the budget."""
+"""Runs the agent loop: asks the model, runs its tools, and stops at an answer or at the budget."""
 
 from collections.abc import Mapping
 from typing import Any, Generic, NoReturn
@@ -21,12 +21,15 @@ from apps.runs.context import RunContext, Suspended
 ANSWER_TOOL = "answer"
 USUAL_REPLY_TOKENS = 1000
 
-# (litellm id, address, "tools" or "schema"): what servers have refused since this process started.
+# Servers have refused these since this process started: (litellm id, address, "tools" or "schema").
 refused: set[tuple[str, str, str]] = set()
 
 
 def ask(run: RunContext, agent: Agent, prompt: str, files: Mapping[str, bytes] | None = None) -> Any:
-    """The agent's answer, from the model that the reader chose for it. A resumed run does not ask again."""
+    """Returns the agent's answer, from the model that the reader chose for it.
+
+    A resumed run does not ask again.
+    """
 
     def first(values: list[Any]) -> Any:
         if not values:
@@ -44,7 +47,10 @@ def ask(run: RunContext, agent: Agent, prompt: str, files: Mapping[str, bytes] |
 
 
 def run_agent(run: RunContext, agent: Agent, model: LanguageModel, assignment: Assignment[Answer]) -> Answer:
-    """Raises ModelUnavailable if the model gave no reply, and UnusableAnswer if its replies were no use."""
+    """Runs one conversation to its end, and returns the answer.
+
+    Raises ModelUnavailable if the model gave no reply, and UnusableAnswer if its replies were no use.
+    """
     with agent.workspace.opened(run) as sandbox:
         conversation = Conversation(run, agent, model, assignment, sandbox)
         try:
@@ -99,7 +105,7 @@ class Conversation(Generic[Answer]):
         self.caller = Caller(run, model, agent.budget, assignment.reply_tokens, self.memory, self.emit)
 
     def to_its_end(self) -> Answer:
-        self.run_tools()  # those that it paused at
+        self.run_tools()  # A resumed conversation first runs the calls that it paused at.
         if self.assignment.needs_tools and (not self.model.offer_tools or self.was_refused("tools")):
             raise FeatureRefused(f"The model {self.model} does not take tools.")
         # A turn is kept for a reply bound to the schema, for a model that cannot or will not use tools.
@@ -175,9 +181,8 @@ class Conversation(Generic[Answer]):
                 result = self.fitted(self.gate.call(call, number))
             else:
                 result = ToolResult.error("No tool calls are left. Answer now.")
-            if (
-                self.memory.transcript.paused_work
-            ):  # a crash continues it too, and needs the files as they are
+            # It is resumed after a crash too, and then needs the files as they are.
+            if self.memory.transcript.paused_work:
                 self.memory.pause(self.sandbox)
             self.memory.add(
                 {"role": "tool", "tool_call_id": call.id, "name": call.name, "content": result.text}

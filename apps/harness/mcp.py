@@ -17,17 +17,17 @@ class NotAllowed(Exception):
 
 
 class ToolFailed(Exception):
-    """The server's own words, which may hold private text."""
+    """Is raised when a tool fails. It carries the server's own words, which may hold private text."""
 
 
 class ServerLost(Exception):
-    """It did not start, ended, or did not answer in time."""
+    """Is raised when the server did not start, ended, or did not answer in time."""
 
 
 @dataclass(frozen=True)
 class Server:
     command: tuple[str, ...]
-    tools: frozenset[str]  # by whole name; what a server says of its own tools counts for nothing
+    tools: frozenset[str]  # These are whole names; what a server says of its own tools counts for nothing.
     resources: frozenset[str] = frozenset()
     environment: Mapping[str, str] = field(default_factory=dict)
     timeout_seconds: float = 60
@@ -39,7 +39,7 @@ class Gate:
         self.offered = server.tools & set(self._served_tools())
 
     def call(self, tool: str, **arguments: Any) -> Any:
-        """The tool's structured result."""
+        """Returns the tool's structured result."""
         if tool not in self.offered:
             raise NotAllowed(f"The tool {tool} is not allowed")
         result = self._send(partial(self._client.call_tool, tool, arguments))
@@ -67,14 +67,18 @@ class Gate:
             return self._portal.call(request)
         except (ConnectionClosedError, RequestTimeoutError) as error:
             raise ServerLost(str(error)) from None
-        except (MCPError, RuntimeError) as error:  # the latter for a result that breaks the tool's schema
+        # RuntimeError means that a result breaks the tool's schema.
+        except (MCPError, RuntimeError) as error:
             raise ToolFailed(str(error)) from None
 
 
 @contextmanager
 def connected(server: Server, log: Path) -> Iterator[Gate]:
-    """The server's process ends with the block, however that ends. Its stderr replaces `log`."""
-    from mcp import Client, StdioServerParameters, stdio_client  # takes seconds
+    """Starts the server, and yields a gate to its allowed tools.
+
+    The server's process ends with the block, however that ends. Its stderr replaces `log`.
+    """
+    from mcp import Client, StdioServerParameters, stdio_client  # The import takes seconds.
 
     program, *arguments = server.command
     parameters = StdioServerParameters(command=program, args=arguments, env=dict(server.environment))
@@ -85,8 +89,8 @@ def connected(server: Server, log: Path) -> Iterator[Gate]:
         client = Client(transport, mode="legacy", read_timeout_seconds=server.timeout_seconds)
         try:
             stack.enter_context(portal.wrap_async_context_manager(client))
-        except Exception as error:  # in nested groups, whose kinds tell the reader nothing more
+        except Exception as error:  # It comes in nested groups, whose kinds tell the reader nothing more.
             raise ServerLost("it did not start") from error
         yield Gate(server, portal, client)
     finally:
-        stack.close()  # without the block's own error, which the client would wrap in groups
+        stack.close()  # The block's own error is not passed in, since the client would wrap it in groups.

@@ -1,4 +1,4 @@
-"""What an agent has said and been told, stored as it goes, so that it can pause and go on elsewhere."""
+"""Stores an agent's conversation as it goes, so that it can pause and resume on another worker."""
 
 import base64
 import hashlib
@@ -13,7 +13,7 @@ from apps.runs.models import Json
 
 
 def work_id(run: RunContext, agent: Agent, prompt: str) -> str:
-    """The same on each pass of a workflow."""
+    """Returns an id for this job, agent and prompt, which is the same on each pass of a workflow."""
     return hashlib.sha256(json.dumps([run.job.name, agent.name, prompt]).encode()).hexdigest()
 
 
@@ -26,7 +26,7 @@ class Memory:
 
     @property
     def messages(self) -> list[Json]:
-        """As they go to the model."""
+        """Returns the messages as they go to the model."""
         return [message for message in self.transcript.messages if message["role"] != "error"]
 
     def by(self, role: str) -> list[Json]:

@@ -1,3 +1,5 @@
+"""Defines the models for language models, their usage, agents' settings, transcripts and approvals."""
+
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
@@ -65,7 +67,7 @@ class LanguageModel(SecretHolder):
 
 
 class Usage(models.Model):
-    """What one model was used for on one of the reader's days. It outlasts the runs."""
+    """Records what one model was used for on one of the reader's days. It outlasts the runs."""
 
     day = models.DateField()
     alias = models.CharField(max_length=200)
@@ -95,7 +97,7 @@ class AgentModel(models.Model):
 
 
 class AgentSkill(models.Model):
-    """A skill that the reader attached to an agent."""
+    """Names a skill that the reader attached to an agent."""
 
     agent = models.CharField(max_length=64)
     skill = models.ForeignKey(Skill, models.CASCADE)
@@ -111,13 +113,13 @@ class AgentSkill(models.Model):
 
 
 class Transcript(models.Model):
-    """An agent's conversation. It holds mail text, so it is kept apart from the events."""
+    """Holds an agent's conversation. It holds mail text, so it is kept apart from the events."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="transcripts")
     agent = models.CharField(max_length=64)
     messages = models.JSONField(default=list)
     tokens = models.PositiveIntegerField(default=0)
-    # From its first pause to its end: which work it belongs to, and its sandbox's files in base64.
+    # From its first pause to its end, these hold its work's id and its sandbox's files in base64.
     paused_work = models.CharField(max_length=64, blank=True, default="")
     paused_files = models.JSONField(default=dict)
 
@@ -126,7 +128,7 @@ class Transcript(models.Model):
 
 
 class Approval(models.Model):
-    """One tool call that waits for the reader, exactly as the model made it."""
+    """Holds one tool call that waits for the reader, exactly as the model made it."""
 
     class State(models.TextChoices):
         PENDING = "pending"
@@ -135,7 +137,7 @@ class Approval(models.Model):
         USED = "used"
 
     transcript = models.ForeignKey(Transcript, models.CASCADE, related_name="approvals")
-    # Counted by us: a model may give two calls one id.
+    # We count the calls ourselves, since a model may give two calls one id.
     call_number = models.PositiveIntegerField()
     tool = models.CharField(max_length=64)
     arguments = models.TextField()

@@ -1,4 +1,4 @@
-"""What an Ollama offers, and whether a model's mail stays on this machine."""
+"""Lists an Ollama server's models, and tells whether a model keeps mail on this machine."""
 
 import json
 import re
@@ -14,7 +14,7 @@ LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 def offered_by(address: str) -> dict[str, bool]:
-    """Its models by name, and whether each really runs in Ollama's cloud."""
+    """Returns an Ollama server's models by name, and whether each really runs in Ollama's cloud."""
     try:
         with build_opener(ProxyHandler({})).open(f"{address.rstrip('/')}/api/tags", timeout=5) as response:
             models = json.loads(response.read(5_000_000))["models"] or []
@@ -24,7 +24,7 @@ def offered_by(address: str) -> dict[str, bool]:
 
 
 def destination(model: LanguageModel) -> str | None:
-    """Where the text of the reader's mail goes. None if it stays on this machine."""
+    """Returns where the text of the reader's mail goes, or None if it stays on this machine."""
     if model.is_on_ollama and model.litellm_id.endswith((":cloud", "-cloud")):
         return "Ollama's cloud"
     host = urlsplit(model.api_base or USUAL_ADDRESS * model.is_on_ollama).hostname

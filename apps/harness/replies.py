@@ -1,3 +1,5 @@
+"""Extracts the text and the JSON from a model's reply, without its reasoning."""
+
 import json
 import re
 from typing import Any
@@ -12,7 +14,7 @@ def without_reasoning(reply: str) -> str:
 
 
 def json_values(reply: str) -> list[Any]:
-    """Each whole JSON object or array in a reply, whatever reasoning or prose surrounds it.
+    """Returns each whole JSON object or array in a reply, whatever reasoning or prose surrounds it.
 
     Of a value that was cut off, only its whole members are kept: repairing it would invent an ending.
     """

@@ -1,4 +1,4 @@
-"""JSON schemas in the plain form that every model server takes: no references, titles or unions."""
+"""Builds JSON schemas in the plain form that every model server takes: no references, titles or unions."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ def record(required: list[str], **properties: Json) -> Json:
 
 
 def text(limit: int) -> Json:
-    """Bounded, or a small model bound to the schema may never close the string."""
+    """Returns a string's schema, with a limit, or a small model bound to it may never close the string."""
     return {"type": "string", "maxLength": limit}
 
 
@@ -19,7 +19,7 @@ def choice(options: tuple[str, ...]) -> Json:
 
 
 def inlined(schema: Json) -> Json:
-    """A pydantic schema in that form."""
+    """Returns a pydantic schema with its references expanded, and without titles or defaults."""
 
     def expand(node: Any) -> Any:
         if isinstance(node, list):

@@ -1,4 +1,4 @@
-"""Which model an agent uses, and how to reach it."""
+"""Chooses the model that an agent uses, and its address and key."""
 
 import os
 
@@ -9,7 +9,10 @@ from apps.harness.models import API_BASE, AgentModel, LanguageModel
 
 
 def chosen_name(agent: str = "", requested: str | None = None) -> str | None:
-    """An alias or a litellm id: the one asked for, the variable's, the agent's own, then the default."""
+    """Returns the alias or litellm id of the model to use.
+
+    The one asked for comes first, then NEXO_MAIL_MODEL, the agent's own, and the default.
+    """
     aliases = list(LanguageModel.objects.values_list("alias", flat=True))
     if requested and requested not in aliases and "/" not in requested:
         known = f"use one of {', '.join(aliases)}" if aliases else "add it with `nexo-mail model add`"
@@ -23,7 +26,7 @@ def chosen_name(agent: str = "", requested: str | None = None) -> str | None:
 
 
 def model_named(name: str) -> LanguageModel:
-    """The stored model with that alias, else an unsaved one for a litellm id."""
+    """Returns the stored model with that alias, else an unsaved one for a litellm id."""
     if is_gone(name):
         raise UsageProblem(f"The model {name} has been renamed or removed; start this again.")
     model = LanguageModel.objects.filter(alias=name).first() or LanguageModel(alias=name, litellm_id=name)
@@ -50,7 +53,10 @@ def model_if_any(name: str | None) -> LanguageModel | None:
 
 
 def is_gone(name: str) -> bool:
-    """litellm would take an old alias such as gpt-4o for an id, and send the mail to that provider."""
+    """Tells whether the name is an alias that no stored model has any more.
+
+    litellm would take an old alias such as gpt-4o for an id, and send the mail to that provider.
+    """
     is_id = "/" in name or name == variable("NEXO_MAIL_MODEL")
     return not is_id and not LanguageModel.objects.filter(alias=name).exists()
 

@@ -1,3 +1,5 @@
+"""Wraps Python functions as tools that a model can call, and defines the skill and sandbox tools."""
+
 import inspect
 import json
 import logging
@@ -18,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 class ToolError(Exception):
-    """The message goes back to the model."""
+    """Is raised by a tool that cannot do what was asked. The message goes back to the model."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class ToolResult:
 
 
 class Tool:
-    """A function that a model may call. Its name, signature and docstring are what the model is shown."""
+    """Wraps a function that a model may call. The model is shown its name, signature and docstring."""
 
     def __init__(
         self,
@@ -40,7 +42,10 @@ class Tool:
         needs: Capability = READ,
         preview: Callable[..., str] | None = None,
     ) -> None:
-        """`preview` is for a tool that changes only our database: it says what a call would change."""
+        """Builds the tool's definition from the function.
+
+        `preview` is for a tool that changes only our database: it says what a call would change.
+        """
         self.preview = Tool(preview) if preview else None
         self.name, self.needs = function.__name__, needs
         self.adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, function))
@@ -68,7 +73,7 @@ def definition(name: str, description: str, parameters: Json) -> Json:
 
 
 def reference_tools(skills: Sequence[Skill]) -> list[Tool]:
-    """A tool that opens these skills' references and nothing else; none if they have none."""
+    """Returns a tool that opens these skills' references and nothing else; none if they have none."""
     allowed = {f"{skill.name}/{name}": text for skill in skills for name, text in skill.references.items()}
 
     def read_reference(name: str) -> str:

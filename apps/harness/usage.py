@@ -1,4 +1,4 @@
-"""The limits on a model that hold across runs and workers: the daily caps, and its server's Retry-After."""
+"""Enforces a model's limits across runs and workers: the daily caps, and its server's Retry-After."""
 
 from datetime import date, timedelta
 

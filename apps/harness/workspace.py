@@ -1,4 +1,4 @@
-"""Where an agent or a step works: its sandbox, what it requires there, and the files that it produces."""
+"""Defines where an agent or a step works: its sandbox, what it requires there, and the files it produces."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from apps.runs.context import RunContext, Stopped
 
 
 def chosen_sandbox() -> Sandbox:
-    """The one that this machine runs scripts in."""
+    """Returns the sandbox that this machine runs scripts in, as NEXO_MAIL_SANDBOX chooses."""
     choice = os.environ.get("NEXO_MAIL_SANDBOX", "").strip().lower() or "local"
     if choice == "local":
         return LocalSandbox()
@@ -34,7 +34,7 @@ class Workspace:
 
     @contextmanager
     def probed(self) -> Iterator[Sandbox]:
-        """An open sandbox that has all that is required. Raises SandboxError, naming what it lacks."""
+        """Yields an open sandbox that has all that is required. Raises SandboxError, naming what it lacks."""
         with self.sandbox() as sandbox:
             missing = [f"no command {name}" for name in self.commands if not has_command(sandbox, name)]
             if self.locale and not has_locale(sandbox, self.locale):
@@ -56,7 +56,10 @@ class Workspace:
 
     @contextmanager
     def opened(self, run: RunContext) -> Iterator[Sandbox]:
-        """However the block ends, the declared files that exist become the run's artifacts."""
+        """Yields the open sandbox for a run.
+
+        However the block ends, the declared files that exist become the run's artifacts.
+        """
         with self.probed() as sandbox:
             try:
                 yield sandbox
@@ -72,7 +75,7 @@ def has_command(sandbox: Sandbox, name: str) -> bool:
 
 def has_locale(sandbox: Sandbox, name: str) -> bool:
     def plain(text: str) -> str:
-        return text.lower().replace("-", "")  # Linux lists en_US.UTF-8 as en_US.utf8
+        return text.lower().replace("-", "")  # Linux lists en_US.UTF-8 as en_US.utf8.
 
     return (
         sandbox.can_run
@@ -84,6 +87,6 @@ STEP_WORKSPACES: dict[str, Workspace] = {}
 
 
 def declare(step: str, workspace: Workspace) -> Workspace:
-    """Have `check` probe a step's workspace, as it does those of registered agents."""
+    """Registers a step's workspace, so that `check` probes it as it does those of registered agents."""
     STEP_WORKSPACES[step] = workspace
     return workspace

@@ -1,3 +1,5 @@
+"""Configures the mail app, which fetches, parses and stores mail."""
+
 from django.apps import AppConfig
 
 

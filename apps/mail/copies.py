@@ -41,7 +41,10 @@ def of_copies(copies: list[tuple[Any, ...]]) -> CopyState:
 
 
 def merged(copies: list[set[str]]) -> list[str]:
-    """It is put away only once every copy is: a move leaves a deleted copy, and a forward an archived one."""
+    """Returns the flags of a message, given those of its copies.
+
+    It is put away only once every copy is: a move leaves a deleted copy, and a forward an archived one.
+    """
     present = [flags for flags in copies if "deleted" not in flags]
     flags = set[str]().union(*(present or copies)) - PUT_AWAY
     if copies and all(PUT_AWAY & each for each in copies):

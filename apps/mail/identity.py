@@ -1,4 +1,4 @@
-"""When two copies are one message."""
+"""Decides when two copies are the same message, so that it is stored once."""
 
 import hashlib
 import re
@@ -34,7 +34,7 @@ def identity_of(parsed: Parsed) -> str:
 
 
 class DuplicateCandidates:
-    """Other sources' messages that a batch may repeat, where one side's identity cannot be relied on."""
+    """Holds other sources' messages that a batch may repeat, where one side's identity is unreliable."""
 
     def __init__(self, source: Source, batch: list[Message]) -> None:
         self.by_sender: dict[str, list[Message]] = defaultdict(list)
@@ -52,7 +52,10 @@ class DuplicateCandidates:
             self.by_sender[message.sender_email].append(message)
 
     def take(self, message: Message) -> Message | None:
-        """Each is given once: two alike messages in one source are two messages."""
+        """Returns the stored message that this one repeats, if there is one.
+
+        Each is given once: two alike messages in one source are two messages.
+        """
         candidates = self.by_sender[message.sender_email]
         twins = [other for other in candidates if is_same_message(message, other)]
         if twin := min(twins, key=lambda other: distance(message, other), default=None):
@@ -83,10 +86,13 @@ def is_same_message(first: Message, second: Message) -> bool:
 
 
 def opens_within(message: Message, other: Message) -> bool:
-    """Two renderings differ in a few words, but two alerts may differ only in a figure."""
+    """Tells whether the message's opening words are in the other's text.
+
+    Two renderings differ in a few words, but two alerts may differ only in a figure.
+    """
     opening = words(message.text)[:OPENING_WORDS]
     if message.left_out:
-        opening = opening[:-1]  # a preview may end in half a word
+        opening = opening[:-1]  # A preview may end in half a word.
     known = set(words(f"{other.text} {other.signature} {other.quoted}"))
     missing = [word for word in opening if word not in known]
     return len(missing) <= len(opening) // 5 and not any(re.search(r"\d", word) for word in missing)

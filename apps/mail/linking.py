@@ -1,4 +1,4 @@
-"""Works out what can be told only by setting newly stored mail beside the rest."""
+"""Threads newly stored replies and finds their inline answers, by comparing them with other mail."""
 
 from django.db.models import Max, Min
 
@@ -9,7 +9,10 @@ from apps.mail.subject_threads import adopt_orphans
 
 
 def link_replies(source: Source, window: Window) -> None:
-    """A new message may be what an older stored reply answers, so all that follows it is looked at."""
+    """Threads the source's new replies, and recovers the answers typed into their quoted text.
+
+    A new message may be what an older stored reply answers, so all that follows it is looked at.
+    """
     unlinked = messages_from([source.pk]).filter(pk__gt=source.linked_through)
     found = unlinked.aggregate(since=Min("received_at"), last=Max("pk"))
     if found["since"]:

@@ -1,3 +1,5 @@
+"""Defines the models for mail sources, messages, their copies and the search index."""
+
 import re
 import shlex
 from datetime import date, datetime, timedelta, tzinfo
@@ -37,7 +39,7 @@ class Source(SecretHolder):
         max_length=2000,
         help_text="Your email address; imaps://user@host:993; hey; apple-mail; or a path to mail.",
     )
-    options = models.JSONField(default=dict, blank=True)  # the connector's own settings
+    options = models.JSONField(default=dict, blank=True)  # These are the connector's own settings.
     enabled = models.BooleanField(default=True)
     worker = models.SlugField(
         max_length=64,
@@ -46,15 +48,15 @@ class Source(SecretHolder):
         db_index=False,
         help_text="With several machines, the name of the one that has this inbox. Empty means any.",
     )
-    cursor = models.JSONField(default=dict, editable=False)  # the connector's note of how far it got
-    refusal = models.TextField(blank=True, editable=False)  # why its last sign-in was refused
+    cursor = models.JSONField(default=dict, editable=False)  # The connector notes here how far it got.
+    refusal = models.TextField(blank=True, editable=False)  # It says why the last sign-in was refused.
     refusals = models.PositiveIntegerField(default=0, editable=False)  # They are counted in a row.
     refused_at = models.DateTimeField(null=True, editable=False)  # The schedule pauses from then.
     resume_from = models.DateTimeField(null=True, editable=False)  # All mail before it has been dealt with.
     synced_at = models.DateTimeField(null=True, editable=False)
     # This is the id of the last message that `link_replies` has seen.
     linked_through = models.BigIntegerField(default=0, editable=False)
-    synced_since = models.DateTimeField(null=True, editable=False)  # the start of its widest whole sync
+    synced_since = models.DateTimeField(null=True, editable=False)  # Its widest whole sync started from then.
     history_since = models.DateTimeField(null=True, editable=False)  # Headers were read back to then.
     failing_since = models.DateTimeField(null=True, editable=False)
     pruned_before = models.DateTimeField(null=True, editable=False)
@@ -94,7 +96,7 @@ class Source(SecretHolder):
 
 
 class Shelf(models.TextChoices):
-    """Where the provider, or the reader there, filed a message on arrival."""
+    """Names where the provider, or the reader there, filed a message on arrival."""
 
     PRIMARY = "primary", "Gmail's Primary"
     PROMOTIONS = "promotions", "Gmail's Promotions"
@@ -110,11 +112,11 @@ class Shelf(models.TextChoices):
 
 
 class MailHeaders(models.Model):
-    """What a message's headers say of it."""
+    """Holds what a message's headers say of it."""
 
     identity = models.CharField(max_length=64, unique=True)
     message_id = models.CharField(max_length=500, blank=True, db_index=True)
-    references = models.JSONField(default=list)  # Message-IDs of its ancestors, oldest first
+    references = models.JSONField(default=list)  # These are the Message-IDs of its ancestors, oldest first.
     sender = models.TextField()
     sender_email = models.CharField(max_length=320, db_index=True)
     original_sender = models.CharField(
@@ -128,7 +130,7 @@ class MailHeaders(models.Model):
     subject = models.TextField()
     received_at = models.DateTimeField(db_index=True)
     outgoing = models.BooleanField(default=False, help_text="The reader wrote it to someone else.")
-    headers = models.JSONField(default=dict)  # those that say what kind of mail it is, by lowercase name
+    headers = models.JSONField(default=dict)  # These say what kind of mail it is, by lowercase name.
 
     class Meta:
         abstract = True
@@ -139,7 +141,10 @@ class MailHeaders(models.Model):
 
     @property
     def author_email(self) -> str:
-        """Anyone can claim to send for another, so rules and trust go by `sender_email` instead."""
+        """Returns the writer's address, even if a list sent the message on.
+
+        Anyone can claim to send for another, so rules and trust go by `sender_email` instead.
+        """
         return self.original_sender or self.sender_email
 
     @property
@@ -154,7 +159,10 @@ class MailHeaders(models.Model):
 
     @property
     def party(self) -> str:
-        """Who is behind it: a firm writes from many addresses, while strangers share a webmail domain."""
+        """Returns the sender's domain, or for webmail the whole address.
+
+        A firm writes from many addresses, while strangers share a webmail domain.
+        """
         return self.sender_email if self.is_from_webmail else self.sender_domain
 
     @property
@@ -211,7 +219,7 @@ class MailHeaders(models.Model):
 
 
 class Envelope(MailHeaders):
-    """The headers of a message from before the window. It informs verdicts, and gets none."""
+    """Holds the headers of a message from before the window. It informs verdicts, and gets none."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="envelopes")
     in_sent_folder = models.BooleanField(default=False)
@@ -221,7 +229,7 @@ class Envelope(MailHeaders):
 
 
 class Message(MailHeaders):
-    """One message as text, however many sources hold a copy of it."""
+    """Holds one message as text, however many sources hold a copy of it."""
 
     thread = models.CharField(max_length=16, db_index=True)
     sent_at = models.DateTimeField()
@@ -268,7 +276,7 @@ class Message(MailHeaders):
 
     @property
     def is_away_notice(self) -> bool:
-        """Tells an out-of-office reply by its words too, since not every server marks one."""
+        """Tells whether it is an out-of-office reply, by its words too, since not every server marks one."""
         if self.is_auto_reply or len(self.text) > LONGEST_AWAY_NOTICE:
             return self.is_auto_reply
         text = lowered(self.text)
@@ -276,7 +284,10 @@ class Message(MailHeaders):
 
     @property
     def is_read_receipt(self) -> bool:
-        """Tells one that lost its report part: it says nothing, or repeats the subject that was read."""
+        """Tells whether it is a read receipt that lost its report part.
+
+        Such a one says nothing, or repeats the subject that was read.
+        """
         prefix = RECEIPT_PREFIX.match(self.subject)
         return bool(prefix and self.references) and (
             not self.text or self.subject.partition(":")[2].strip() in self.text[:LONGEST_AWAY_NOTICE]
@@ -296,8 +307,8 @@ class Copy(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, related_name="copies")
     remote_key = models.CharField(max_length=1000)
     in_sent_folder = models.BooleanField(default=False)
-    flags = models.JSONField(default=list)  # seen, flagged, answered, archived, deleted
-    remote_id = models.CharField(max_length=64, blank=True, default="")  # the same after a move
+    flags = models.JSONField(default=list)  # They are seen, flagged, answered, archived and deleted.
+    remote_id = models.CharField(max_length=64, blank=True, default="")  # It stays the same after a move.
     remote_thread = models.CharField(max_length=64, blank=True, default="")
     link = models.TextField(blank=True, default="", help_text="Opens the original.")
     missing_since = models.DateTimeField(null=True, help_text="When it vanished in a way that is doubtful.")
@@ -316,7 +327,7 @@ class Copy(models.Model):
 
 
 class SearchWords(models.Model):
-    """A message's words, folded. Migration 0004 gives each database its own full-text index of them."""
+    """Holds a message's words, folded. Migration 0004 gives each database its own full-text index of them."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
     words = models.TextField()
@@ -326,7 +337,10 @@ class SearchWords(models.Model):
 
 
 class Change(models.Model):
-    """A message that reconcile has yet to look at. It may have been deleted, so this is no foreign key."""
+    """Names a message that reconcile has yet to look at.
+
+    It may have been deleted, so this is no foreign key.
+    """
 
     message_id = models.BigIntegerField()
 
@@ -341,7 +355,10 @@ def covered_by(window: Window) -> models.Q:
 
 
 def covered_so_far(window: Window) -> models.Q:
-    """Leaves out what came after the window's clock. Said once for both parts, that would read all mail."""
+    """Matches what `covered_by` does, without the messages that came after the window's clock.
+
+    Each part has its own upper limit, since one limit for both would make the query read all mail.
+    """
     caught_up = models.Q(caught_up_at__gte=window.until - LISTED_AFTER_A_BREAK, received_at__lt=window.since)
     return models.Q(received_at__range=(window.since, window.until)) | caught_up
 

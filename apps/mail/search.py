@@ -1,4 +1,4 @@
-"""Full-text search. Words are folded here, so both databases find the same messages."""
+"""Indexes and searches the full text of mail. Words are folded here, so both databases find the same."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ from django.db.models.expressions import RawSQL
 from apps.mail.models import Message, SearchWords
 from apps.text.folding import fold_for_search
 
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces are indexed by the character
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Scripts without spaces are indexed by the character.
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]{{1,40}}")
 LONG_LINK = re.compile(r"https?://\S{60,}")
 INDEXED_LENGTH = 100_000
@@ -53,7 +53,7 @@ def index(messages: list[Message]) -> None:
 
 
 def ids_with(terms: list[str], *, whole: bool = False) -> RawSQL:
-    """A subquery: the messages with a word that starts with each term, or that is each."""
+    """Returns a subquery for the messages with a word that starts with each term, or with `whole` is each."""
     # A term is only letters and digits, so it cannot be read as an operator.
     if connection.vendor == "sqlite":
         expression = " ".join(f'"{term}"' + "*" * (not whole) for term in terms[:MAX_TERMS])
@@ -63,12 +63,15 @@ def ids_with(terms: list[str], *, whole: bool = False) -> RawSQL:
 
 
 def newest_first() -> QuerySet[Message]:
-    """Filtering on `number` has the database walk the dates and stop at a full page, not sort every match."""
+    """Returns all messages, newest first, with their id also as `number`.
+
+    Filtering on `number` has the database walk the dates and stop at a full page, not sort every match.
+    """
     return Message.objects.order_by("-received_at", "-pk").alias(number=F("pk") + 0)
 
 
 def search(query: str) -> QuerySet[Message]:
-    """Messages with a word that starts with each of the query's, newest first."""
+    """Returns the messages with a word that starts with each of the query's, newest first."""
     if not (terms := words_of(query[:500])):
         return newest_first().none() if query.strip() else newest_first()
     return newest_first().filter(Q(number__in=ids_with(terms)))

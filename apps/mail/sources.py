@@ -1,4 +1,4 @@
-"""Adding and removing sources, for the commands and the pages alike."""
+"""Adds, changes and removes mail sources, for the commands and the pages alike."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def free_name(source: Source) -> str:
 
 
 def file_source(path: str) -> Source:
-    """The source that reads this path, unsaved if there is none yet."""
+    """Returns the source that reads this path, unsaved if there is none yet."""
     source = Source(kind=FileConnector.kind, target=FileConnector.recognise(path or ".") or "")
     source.name = free_name(source)
     return Source.objects.filter(kind=source.kind, target=source.target).first() or source
@@ -48,7 +48,7 @@ def note_refusal(source: Source, refusal: SignInRefused) -> None:
 
 
 def change_settings(source: Source, changes: dict[str, Any]) -> None:
-    """Take values as people type them. An empty one removes the setting."""
+    """Sets a source's options from values as people type them. An empty one removes the setting."""
     for name, typed in changes.items():
         if isinstance(typed, bool):
             source.options[name] = typed
@@ -59,7 +59,7 @@ def change_settings(source: Source, changes: dict[str, Any]) -> None:
 
 
 def start_afresh(source: Source) -> None:
-    """For a source that the reader has changed: what it covered, or refused, no longer holds."""
+    """Resets a source that the reader has changed: what it covered, or refused, no longer holds."""
     source.cursor, source.history_since = {}, None
     source.refusal, source.refusals, source.refused_at = "", 0, None
     if source.status != "done":
@@ -68,7 +68,7 @@ def start_afresh(source: Source) -> None:
 
 @transaction.atomic
 def remove(source: Source) -> None:
-    """Forget the source and the mail that came only from it. The mailbox itself is untouched."""
+    """Forgets the source and the mail that came only from it. The mailbox itself is untouched."""
     Preferences.lock()
     note_changed(source.copies.values_list("message", flat=True))
     source.delete()

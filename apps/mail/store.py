@@ -14,9 +14,9 @@ from apps.mail.models import Copy, Envelope, Message, Source
 from apps.mail.reading.body import Body
 from apps.mail.reading.parse import Parsed, assemble
 
-# Sent with `message` when another copy adds to it, and `much` if what was stored was only a fragment.
+# It is sent with `message` when another copy adds to it, and `much` if only a fragment was stored.
 message_completed = Signal()
-# Sent after messages were pruned, or removed with their source.
+# It is sent after messages were pruned, or removed with their source.
 mail_forgotten = Signal()
 
 BODY_FIELDS = [
@@ -54,8 +54,8 @@ def as_message(parsed: Parsed, item: Fetched, received_at: datetime) -> Message:
 
 @transaction.atomic
 def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Message]:
-    """Returns the messages that were new."""
-    # One writer at a time, so that two sources cannot both add a message or split a thread.
+    """Stores a batch of copies and their messages, and returns the messages that were new."""
+    # One writer works at a time, so that two sources cannot both add a message or split a thread.
     Preferences.lock()
     stored = source.copies.filter(remote_key__in=[listed.key for listed, _ in batch])
     copies = {copy.remote_key: copy for copy in stored}
@@ -85,7 +85,7 @@ def store(source: Source, batch: list[tuple[Listed, Message | None]]) -> list[Me
 def save_messages(
     source: Source, batch: list[tuple[Listed, Message | None]], copies: dict[str, Copy]
 ) -> tuple[dict[str, Message], list[Message]]:
-    """The stored message of each remote key that was fetched, and those of them that are new."""
+    """Returns the stored message of each remote key that was fetched, and those of them that are new."""
     arrivals = [(listed.key, message) for listed, message in batch if message]
     by_identity = Message.objects.in_bulk({m.identity for _, m in arrivals}, field_name="identity")
     duplicate_candidates = DuplicateCandidates(
@@ -129,7 +129,7 @@ def new_copy(source: Source, listed: Listed, message_id: int) -> Copy:
 
 
 def complete(stored: Message, copy: Message) -> None:
-    """Take from another copy what it has more of.
+    """Updates a stored message with whatever another copy has more of.
 
     A first-hand copy wins even if it is shorter: the other may hold hidden text, and lacks headers.
     """

@@ -50,12 +50,18 @@ def attach(reply: Message, parent: Message) -> None:
 
 
 def earlier_mail_in(message: Message) -> str:
-    """Some programs add no Re:, and then only what a message quotes or passes on shows that it follows."""
+    """Returns the text that a message quotes or forwards.
+
+    Some programs add no Re:, and then only what a message quotes or passes on shows that it follows.
+    """
     return f"{split_forwarded(message.text)[1]} {message.quoted}".strip()
 
 
 def likely_parent(reply: Message, candidates: list[Message], reader: Preferences) -> Message | None:
-    """Prefers the one that it quotes, then one between the same two people, then the latest."""
+    """Returns the message that a reply most likely answers.
+
+    It prefers the one that is quoted, then one between the same two people, then the latest.
+    """
     said = squeezed(earlier_mail_in(reply))
 
     def evidence(parent: Message) -> tuple[int, bool, bool, bool]:
@@ -91,7 +97,10 @@ def quoted_length(said: str, parent: Message) -> int:
 
 
 def quotes_another(said: str, parent: Message) -> bool:
-    """A reply may trim what it quotes, but a conversation's first message would leave some line there."""
+    """Tells whether the quoted text comes from some other message than this parent.
+
+    A reply may trim what it quotes, but a conversation's first message would leave some line there.
+    """
     lines = [line for line in map(squeezed, parent.text[:5000].split("\n")) if len(line.split()) >= 4]
     quotes_much = len(said.split()) >= OPENING_WORDS[0]
     return (
@@ -103,7 +112,10 @@ def quotes_another(said: str, parent: Message) -> bool:
 
 
 def adopt_without_recipients(reply: Message, candidates: list[Message]) -> None:
-    """Apple Mail names none. A wrong parent would close a request, so the choice has to be plain."""
+    """Threads a reply that names no recipients, as none from Apple Mail does.
+
+    A wrong parent would close a request, so the choice has to be plain.
+    """
     if quoted := reply.quoted:
         by_words = [m for m in candidates if quoted_length(squeezed(quoted), m)]
         candidates = by_words or [

@@ -1,3 +1,5 @@
+"""Syncs one source: fetches its new mail through a connector, parses it and stores it in batches."""
+
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -49,9 +51,9 @@ class Sync:
 
     source: Source
     window: Window
-    replay: bool  # the clock was set by hand, so mail from after it is to be expected
-    unattended: bool  # nobody asked for this run, so it does not repeat a refused sign-in
-    still_open: Q  # the copies from before the window whose state matters
+    replay: bool  # The clock was set by hand, so mail from after it is to be expected.
+    unattended: bool  # Nobody asked for this run, so it does not repeat a refused sign-in.
+    still_open: Q  # It matches the copies from before the window whose state matters.
     on_stored: Callable[[list[Message]], None]
     ensure_active: Callable[[], None]  # It raises once the run is cancelled.
     fetched: int = 0
@@ -183,7 +185,7 @@ class Sync:
         try:
             new = store.store(self.source, batch) if batch else []
         except BaseException:
-            self.being_read = []  # it may refer to what was not stored
+            self.being_read = []  # It may refer to what was not stored.
             raise
         if fetched := sum(message is not None for _, message in batch):
             self.fetched += fetched
@@ -208,7 +210,10 @@ class Sync:
         return message
 
     def arrival(self, parsed: Parsed, item: Fetched) -> datetime:
-        """A missing date or one in the future must not keep a message out of every briefing."""
+        """Returns when the message was received.
+
+        A missing date or one in the future must not keep a message out of every briefing.
+        """
         if parsed.received_at and (self.replay or parsed.received_at <= timezone.now()):
             return parsed.received_at
         return self.provider_time(item)
@@ -230,7 +235,7 @@ class Sync:
 
     def save_cursor(self, cursor: dict[str, object]) -> None:
         self.flush()
-        # Not if the reader changed the source meanwhile, which resets its cursor.
+        # Nothing is saved if the reader changed the source meanwhile, which resets its cursor.
         unchanged = Source.objects.filter(pk=self.source.pk, target=self.source.target)
         unchanged.filter(options=self.source.options).update(cursor=cursor)
 

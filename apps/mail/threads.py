@@ -8,7 +8,10 @@ from apps.mail.models import Copy, Message, Source
 
 
 def thread_as_named_by(message: Message) -> str:
-    """A thread is named after its earliest known ancestor, in whatever order its messages arrive."""
+    """Returns the id of the thread that the message's own headers point to.
+
+    A thread is named after its earliest known ancestor, in whatever order its messages arrive.
+    """
     return thread_named(next(iter(message.references), message.message_id or message.identity))
 
 
@@ -36,7 +39,7 @@ def join(threads: list[str], into: str) -> None:
 
 
 def follow_provider(source: Source, remote_threads: set[str]) -> None:
-    """Join the threads that the provider counts as one."""
+    """Joins the threads that the provider counts as one."""
     for remote_thread in remote_threads - {""}:
         copies = Copy.objects.filter(source=source, remote_thread=remote_thread).order_by("message")
         first, *others = dict.fromkeys(copies.values_list("message__thread", flat=True))

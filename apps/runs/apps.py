@@ -1,3 +1,5 @@
+"""Configures the runs app, and imports every app's `workflows` module at start."""
+
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 

@@ -1,4 +1,4 @@
-"""What a workflow and its steps can do.
+"""Defines RunContext, through which a workflow and its steps log, checkpoint and spawn jobs.
 
 A workflow's function runs again from the top after each `join` and each resume, so whatever must happen
 once belongs in a checkpoint or a spawned step.
@@ -19,15 +19,15 @@ from apps.runs.models import Job, Json, Run, Status
 
 # These three are not Exceptions, so that no `except Exception` around a tool or a source swallows them.
 class Waiting(BaseException):
-    """The workflow goes on when its other jobs are done."""
+    """Is raised to leave a workflow, which goes on when its other jobs are done."""
 
 
 class Suspended(BaseException):
-    """The workflow chose to pause, for the reason given."""
+    """Is raised when the workflow chose to pause, for the reason given."""
 
 
 class Stopped(BaseException):
-    """The run was ended from outside, or this job's lease went to another worker."""
+    """Is raised when the run was ended from outside, or this job's lease went to another worker."""
 
 
 class RunContext:
@@ -37,7 +37,7 @@ class RunContext:
         self.payload: Json = job.run.payload
 
     def emit(self, type: str, text: str, /, **data: Any) -> None:
-        """Add to the log, unless this job may no longer write: the event that ends a run is its last."""
+        """Adds to the log, unless this job may no longer write: the event that ends a run is its last."""
         with self.locked():
             events.emit(self.run.pk, type, text, **data)
 
@@ -47,14 +47,14 @@ class RunContext:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """A short transaction that no other job of this run can interleave with."""
+        """Opens a short transaction that no other job of this run can interleave with."""
         with transaction.atomic():
             lock(self.run)
             self.ensure_active()
             yield
 
     def checkpoint(self, name: str, compute: Callable[[], Any]) -> Any:
-        """Compute a value once a run. It always comes back decoded from JSON, as it would on resume."""
+        """Computes a value once a run. It always comes back decoded from JSON, as it would on resume."""
         saved = self.run.checkpoints.filter(name=name)
         if not saved.exists():
             self.ensure_active()
@@ -65,17 +65,17 @@ class RunContext:
         return saved.get().value
 
     def note_progress(self) -> None:
-        """Work was stored, so the workers that died before it no longer count against this job."""
+        """Notes that work was stored, so workers that died earlier no longer count against this job."""
         leases.held(self.job).filter(lost_leases__gt=0).update(lost_leases=0)
 
     def spawn(self, name: str, step: Callable[..., None], *, worker: str = "", **arguments: Any) -> None:
-        """Queue a step in the pool, once for each name. `worker` keeps it for that one while it runs."""
+        """Queues a step in the pool, once for each name. `worker` keeps it for that one while it runs."""
         defaults = {"step": step.__name__, "arguments": arguments, "worker": worker}
         if self.run.jobs.get_or_create(name=name, defaults=defaults)[1]:
             deliver_after_commit(self.run)
 
     def join(self) -> None:
-        """Give up this thread until every spawned job, and every job that they spawn, is done."""
+        """Gives up this thread until every spawned job, and every job that they spawn, is done."""
         if self.run.jobs.filter(done=False).exclude(pk=self.job.pk).exists():
             raise Waiting
 

@@ -1,3 +1,5 @@
+"""Sends waiting jobs to Celery, or wakes the command that runs them itself."""
+
 import logging
 import threading
 
@@ -13,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 PERFORM_TASK = "nexo_mail.perform_job"
 
-inline_work_waits = threading.Event()  # wakes the command that drives a run
+inline_work_waits = threading.Event()  # It wakes the command that drives a run.
 
 
 def queue_of(worker: str) -> str:
@@ -21,7 +23,7 @@ def queue_of(worker: str) -> str:
 
 
 def deliver() -> None:
-    """Send Celery the ids of the oldest waiting jobs that fit. A repeated or lost message does no harm."""
+    """Sends Celery the ids of the oldest waiting jobs that fit. A repeated or lost message does no harm."""
     # A command runs its own jobs, except those that another machine must.
     waiting = leases.waiting_jobs().filter(Q(run__inline=False) | leases.is_pinned())
     pinned = set(leases.live_workers().values_list("name", flat=True))

@@ -14,7 +14,7 @@ from apps.runs.registry import STEPS, WORKFLOWS
 
 
 def perform(job: Job) -> None:
-    """Run a job that `leases.claim` returned, and give its slot back."""
+    """Runs a job that `leases.claim` returned, and gives its slot back."""
     context, done = RunContext(job), False
     try:
         with leases.kept_alive(job):
@@ -58,7 +58,7 @@ def execute(context: RunContext) -> None:
 def release(job: Job, *, done: bool) -> None:
     lock(job.run)
     leases.held(job).update(done=done, **leases.RELEASED)
-    # The join: whoever finishes last sends the workflow on.
+    # This is the join: whoever finishes last sends the workflow on.
     jobs = job.run.jobs
     if not jobs.filter(done=False).exists():
         jobs.filter(name=Job.WORKFLOW, run__status__in=ACTIVE).update(done=False)

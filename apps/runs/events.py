@@ -1,3 +1,5 @@
+"""Appends numbered events to a run's log."""
+
 from typing import Any
 
 from django.db import transaction

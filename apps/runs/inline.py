@@ -19,7 +19,7 @@ POLL_SECONDS = 0.2
 
 
 def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
-    """Start or resume a run as soon as no other exclusive one is active."""
+    """Starts or resumes a run as soon as no other exclusive one is active."""
     waited, sleep_detector = False, recovery.SleepDetector()
     while True:
         try:
@@ -34,9 +34,9 @@ def when_free(begin: Callable[[], Run], on_wait: Callable[[], None]) -> Run:
 
 
 def drive(run: Run, on_event: Callable[[Event], None] = lambda event: None) -> Run:
-    shown = max(run.last_seq - 1, 0)  # from the event that queued it
+    shown = max(run.last_seq - 1, 0)  # The output starts at the event that queued the run.
     sleep_detector, next_heartbeat = recovery.SleepDetector(), 0.0
-    failed_writes: list[Exception] = []  # on a full disk, a job may be unable to store that it failed
+    failed_writes: list[Exception] = []  # On a full disk, a job may be unable to store that it failed.
     try:
         while True:
             run.refresh_from_db(fields=["status"])
@@ -76,7 +76,7 @@ def start_waiting_jobs(run: Run, failed_writes: list[Exception]) -> None:
     ):
         if not (job := leases.claim(job_id)):
             return
-        # A daemon, so that Ctrl-C need not wait for a model's reply.
+        # It is a daemon, so that Ctrl-C need not wait for a model's reply.
         threading.Thread(target=perform, args=[job, failed_writes], daemon=True).start()
 
 

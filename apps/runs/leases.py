@@ -1,5 +1,6 @@
-"""The bounded pool. A slot is a unique column of the job that holds it, so the database keeps the bound.
+"""Leases the slots of the job pool, which limits how many jobs run at once.
 
+A slot is a unique column of the job that holds it, so the database keeps the bound.
 Leases go by the database's clock, since those of two machines may differ.
 """
 
@@ -30,7 +31,10 @@ def live_workers() -> QuerySet[Worker]:
 
 
 def is_pinned() -> Q:
-    """A pin ends with its worker, or the job would hold up its run for good."""
+    """Matches the jobs that are kept for one live worker.
+
+    A pin ends with its worker, or the job would hold up its run for good.
+    """
     return Q(worker__in=live_workers())
 
 
@@ -48,7 +52,10 @@ def free_slots() -> list[int]:
 
 
 def claim(job_id: int) -> Job | None:
-    """Lease a slot for the job. None if it is taken, done or another machine's, or the pool is full."""
+    """Leases a slot for the job.
+
+    Returns None if the job is taken, done or another machine's, or the pool is full.
+    """
     unclaimed = Job.objects.filter(may_run_here(), pk=job_id, done=False, slot=None)
     for slot in free_slots():
         try:
@@ -57,12 +64,12 @@ def claim(job_id: int) -> Job | None:
                     return None
                 return Job.objects.select_related("run").get(pk=job_id)
         except IntegrityError:
-            continue  # another job took this slot first
+            continue  # Another job took this slot first.
     return None
 
 
 def held(job: Job) -> QuerySet[Job]:
-    """The job's row, if this holder still has the lease."""
+    """Returns the job's row, if this holder still has the lease."""
     return Job.objects.filter(pk=job.pk, holder=job.holder)
 
 

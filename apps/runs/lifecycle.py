@@ -1,4 +1,7 @@
-"""A run's changes of status. Each is one conditional update: whoever changes no row has lost the race."""
+"""Starts, cancels, resumes and prunes runs.
+
+Each change of status is one conditional update: whoever changes no row has lost the race.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -75,7 +78,7 @@ def interrupt(run: Run, reason: str) -> None:
 
 @transaction.atomic
 def resume(run: Run, *, inline: bool = False, **changes: Any) -> Run:
-    """Run the workflow again from the top. Its checkpoints and finished jobs are not repeated."""
+    """Runs the workflow again from the top. Its checkpoints and finished jobs are not repeated."""
     try:
         moved = move(run, RESUMABLE, Status.QUEUED, inline=inline, **changes)
     except IntegrityError:
@@ -90,7 +93,7 @@ def resume(run: Run, *, inline: bool = False, **changes: Any) -> Run:
 
 
 def prune(workflow: str, keep: int) -> int:
-    """Delete all but the newest runs of a workflow, with their events, transcripts and artifacts."""
+    """Deletes all but the newest runs of a workflow, with their events, transcripts and artifacts."""
     older = Run.objects.filter(workflow=workflow).values_list("pk", flat=True)[keep:]
     ended = Run.objects.filter(pk__in=list(older)).exclude(status__in=ACTIVE)
     return ended.only("pk").delete()[1].get(Run._meta.label, 0)

@@ -1,3 +1,5 @@
+"""Defines the models for runs and their events, checkpoints, artifacts, jobs and workers."""
+
 import zlib
 from typing import Any
 
@@ -59,12 +61,12 @@ class Run(models.Model):
 
     @property
     def cost(self) -> str | None:
-        """In US dollars."""
+        """Returns the cost in US dollars as text, or None if none is known."""
         return f"{self.dollars:.4f}" if self.dollars else None
 
 
 class Event(models.Model):
-    """One line of a run's log. It holds ids, counts and reasons, never mail text or secrets."""
+    """Holds one line of a run's log. It holds ids, counts and reasons, never mail text or secrets."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="events")
     seq = models.PositiveIntegerField()
@@ -110,9 +112,9 @@ class Artifact(models.Model):
 
 
 class Job(models.Model):
-    """A piece of a run for one thread. While it runs, it leases one slot of the shared pool."""
+    """Holds a piece of a run for one thread. While it runs, it leases one slot of the shared pool."""
 
-    WORKFLOW = "workflow"  # the name of the job that runs the workflow's own function
+    WORKFLOW = "workflow"  # This names the job that runs the workflow's own function.
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="jobs")
     name = models.CharField(max_length=200)
@@ -134,7 +136,7 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
-    """A machine that runs Celery workers, and when one of them last said so."""
+    """Records a machine that runs Celery workers, and when one of them last said so."""
 
     name = models.CharField(max_length=64, primary_key=True)
     seen_at = models.DateTimeField()

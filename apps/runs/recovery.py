@@ -17,14 +17,14 @@ from apps.runs.models import ACTIVE, Job, Run, Status, Worker
 
 logger = logging.getLogger(__name__)
 
-MAX_LOST_LEASES = 3  # in a row: progress resets the count
+MAX_LOST_LEASES = 3  # They are counted in a row: progress resets the count.
 
 
 class SleepDetector:
     """Notices that this machine slept. Its leases have then expired, though their holders are alive."""
 
     def __init__(self) -> None:
-        self.last_asked = time.time()  # not the monotonic clock, which stops in sleep
+        self.last_asked = time.time()  # The monotonic clock would not do, as it stops in sleep.
 
     def wait_if_just_woken(self) -> None:
         if time.time() - self.last_asked > 2 * leases.HEARTBEAT_SECONDS:
@@ -48,7 +48,7 @@ def release_expired_leases() -> None:
 
 def interrupt_abandoned(runs: QuerySet[Run]) -> None:
     abandoned = runs.filter(status__in=ACTIVE, heartbeat_at__lt=Now() - leases.LEASE)
-    if leases.live_workers().exists():  # a worker takes over all but a command's runs
+    if leases.live_workers().exists():  # A worker takes over all but a command's runs.
         abandoned = abandoned.filter(inline=True)
     for run in abandoned:
         lifecycle.interrupt(run, "Nothing is running it any more.")

@@ -1,3 +1,5 @@
+"""Defines the Celery task that performs a job, and starts each worker's search for abandoned work."""
+
 import threading
 from typing import Any
 

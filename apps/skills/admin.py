@@ -1,3 +1,5 @@
+"""Defines the admin pages that edit a skill and reset it to the shipped one."""
+
 from collections.abc import Collection
 from itertools import count
 from typing import Any
@@ -15,7 +17,7 @@ from apps.skills.models import Skill
 
 
 class ReferencesWidget(forms.Widget):
-    """A name and a text for each reference, and an empty pair for another."""
+    """Shows a name and a text for each reference, and an empty pair for another."""
 
     template_name = "admin/skills/references.html"
 

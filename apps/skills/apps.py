@@ -1,3 +1,5 @@
+"""Configures the skills app, and has the shipped skills stored once the database is ready."""
+
 from django.apps import AppConfig
 
 

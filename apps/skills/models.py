@@ -1,3 +1,5 @@
+"""Defines the Skill model, which holds instructions that an agent follows."""
+
 import base64
 import hashlib
 import json
@@ -12,14 +14,14 @@ from simple_history.models import HistoricalRecords
 from apps.core.errors import Problem
 from apps.core.text import printable
 
-MAX_INSTRUCTIONS = 20_000  # characters
+MAX_INSTRUCTIONS = 20_000  # It is counted in characters.
 MAX_CATEGORIES = 20
 CATEGORY_NAME = re.compile(r"\w[\w -]{0,31}")
 REFERENCE_NAME = re.compile(r"(\w[\w .()-]*/)*\w[\w .()-]*\.(md|txt)")
 
 
 class Skill(models.Model):
-    """Instructions that an agent follows. A skill never grants it a tool or a permission."""
+    """Holds instructions that an agent follows. A skill never grants it a tool or a permission."""
 
     name = models.CharField(
         max_length=64,
@@ -41,15 +43,15 @@ class Skill(models.Model):
         default="",
         help_text="Categories that it adds, one a line, like “school: anything from the children's school”.",
     )
-    references = models.JSONField(  # text by file name
+    references = models.JSONField(  # It holds each text by its file name.
         default=dict, blank=True, help_text="Further guidance, which the model opens only when it needs it."
     )
     compatibility = models.CharField(
         max_length=500, blank=True, default="", help_text="What it needs of its surroundings, if anything."
     )
-    # The rest of the frontmatter, kept for export. `allowed-tools` is among it, and has no effect.
+    # The rest of the frontmatter is kept for export. `allowed-tools` is among it, and has no effect.
     frontmatter = models.JSONField(default=dict, editable=False)
-    # Scripts and assets, in base64 by path. They come only from a package on disk.
+    # These are scripts and assets, in base64 by path. They come only from a package on disk.
     files = models.JSONField(default=dict, editable=False)
     shipped_fingerprint = models.CharField(max_length=64, blank=True, editable=False)
     history = HistoricalRecords(excluded_fields=["files", "shipped_fingerprint"])
@@ -76,7 +78,7 @@ class Skill(models.Model):
 
     @property
     def added_categories(self) -> dict[str, str]:
-        """What each means, by name."""
+        """Returns the meaning of each category that the skill adds, by name."""
         added = {}
         for line in re.split(r"[\n;]", self.categories):
             names, _, meaning = line.partition(":")
@@ -92,7 +94,7 @@ class Skill(models.Model):
     def fingerprint(self) -> str:
         # Browsers send line ends as CRLF; saving a form unchanged is no edit.
         content = [self.description, self.instructions.strip().splitlines(), self.references]
-        # Only where there are any, so that a fingerprint stored without them still matches.
+        # Extras count only where there are any, so that a fingerprint stored without them still matches.
         if any(extras := [self.categories, self.compatibility, self.frontmatter, self.files]):
             content.append(extras)
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

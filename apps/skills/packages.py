@@ -1,4 +1,4 @@
-"""Skills on disk, in the Agent Skills format."""
+"""Reads and writes skills on disk, in the Agent Skills format."""
 
 import base64
 import os
@@ -16,13 +16,13 @@ from apps.skills.models import REFERENCE_NAME, Skill
 
 MAX_FILES = 200
 MAX_BYTES = 2_000_000
-MAX_FRONTMATTER = 20_000  # characters
+MAX_FRONTMATTER = 20_000  # It is counted in characters.
 KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def read_package(folder: Path, warn: Callable[[str], None] = lambda warning: None) -> Skill:
-    """An unsaved skill. Raises Problem for a package that cannot be used."""
+    """Reads a skill's folder into an unsaved Skill. Raises Problem for a package that cannot be used."""
     try:
         files = read_files(folder)
     except OSError as error:
@@ -99,7 +99,7 @@ def split(path: Path, text: str) -> tuple[dict[str, Any], str]:
     handler, text = YAMLHandler(), printable("\n".join(text.splitlines())).strip() + "\n"
     try:
         source, body = handler.split(text) if handler.detect(text) else ("", "")
-        # Every value as text, so that version 1.10 stays 1.10.
+        # Every value is read as text, so that version 1.10 stays 1.10.
         head = yaml.load(source, yaml.BaseLoader) if len(source) <= MAX_FRONTMATTER else None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -121,7 +121,7 @@ def split(path: Path, text: str) -> tuple[dict[str, Any], str]:
 
 
 def as_line(value: Any) -> Any:
-    """People write tools and categories as YAML lists too."""
+    """Joins a list of strings with commas, since people write tools and categories as YAML lists too."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return ", ".join(value)
     return value

@@ -1,4 +1,4 @@
-"""The skills that come with Nexo Mail, and how the stored ones differ from them."""
+"""Stores the skills that come with Nexo Mail, and compares and resets the edited ones."""
 
 from difflib import unified_diff
 from typing import Any
@@ -20,7 +20,7 @@ def shipped_skill(name: str) -> Skill | None:
 
 
 def seed_shipped_skills(**kwargs: Any) -> None:
-    """Add what is missing, and update what the reader never edited."""
+    """Adds the shipped skills that are missing, and updates those that the reader never edited."""
     stored_skills = Skill.objects.in_bulk(field_name="name")
     for shipped in filter(
         None, (shipped_skill(path.name) for path in sorted(settings.SKILLS_FOLDER.iterdir()))
@@ -31,7 +31,10 @@ def seed_shipped_skills(**kwargs: Any) -> None:
 
 
 def replace(stored: Skill | None, new: Skill, why: str) -> None:
-    """The stored skill keeps its attachments, and its text stays in the history."""
+    """Saves a new skill in place of the stored one, if there is one.
+
+    The stored skill keeps its attachments, and its text stays in the history.
+    """
     if stored:
         new.pk, new.shipped_fingerprint = stored.pk, new.shipped_fingerprint or stored.shipped_fingerprint
         keep_in_history(stored)
@@ -40,7 +43,7 @@ def replace(stored: Skill | None, new: Skill, why: str) -> None:
 
 
 def keep_in_history(stored: Skill) -> None:
-    """A skill may be older than the history table."""
+    """Saves a first history entry if there is none, since a skill may be older than the history table."""
     if not stored.history.exists():
         Skill.objects.get(pk=stored.pk).save()
 
@@ -64,7 +67,7 @@ def standing(skill: Skill) -> str:
 
 
 def difference(skill: Skill) -> str:
-    """What a reset would change, as a unified diff."""
+    """Returns what a reset would change, as a unified diff."""
     yours, shipped = as_files(skill), as_files(original_of(skill))
     lines: list[str] = []
     for path in sorted(yours.keys() | shipped.keys()):

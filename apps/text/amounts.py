@@ -33,16 +33,19 @@ MAX_DIGITS = 18
 @dataclass(frozen=True)
 class Amount:
     value: Decimal
-    currencies: tuple[str, ...]  # what its sign can mean
+    currencies: tuple[str, ...]  # These are the codes that its sign can mean.
     start: int
     end: int
 
     def possible(self, text: str, domain: str = "") -> tuple[str, ...]:
-        """What its sign can still mean, given the message and the sender's domain."""
+        """Returns what its sign can still mean, given the message and the sender's domain."""
         return narrowed(self.currencies, text, domain)
 
     def currency(self, text: str, home: str, *, sender_currency: str = "", domain: str = "") -> str:
-        """An ambiguous sign is settled by the message, then the sender's rule, then the reader's home."""
+        """Returns the amount's likeliest currency code.
+
+        An ambiguous sign is settled by the message, then the sender's rule, then the reader's home.
+        """
         return likeliest(self.possible(text, domain), sender_currency, home)
 
 
@@ -51,8 +54,8 @@ def find_amounts(text: str) -> list[Amount]:
 
 
 def find_figures(text: str) -> Iterator[Amount]:
-    """The amounts, and also zeros, and numbers with cents but no sign."""
-    taken = 0  # a sign belongs to one number
+    """Yields the amounts, and also zeros, and numbers with cents but no sign."""
+    taken = 0  # A sign belongs to one number.
     for number in NUMBER.finditer(text):
         start, end = number.span()
         sign, has_cents = SIGN_AFTER.match(text, end), CENTS.search(number[0])
@@ -74,7 +77,7 @@ def find_figures(text: str) -> Iterator[Amount]:
 
 
 def first_sign(text: str) -> tuple[str, ...]:
-    """For a table that names its currency once, in a heading."""
+    """Returns what the first currency sign can mean, for a table that names it once, in a heading."""
     return next(filter(None, map(meanings, ANY_SIGN.finditer(text))), ())
 
 
@@ -99,7 +102,10 @@ def parse_amount(text: str, currency: str = "") -> Decimal | None:
 
 
 def typed_amount(text: str, currency: str) -> Decimal | None:
-    """Returns None unless the text is one number, with nothing beside it but this currency's sign or code."""
+    """Parses an amount that a person typed.
+
+    Returns None unless the text is one number, with nothing beside it but this currency's sign or code.
+    """
     sign = ANY_SIGN.search(text)
     if sign and currency in meanings(sign):
         text = text.replace(sign[0], "", 1)
@@ -116,12 +122,12 @@ def meanings(sign: re.Match[str] | None) -> tuple[str, ...]:
 
 
 def in_minor_units(value: Decimal, currency: str) -> Decimal:
-    """12.5 dollars as 12.50. It pads, and never rounds."""
+    """Pads a value to its currency's decimals, so that 12.5 dollars is 12.50. It never rounds."""
     return value + Decimal(0).scaleb(-get_currency_precision(currency))
 
 
 def passage_around(text: str, amount: Amount) -> str:
-    """The amount's line, with the label above it when it stands alone."""
+    """Returns the amount's line, with the label above it when it stands alone."""
     start = text.rfind("\n", 0, amount.start) + 1
     end = (text + "\n").find("\n", amount.end)
     if not re.search(r"[^\W\d]{4}", text[start:end]):

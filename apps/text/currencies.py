@@ -1,4 +1,4 @@
-"""What a currency sign can mean, and what in a message narrows it down."""
+"""Works out which currency a sign means, from the message and its sender."""
 
 import re
 

@@ -65,18 +65,18 @@ BESIDE = re.compile(rf"[ ,.(]{{1,3}}(?:{either('dates.beside_weekday')} )?")
 
 
 class Kind(IntEnum):
-    """How a day is named, the most exact first."""
+    """Says how a day is named, the most exact first."""
 
     DATE = 0
     ORDINAL = 1
     NEAR = 2
     WEEKDAY = 3
-    SPAN = 4  # "next week" or "in 10 days": its last day
+    SPAN = 4  # A span such as "next week" or "in 10 days" stands for its last day.
 
 
 @dataclass(frozen=True)
 class Day:
-    """A day where it stands in a text, with its likeliest reading first."""
+    """Holds a day where it stands in a text, with its likeliest reading first."""
 
     start: int
     end: int
@@ -85,13 +85,13 @@ class Day:
 
 
 def find_days(text: str, sent: date) -> list[date]:
-    """Every day that the text can mean, the likeliest reading of the most exact mention first."""
+    """Returns every day that the text can mean, the likeliest reading of the most exact mention first."""
     mentions = sorted(find_mentions(lowered(text), sent), key=lambda day: day.kind)
     return [reading for day in mentions for reading in day.readings]
 
 
 def find_mentions(text: str, sent: date) -> list[Day]:
-    """In the order of the `lowered` text. "Friday, March 20" is one mention."""
+    """Returns the days that a `lowered` text names, in its order. "Friday, March 20" is one mention."""
     found = [*written_dates(text, sent), *weekdays(text, sent), *relative_days(text, sent)]
     mentions: list[Day] = []
     for day in sorted((day for day in found if day.readings), key=lambda day: (day.start, day.kind)):
@@ -108,7 +108,7 @@ def find_mentions(text: str, sent: date) -> list[Day]:
 def joined(first: Day, second: Day) -> Day:
     exact, other = sorted((first, second), key=lambda day: day.kind)
     readings = exact.readings
-    if other.kind == Kind.WEEKDAY:  # it tells 3 April from March 4
+    if other.kind == Kind.WEEKDAY:  # The weekday tells 3 April from March 4.
         readings = tuple(sorted(readings, key=lambda day: day.weekday() != other.readings[0].weekday()))
     return Day(first.start, max(first.end, second.end), readings, exact.kind)
 
@@ -153,7 +153,7 @@ def numeric_date(found: re.Match[str], text: str, sent: date) -> list[date]:
 
 
 def calendar_day(day: int, month: int, year: str | None, sent: date) -> list[date]:
-    """The date, if there is one. Without a year it lies from three months back to nine ahead."""
+    """Returns the date, if there is one. Without a year it lies from three months back to nine ahead."""
     candidates = []
     for number in [int(year) + 2000 * (len(year) == 2)] if year else range(sent.year - 1, sent.year + 2):
         with suppress(ValueError):

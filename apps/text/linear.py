@@ -1,4 +1,4 @@
-"""A logistic regression whose weights are plain JSON. `make train` writes them."""
+"""Scores text with a logistic regression whose weights are plain JSON. `make train` writes them."""
 
 import json
 import math
@@ -19,7 +19,10 @@ class Features:
 
 
 def signals(values: Mapping[str, object]) -> dict[str, float]:
-    """Keeps a float as it is, and counts anything else as 1 if it is true. The = sets it apart from words."""
+    """Turns named values into a classifier's features.
+
+    Keeps a float as it is, and counts anything else as 1 if it is true. The = sets it apart from words.
+    """
     return {f"={name}": value if isinstance(value, float) else 1.0 for name, value in values.items() if value}
 
 
@@ -68,7 +71,7 @@ class Linear:
 
 
 class Trained:
-    """A model in the `weights` folder beside a module. It is read on first use, and training replaces it."""
+    """Loads a model from the `weights` folder beside a module, on first use. Training replaces it."""
 
     def __init__(self, module_file: str, name: str) -> None:
         self.path = Path(module_file).with_name("weights") / f"{name}.json"

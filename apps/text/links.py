@@ -21,7 +21,7 @@ class Link:
 
 
 def host_of(url: str) -> str:
-    """Returns nothing for a link that must not be offered. Look-alike letters are spelt out."""
+    """Returns a link's host, or "" if the link must not be offered. Look-alike letters are spelt out."""
     try:
         name = (urlsplit(url).hostname or "") if PLAIN_URL.fullmatch(url) else ""
         host = name.encode("idna").decode()

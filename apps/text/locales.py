@@ -76,7 +76,10 @@ def from_babel() -> dict[str, Any]:
 
 
 def is_distinct(sign: str, codes: set[str]) -> bool:
-    """One or two Latin letters, such as Le or SR, are more often something else."""
+    """Tells whether a currency sign is unlikely to mean anything else.
+
+    One or two Latin letters, such as Le or SR, are more often something else.
+    """
     return bool(sign) and sign not in codes and not (sign.isascii() and sign.isalpha() and len(sign) < 3)
 
 

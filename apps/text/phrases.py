@@ -11,10 +11,16 @@ WORD_END = r"(?!(?<=[a-z])[a-z])"
 
 
 class Phrases:
-    """Trying at each word only the phrases with its initial is several times faster than trying all."""
+    """Searches folded text for the phrases of several word lists.
+
+    Trying at each word only the phrases with its initial is several times faster than trying all.
+    """
 
     def __init__(self, *keys: str) -> None:
-        """Each key names a word list, and its last part is the sense of that list's phrases."""
+        """Loads the phrases of these word lists.
+
+        Each key names a word list, and its last part is the sense of that list's phrases.
+        """
         self.senses = {
             key.partition(".")[2]: [(phrase, initials(phrase)) for phrase in map(unaccented, listed(key))]
             for key in keys
@@ -22,7 +28,7 @@ class Phrases:
         self.patterns: dict[str, re.Pattern[str]] = {}
 
     def find(self, folded: str) -> Iterator[tuple[str, int]]:
-        """Each phrase's sense and position. Of two that start together, the earlier sense wins."""
+        """Yields each phrase's sense and position. Of two that start together, the earlier sense wins."""
         end = 0
         for word in WORD.finditer(folded):
             start = word.start()
@@ -43,7 +49,7 @@ class Phrases:
 
 
 def alternatives(pattern: str) -> Iterator[str]:
-    """The pattern, cut at each bar that no bracket encloses."""
+    """Yields the pattern, cut at each bar that no bracket encloses."""
     depth = start = 0
     for mark in re.finditer(r"\\.|\[[^\]]*\]|[()|]", pattern):
         depth += {"(": 1, ")": -1}.get(mark[0], 0)
@@ -54,7 +60,7 @@ def alternatives(pattern: str) -> Iterator[str]:
 
 
 def initials(phrase: str) -> set[str]:
-    """The letters that a phrase can start with, or "" for any."""
+    """Returns the letters that a phrase can start with, or "" for any."""
     if choice := re.match(r"\(\?:((?:[^()]|\([^()]*\))*)\)(?![*{])(\??)", phrase):
         options = [*alternatives(choice[1]), *([phrase[choice.end() :]] if choice[2] else [])]
         return {letter for option in options for letter in initials(option)}

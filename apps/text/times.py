@@ -71,7 +71,7 @@ ZONE = re.compile(
 
 @dataclass(frozen=True)
 class Clock:
-    """A time of day where it stands in a text, with its likeliest reading first."""
+    """Holds a time of day where it stands in a text, with its likeliest reading first."""
 
     start: int
     end: int
@@ -80,12 +80,12 @@ class Clock:
 
 
 def find_times(text: str) -> list[time]:
-    """Every time of day that the text can mean, the likeliest reading of the first mention first."""
+    """Returns every time of day that the text can mean, the likeliest reading of the first mention first."""
     return [reading for clock in find_clocks(lowered(text)) for reading in clock.readings]
 
 
 def find_clocks(text: str) -> list[Clock]:
-    """The text must be `lowered`."""
+    """Returns the times of day that a text names, in order. The text must be `lowered`."""
     clocks: list[Clock] = []
     before = None
     for found in CLOCK.finditer(text):
@@ -135,7 +135,10 @@ def is_time(found: re.Match[str], text: str) -> bool:
 
 
 def is_beside_day(found: re.Match[str], text: str) -> bool:
-    """Next to a day, less makes a time: "Friday 10.30", "4.15 today", "Saturday at ten suits me"."""
+    """Tells whether a number is a time because it stands beside a day.
+
+    Next to a day, less makes a time: "Friday 10.30", "4.15 today", "Saturday at ten suits me".
+    """
     before = DAY_BEFORE.search(text, max(0, found.start() - LEAD_IN_LENGTH), found.start())
     after = DAY_AFTER.match(text, found.end())
     is_before, is_after = (
@@ -182,14 +185,14 @@ def read(found: re.Match[str], text: str) -> Clock:
     elif hour > 5 and found["minute"] and follows(AT_24_HOURS, text, found.start()):
         hours = [hour + 12, hour] if hour < 11 and EVENING.search(*around) else [hour, hour + 12]
     elif not MORNING.search(*around) and (hour < 8 or (hour < 10 and EVENING.search(*around))):
-        hours = [hour + 12, hour]  # "at 6" is seldom dawn
+        hours = [hour + 12, hour]  # "At 6" is seldom dawn.
     else:
         hours = [hour, hour + 12]
     return Clock(found.start(), found.end(), tuple(time(reading, minute) for reading in hours))
 
 
 def in_order(first: Clock, last: Clock) -> list[Clock]:
-    """Each end of a range settles the other: "9-11am", "11-1pm", "7pm to 9"."""
+    """Returns the two ends of a range, each settled by the other: "9-11am", "11-1pm", "7pm to 9"."""
     if len(last.readings) == 1:
         earlier = [reading for reading in first.readings if reading < last.readings[0]]
         first = replace(first, readings=(max(earlier),) if earlier else first.readings)
@@ -198,8 +201,8 @@ def in_order(first: Clock, last: Clock) -> list[Clock]:
 
 
 def find_zone(text: str) -> ZoneInfo | None:
-    """The zone that stands beside a time."""
+    """Returns the zone that stands beside a time."""
     if found := OFFSET.search(text):
-        return ZoneInfo(f"Etc/GMT{-int(found[1] + found[2]):+}")  # these names have the sign reversed
+        return ZoneInfo(f"Etc/GMT{-int(found[1] + found[2]):+}")  # These names have the sign reversed.
     found = ZONE.search(text)
     return ZoneInfo(list(ZONES.values())[found.lastindex - 1]) if found and found.lastindex else None

@@ -1,3 +1,5 @@
+"""Defines the interface and the limits that every sandbox shares."""
+
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +13,12 @@ MAX_PATH_LENGTH = 200
 
 
 class SandboxError(Problem):
-    """A model may read the message."""
+    """Is raised when a sandbox refuses or fails an operation. A model may read the message."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """For one command."""
+    """Holds the limits on one command's time and output."""
 
     seconds: float = 60
     output_bytes: int = 100_000
@@ -25,14 +27,17 @@ class Limits:
 @dataclass(frozen=True)
 class Completed:
     status: int
-    output: bytes  # stdout and stderr together
+    output: bytes  # This holds stdout and stderr together.
 
 
 class Sandbox(ABC):
-    """A folder to work in, for the length of a `with` block. Paths are relative to it and follow no link."""
+    """Provides a folder to work in, for the length of a `with` block.
+
+    Paths are relative to it and follow no link.
+    """
 
     can_run: ClassVar[bool] = True
-    is_temporary = True  # it starts empty, and its files end with the block
+    is_temporary = True  # It starts empty, and its files end with the block.
 
     def __init__(self, limits: Limits | None = None) -> None:
         self.limits = limits or Limits()
@@ -51,7 +56,10 @@ class Sandbox(ABC):
         self._write(relative(path), within_limit(content))
 
     def run(self, command: Sequence[str]) -> Completed:
-        """Raises SandboxError past a limit. A status of 127 means that there is no such program."""
+        """Runs a command in the sandbox, and returns its status and output.
+
+        Raises SandboxError past a limit. A status of 127 means that there is no such program.
+        """
         if not command or "=" in command[0] or any("\0" in word for word in command):
             raise SandboxError("A command is a program's name and its arguments.")
         return self._run(command)

@@ -1,3 +1,5 @@
+"""Implements the sandbox that runs in a Docker or Podman container."""
+
 import select
 import shutil
 import subprocess
@@ -31,11 +33,11 @@ CONFINEMENT = [
     "--user=65534:65534",
     "--pids-limit=256",
     "--memory=1g",
-    "--pull=never",  # we connect only where the reader said
+    "--pull=never",  # We connect only where the reader said.
 ]
 ENGINE_LIMITS = Limits(seconds=60, output_bytes=2 * MAX_FILE_BYTES)
 
-# Scripts for `sh -c`. Paths and commands are their arguments, never part of their text.
+# These are scripts for `sh -c`. Paths and commands are their arguments, never part of their text.
 IS_LINK = 70
 REFUSE_LINKS = f'for part; do [ -L "$part" ] && exit {IS_LINK}; done; '
 READ = f'[ -f "$1" ] && head -c {MAX_FILE_BYTES + 1} "$1"'
@@ -44,7 +46,10 @@ RUN = f'cd {ROOT} && exec env -i PATH="$PATH" HOME={ROOT} "$@" 2>&1'
 
 
 class ContainerSandbox(Sandbox):
-    """A Docker or Podman container that shares nothing with this machine. Its image needs a POSIX shell."""
+    """Runs a Docker or Podman container that shares nothing with this machine.
+
+    Its image needs a POSIX shell.
+    """
 
     def __init__(self, image: str = DEFAULT_IMAGE, engine: str = "", limits: Limits | None = None) -> None:
         super().__init__(limits)
@@ -128,4 +133,4 @@ class ContainerSandbox(Sandbox):
         try:
             return self.shell(RUN, f"LC_ALL={self.locale}", *command, limits=self.limits)
         finally:
-            self.shell("kill -s KILL -1")  # ending the engine's client ends nothing inside
+            self.shell("kill -s KILL -1")  # Ending the engine's client ends nothing inside.

@@ -1,3 +1,5 @@
+"""Implements the sandbox that is a folder on this machine."""
+
 import os
 import sys
 from collections.abc import Sequence
@@ -22,7 +24,7 @@ PATH = os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", "/us
 
 
 class LocalSandbox(Sandbox):
-    """A folder on this machine: `root`, or a temporary one.
+    """Works in a folder on this machine: `root`, or a temporary one.
 
     Reading and writing stay inside it. A command only starts there: it has the rights of our own user.
     """
@@ -57,7 +59,7 @@ class LocalSandbox(Sandbox):
         return self.root / path
 
     def _read(self, path: PurePosixPath) -> bytes:
-        if not (file := self.located(path)).is_file():  # opening a named pipe would hang
+        if not (file := self.located(path)).is_file():  # Opening a named pipe would hang.
             raise no_such_file(path)
         with file.open("rb") as opened:
             return opened.read(MAX_FILE_BYTES + 1)
@@ -66,7 +68,7 @@ class LocalSandbox(Sandbox):
         file = self.located(path)
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.unlink(missing_ok=True)  # it may be a hard link to a file outside
+            file.unlink(missing_ok=True)  # It may be a hard link to a file outside.
             file.write_bytes(content)
         except OSError:
             raise cannot_write(path) from None

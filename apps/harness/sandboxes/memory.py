@@ -1,3 +1,5 @@
+"""Implements the sandbox that keeps its files in memory and runs no commands."""
+
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 

@@ -1,3 +1,5 @@
+"""Runs a subprocess with limits on its time and output."""
+
 import os
 import signal
 import subprocess
@@ -20,7 +22,7 @@ def run_bounded(
     environment: Mapping[str, str] | None = None,
 ) -> Completed:
     """Runs a program with no shell, and ends it with its children."""
-    # Files, since a pipe stays open for as long as any child of the program holds it.
+    # Files are used, since a pipe stays open for as long as any child of the program holds it.
     with TemporaryFile() as stdin, TemporaryFile() as output:
         stdin.write(given)
         stdin.seek(0)
@@ -48,6 +50,7 @@ def run_bounded(
                     raise SandboxError(f"The command took over {limits.seconds:g} s, so it was stopped.")
                 time.sleep(0.005)
         finally:
-            with suppress(ProcessLookupError, PermissionError):  # the latter on macOS, once all have ended
+            # On macOS, PermissionError means that all have ended.
+            with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()

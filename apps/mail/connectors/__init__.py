@@ -1,3 +1,5 @@
+"""Lists the connectors, and picks the one for a source or a typed target."""
+
 from apps.core.errors import UsageProblem
 from apps.mail.connectors.apple import AppleMailConnector
 from apps.mail.connectors.base import Connector
@@ -6,7 +8,7 @@ from apps.mail.connectors.hey import HeyConnector
 from apps.mail.connectors.imap import ImapConnector
 from apps.mail.models import Source
 
-# In the order that they are offered a target. Anything can be a path, so files come last.
+# They are offered a target in this order. Anything can be a path, so files come last.
 CONNECTORS: list[type[Connector]] = [HeyConnector, AppleMailConnector, ImapConnector, FileConnector]
 
 
@@ -15,7 +17,7 @@ def connector_for(source: Source) -> Connector:
 
 
 def recognise(target: str) -> tuple[str, str]:
-    """The kind of source that a typed target names, and the target as we store it."""
+    """Returns the kind of source that a typed target names, and the target as we store it."""
     for connector in CONNECTORS:
         if stored := connector.recognise(target.strip()):
             return connector.kind, stored

@@ -1,3 +1,5 @@
+"""Defines the Connector interface that every kind of mail source implements, and the items it yields."""
+
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
@@ -11,19 +13,22 @@ HISTORY = timedelta(days=90)  # Headers are read this far back from the window.
 
 
 class SourceError(Problem):
-    """A source could not be read. The message never holds a password."""
+    """Is raised when a source could not be read. The message never holds a password."""
 
 
 class Unreachable(SourceError):
-    """No answer came, as when the network is not up yet. Trying again does no harm."""
+    """Is raised when no answer came, as when the network is not up yet. Trying again does no harm."""
 
 
 class CommandRefused(Exception):
-    """A connector's gate stopped something that is not on its list of reads."""
+    """Is raised when a connector's gate stopped something that is not on its list of reads."""
 
 
 class SignInRefused(SourceError):
-    """Trying again unchanged would be no use, and could lock the account."""
+    """Is raised when a source refuses the sign-in.
+
+    Trying again unchanged would be no use, and could lock the account.
+    """
 
     def __init__(self, message: str, *, certain_after: int = 1) -> None:
         super().__init__(message)
@@ -32,9 +37,12 @@ class SignInRefused(SourceError):
 
 @dataclass(frozen=True)
 class Listed:
-    """A copy, and how it stands. By itself it updates a known key, or adds a key to a known `remote_id`."""
+    """Describes a copy of a message in a source, and its flags.
 
-    key: str  # names this copy within its source, for good
+    By itself it updates a known key, or adds a key to a known `remote_id`.
+    """
+
+    key: str  # It names this copy within its source, for good.
     flags: Sequence[str] = ()
     in_sent_folder: bool = False
     remote_id: str = ""
@@ -46,7 +54,7 @@ class Listed:
 @dataclass(frozen=True)
 class Fetched:
     copy: Listed
-    raw: bytes  # RFC 5322
+    raw: bytes  # This is the message in RFC 5322 form.
     provider_time: datetime | None = None
     second_hand: bool = False
     omissions: Sequence[str] = ()
@@ -55,7 +63,7 @@ class Fetched:
 
 @dataclass(frozen=True)
 class FetchedHeaders:
-    """The headers alone of a message from before the window."""
+    """Holds the headers alone of a message from before the window."""
 
     raw: bytes
     in_sent_folder: bool = False
@@ -70,16 +78,16 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class Gone:
-    """Followed copies that a folder no longer lists. They count only if the sync comes to its end."""
+    """Lists followed copies that a folder no longer lists. They count only if the sync comes to its end."""
 
     keys: Sequence[str]
-    doubt: str = ""  # Why the listing may be wrong, as a sentence without its full stop.
+    doubt: str = ""  # It says why the listing may be wrong, as a sentence without its full stop.
     is_rebuilt: bool = False
 
 
 @dataclass(frozen=True)
 class Notice:
-    """A sentence for the briefing about something that is no fault."""
+    """Holds a sentence for the briefing about something that is no fault."""
 
     text: str
 
@@ -98,11 +106,12 @@ class Followed(NamedTuple):
 
 @dataclass
 class Known:
-    """What is stored of a source. It grows as the connector yields."""
+    """Holds what is stored of a source. It grows as the connector yields."""
 
     keys: set[str] = field(default_factory=set)
     remote_ids: set[str] = field(default_factory=set)
-    followed: dict[str, Followed] = field(default_factory=dict)  # by key, the copies whose state matters
+    # These are the copies whose state matters, by key.
+    followed: dict[str, Followed] = field(default_factory=dict)
     history_from: datetime | None = None  # If set, headers are wanted from then up to the window.
 
     def gone(self, key: str) -> Listed:
@@ -110,7 +119,7 @@ class Known:
 
 
 class Dialogue(Protocol):
-    """The reader, while a source is being set up."""
+    """Talks to the reader while a source is being set up."""
 
     def tell(self, text: str) -> None: ...
     def ask(self, question: str, *, secret: bool = False) -> str: ...
@@ -119,17 +128,20 @@ class Dialogue(Protocol):
 
 class Connector(ABC):
     kind: ClassVar[str]
-    settings: ClassVar[tuple[str, ...]] = ()  # the keys of `Source.options` that it takes
+    settings: ClassVar[tuple[str, ...]] = ()  # These are the keys of `Source.options` that it takes.
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.cursor = dict(source.cursor)  # stored once all that `fetch` yielded is stored
-        self.own_addresses: set[str] = set()  # as far as they are known yet
+        self.cursor = dict(source.cursor)  # It is stored once all that `fetch` yielded is stored.
+        self.own_addresses: set[str] = set()  # It grows as the connector learns them.
 
     @classmethod
     @abstractmethod
     def recognise(cls, target: str) -> str | None:
-        """The target as we store it, or None if it is another kind's. Raises UsageProblem if mistyped."""
+        """Returns the target as we store it, or None if it is another kind's.
+
+        Raises UsageProblem if it is mistyped.
+        """
 
     @abstractmethod
     def default_name(self) -> str: ...
@@ -140,20 +152,20 @@ class Connector(ABC):
             raise UsageProblem(f"This kind of source has no {stranger.replace('_', ' ')}; leave that out.")
 
     def set_up(self, reader: Dialogue) -> None:  # noqa: B027 (most kinds need nothing)
-        """Get what only the reader can give, such as a password, and put it on the unsaved source."""
+        """Gets what only the reader can give, such as a password, and puts it on the unsaved source."""
 
     @abstractmethod
     def unavailable(self) -> str | None:
-        """Why the source cannot run, as far as this machine can tell without connecting."""
+        """Returns why the source cannot run, as far as this machine can tell without connecting."""
 
     @abstractmethod
     def probe(self) -> str:
-        """Try the source without fetching mail, and say what it will read. Raises a Problem."""
+        """Tries the source without fetching mail, and says what it will read. Raises a Problem."""
 
     def choices(self) -> dict[str, bool]:
-        """The folders, boxes or accounts that the reader can pick, and whether each is read."""
+        """Returns the folders, boxes or accounts that the reader can pick, and whether each is read."""
         return {}
 
     @abstractmethod
     def fetch(self, since: datetime, known: Known) -> Items:
-        """Yield new mail from `since` on, and the state of followed copies. Closing it disconnects."""
+        """Yields new mail from `since` on, and the state of followed copies. Closing it disconnects."""

@@ -1,4 +1,4 @@
-"""Writes as a message what another program has taken apart, so that all mail is read the same way."""
+"""Builds a raw message from fields that another program parsed, so that all mail is read the same way."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""What folders are usually called, for sources that do not say what each is for."""
+"""Guesses a folder's role from its name, for sources that do not say what each is for."""
 
 import re
 

@@ -72,7 +72,10 @@ def ensure_running() -> None:
 
 
 def note_progress() -> None:
-    """A connector calls this where it may work for long without yielding. It raises once the sync is over."""
+    """Tells the watchdog that the sync is alive. It raises once the sync is over.
+
+    A connector calls this where it may work for long without yielding.
+    """
     ensure_running()
     if watchdog := current.get():
         watchdog.progress_at = time.monotonic()

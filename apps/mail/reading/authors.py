@@ -11,7 +11,10 @@ SPELT_INSIDE = re.compile(r"([^@=]+)=(?:40)?([\w-]+(?:\.[\w-]+)+)@.+")
 
 
 def original_sender(headers: Headers, name: str, address: str) -> str:
-    """Returns nothing unless `name` and `address`, from the From header, stand in for somebody else."""
+    """Returns the address of the real author, if there is one.
+
+    It is empty unless `name` and `address`, from the From header, stand in for somebody else.
+    """
     via = VIA.search(f"{name} {headers.text('from')}")
     is_list = "list-id" in headers or "list-post" in headers
     candidates = []

@@ -40,7 +40,7 @@ class Body:
     calendars: list[str] = field(default_factory=list)
     markup: list[dict[str, Any]] = field(default_factory=list)
     pdfs: list[bytes] = field(default_factory=list)
-    attached: str = ""  # the text of those PDFs
+    attached: str = ""  # This is the text of those PDFs.
     omissions: list[str] = field(default_factory=list)
     is_copy: bool = False  # Its text may repeat that of the part beside it.
     report_type: str = ""  # It is a delivery report or a read receipt.
@@ -49,7 +49,7 @@ class Body:
 
 
 def role_of(content_type: str, filename: str, is_attachment: bool) -> str | None:
-    """What we read a part as, such as text, calendar or pdf. None for one that need not be fetched."""
+    """Returns what we read a part as, such as text, calendar or pdf, or None if it need not be fetched."""
     name = filename.lower()
     if role := BY_TYPE.get(content_type) or BY_NAME.get(name) or BY_SUFFIX.get(name[-4:]):
         return role
@@ -97,7 +97,10 @@ def repeats(text: str, known: set[str]) -> bool:
 
 
 def failed_in(report: Mime) -> Iterator[str]:
-    """A delivery report has a block of fields for each recipient (RFC 3464)."""
+    """Yields the recipients that delivery failed for.
+
+    A delivery report has a block of fields for each recipient (RFC 3464).
+    """
     for block in re.split(r"\n\s*\n", report.as_string()):
         fields = Headers(block.encode(errors="replace"))
         if fields.raw("action").lower().startswith("failed"):
@@ -135,7 +138,7 @@ def read_leaf(part: Mime, depth: int) -> Body:
     if role in ("tnef", "smime"):
         return read_wrapped(role, data, depth)
     if role == "pdf":
-        if not data.strip():  # as in Apple Mail's .partial.emlx
+        if not data.strip():  # Apple Mail's .partial.emlx files leave it empty.
             return Body(omissions=["A PDF is missing from this copy"])
         return Body(omissions=[limits.PDF_TOO_BIG]) if len(data) > limits.MAX_PDF_BYTES else Body(pdfs=[data])
     charset = part.get_content_charset()
@@ -155,7 +158,7 @@ def read_leaf(part: Mime, depth: int) -> Body:
 
 
 def unflowed(text: str, part: Mime) -> str:
-    """In format=flowed, a line that ends in a space goes on in the next."""
+    """Joins the lines of format=flowed text, where a line that ends in a space goes on in the next."""
     if str(part.get_param("format")).lower() != "flowed":
         return text
     joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
@@ -164,7 +167,10 @@ def unflowed(text: str, part: Mime) -> str:
 
 
 def best_alternative(parts: list[Mime], bodies: list[Body]) -> str:
-    """The HTML is what the reader sees. The plain part marks quotes better, so it is taken if it agrees."""
+    """Returns the text of a multipart/alternative.
+
+    The HTML is what the reader sees. The plain part marks quotes better, so it is taken if it agrees.
+    """
     plain, shown = "", Body()
     for part, body in zip(parts, bodies, strict=True):
         if part.get_content_type() == "text/plain":
@@ -177,7 +183,10 @@ def best_alternative(parts: list[Mime], bodies: list[Body]) -> str:
 
 
 def agree(*texts: str) -> bool:
-    """About as long, mostly the same words, and just the same numbers, addresses and links."""
+    """Tells whether two texts say the same.
+
+    They must be about as long, with mostly the same words and just the same numbers, addresses and links.
+    """
     shorter, longer = sorted(len("".join(text.split())) for text in texts)
     first, second = (set(text.casefold().split()) for text in texts)
     differing = first ^ second

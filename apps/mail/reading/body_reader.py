@@ -1,3 +1,5 @@
+"""Parses message bodies in a subprocess that is killed if it takes too long."""
+
 import json
 import multiprocessing
 import subprocess
@@ -13,7 +15,10 @@ SHARED_FROM_BYTES = 1_000_000
 
 
 def capped(raw: bytes) -> bytes:
-    """Connectors keep a byte over the limit, and cutting that off would copy all the rest."""
+    """Cuts a message to one byte over the size limit.
+
+    Connectors keep a byte over the limit, and cutting that off would copy all the rest.
+    """
     return raw[: limits.MAX_MESSAGE_BYTES + 1]
 
 
@@ -54,7 +59,7 @@ class BodyReader:
         return Body(**fields)
 
     def begin(self, batch: list[bytes]) -> None:
-        """The caller can do other work until it calls `finish`."""
+        """Sends a batch to the process. The caller can do other work until it calls `finish`."""
         self.batch = batch
         if batch:
             with suppress(ConnectionError):
@@ -68,7 +73,7 @@ class BodyReader:
 
     def answer(self, seconds: float) -> Any:
         worker = self.worker
-        with suppress(EOFError, ConnectionError):  # it crashed
+        with suppress(EOFError, ConnectionError):  # These mean that the process crashed.
             if worker.poll(seconds):
                 return json.loads(worker.recv_bytes())
         self.close()

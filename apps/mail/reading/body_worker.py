@@ -1,4 +1,4 @@
-"""The process that reads bodies, for a BodyReader."""
+"""Runs as the subprocess that parses message bodies for a BodyReader."""
 
 import json
 import os
@@ -24,7 +24,7 @@ def read_body(raw: bytes) -> Body:
         body = read_part(BytesParser().parsebytes(from_first_header(start[0] if start else raw)))
     except MemoryError:
         return Body(omissions=[limits.TOO_SLOW])
-    except Exception:  # a sender chooses these bytes, and one message must not cost the others
+    except Exception:  # A sender chooses these bytes, and one message must not cost the others.
         return Body(omissions=[limits.TOO_DEEP])
     body.omissions += [limits.TOO_LONG] if start else []
     return body
@@ -32,7 +32,7 @@ def read_body(raw: bytes) -> Body:
 
 def with_pdfs_read(body: Body) -> Body:
     if body.pdfs:
-        from apps.mail.reading.pdf import read_pdf  # slow to load
+        from apps.mail.reading.pdf import read_pdf  # It is slow to load.
 
         documents = list(map(read_pdf, body.pdfs[: limits.MAX_PDFS]))
         body.attached = "\n\n".join(text for text, _ in documents)[: limits.MAX_TEXT_LENGTH + 1]
@@ -46,13 +46,17 @@ def fields_of(body: Body) -> dict[str, object]:
 
 
 def read_quickly(raw: bytes) -> dict[str, object]:
-    signal.alarm(limits.USUAL_SECONDS)  # ends us, and the parent takes the batch one by one
+    # The alarm ends this process, and the parent then takes the batch one by one.
+    signal.alarm(limits.USUAL_SECONDS)
     return fields_of(with_pdfs_read(read_body(raw)))
 
 
 def serve() -> None:
-    """A batch gets one answer. A single message gets two: without the text of its PDFs, then with it."""
-    with suppress(ValueError, OSError):  # macOS has no such limit
+    """Answers the parent's requests until it closes the pipe.
+
+    A batch gets one answer. A single message gets two: without the text of its PDFs, then with it.
+    """
+    with suppress(ValueError, OSError):  # There is no such limit on macOS.
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     parent = Connection(os.dup(sys.stdin.fileno()))
     parent.send_bytes(b"ready")
@@ -62,7 +66,8 @@ def serve() -> None:
             if isinstance(work, list):
                 answer: object = list(map(read_quickly, work))
             else:
-                signal.alarm(3 * limits.MAX_SECONDS)  # ends us even if the parent, who would, was killed
+                # The alarm ends this process even if the parent, which would, was killed.
+                signal.alarm(3 * limits.MAX_SECONDS)
                 body = read_body(work)
                 parent.send_bytes(json.dumps(fields_of(body)).encode())
                 answer = fields_of(with_pdfs_read(body))

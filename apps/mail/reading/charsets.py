@@ -1,3 +1,5 @@
+"""Decodes the bytes of a message into text, by their declared charset."""
+
 import codecs
 
 import webencodings

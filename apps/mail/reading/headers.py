@@ -1,3 +1,5 @@
+"""Parses a message's headers: text, addresses, ids and dates."""
+
 import codecs
 import email.policy
 import email.utils
@@ -19,7 +21,7 @@ LENIENT = {"strict": False} if getattr(email.utils, "supports_strict_parsing", F
 
 
 class Headers:
-    """The first occurrence of each header. For Received, that is the last server's."""
+    """Holds the first occurrence of each header. For Received, that is the last server's."""
 
     def __init__(self, raw: bytes) -> None:
         block, self.source = header_block(raw), raw
@@ -44,7 +46,10 @@ class Headers:
         return one_line(text, MAX_HEADER_LENGTH)
 
     def eight_bit(self, data: bytes) -> str:
-        """RFC 6532 allows UTF-8. Older programs write headers in the charset of the message's text."""
+        """Decodes a header that is not ASCII.
+
+        RFC 6532 allows UTF-8. Older programs write headers in the charset of the message's text.
+        """
         try:
             return data.decode()
         except UnicodeDecodeError:
@@ -55,9 +60,9 @@ class Headers:
         return decoded(self.raw(name), limit)
 
     def addresses(self, name: str) -> list[tuple[str, str]]:
-        """(display name, lowercase address) pairs."""
+        """Returns (display name, lowercase address) pairs."""
         value = self.raw(name)
-        if value.count("(") + value.count(":") > 100:  # the parser recurses on comments and groups
+        if value.count("(") + value.count(":") > 100:  # The parser recurses on comments and groups.
             value = re.sub(r"[(:]", " ", value)
         pairs = email.utils.getaddresses([value], **LENIENT)
         return [(decoded(person, 200), address.lower()[:320]) for person, address in pairs if "@" in address]
@@ -88,12 +93,12 @@ def header_block(raw: bytes) -> bytes:
 
 
 def from_first_header(raw: bytes) -> bytes:
-    """Editors leave a byte-order mark or blank lines in front."""
+    """Strips the byte-order mark or blank lines that editors leave in front of a message."""
     return raw.removeprefix(codecs.BOM_UTF8).lstrip()
 
 
 def decoded(value: str, limit: int) -> str:
     if "=?" in value:
-        with suppress(ValueError):  # an encoded word that decodes to no text is shown as it stands
+        with suppress(ValueError):  # An encoded word that decodes to no text is shown as it stands.
             value = str(email.policy.default.header_factory("subject", value))
     return one_line(value, limit)

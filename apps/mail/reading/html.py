@@ -1,3 +1,5 @@
+"""Turns an HTML part into its visible text, links and headings."""
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,8 +35,8 @@ MOST_ANCHORS, LONGEST_ANCHOR, MOST_PIECES = 120, 200, 60
 
 @dataclass(frozen=True)
 class Page:
-    text: str  # what is visible
-    links: list[str]  # of visible links
+    text: str  # This is only the visible text.
+    links: list[str]  # These are the addresses of the visible links.
     hides_text: bool
     markup: list[dict[str, Any]]
     anchors: list[list[Any]]
@@ -68,7 +70,7 @@ class Lines:
             self.lines.append(f"> {line}" if self.quote_depth else line)
 
     def cross(self, tag: str, direction: int) -> None:
-        """Pass an element's opening (1) or closing (-1) tag."""
+        """Handles an element's opening (1) or closing (-1) tag."""
         if tag in CELLS:
             if self.pending:
                 self.pending.append(" ")
@@ -89,9 +91,8 @@ class Anchors:
     def __init__(self) -> None:
         self.found: list[list[Any]] = []
         self.texts: list[str] = []  # This is the text since the outermost of them was opened.
-        self.open: list[
-            tuple[int, int, str]
-        ] = []  # Each has where its text and its finds start, and its link.
+        # Each has where its text and its finds start, and its link.
+        self.open: list[tuple[int, int, str]] = []
 
     def enter(self, link: str) -> None:
         self.open.append((len(self.texts), len(self.found), link))
@@ -117,7 +118,7 @@ def read_html(html: str) -> Page:
     tree = LexborHTMLParser(html)
     look = apply_style_sheets(tree)
     lines, anchors, links, hidden = Lines(), Anchors(), [], []
-    # The open elements. A stack, since mail nests deeper than Python recurses.
+    # These are the open elements. A stack is needed, since mail nests deeper than Python recurses.
     stack: list[tuple[LexborNode, str, Look]] = []
     node = tree.root
     while node is not None or stack:

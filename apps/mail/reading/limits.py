@@ -1,7 +1,10 @@
-"""Past one of these, the headers and what fits are kept, and the message says what was left out."""
+"""Defines the size and time limits on parsing a message, and what to say when one is passed.
+
+Past a limit, the headers and what fits are kept, and the message says what was left out.
+"""
 
 MAX_MESSAGE_BYTES = 50_000_000
-MAX_LINES = 1_000_000  # the MIME parser makes an object of each
+MAX_LINES = 1_000_000  # The MIME parser makes an object of each.
 MAX_HEADER_BYTES = 2_000_000
 MAX_SUBJECT_LENGTH = 1000
 MAX_PART_BYTES = 2_000_000
@@ -10,8 +13,8 @@ MAX_MIME_DEPTH = 50
 MAX_PDFS = 10
 MAX_PDF_BYTES = 20_000_000
 MAX_PDF_PAGES = 100
-MAX_SECONDS = 10  # for a body, and as much again for its PDFs
-USUAL_SECONDS = 2  # a slower message is read again, alone
+MAX_SECONDS = 10  # A body gets this long, and its PDFs as much again.
+USUAL_SECONDS = 2  # A slower message is read again, alone.
 
 TOO_LONG = "It is too long to read whole"
 SUBJECT_TOO_LONG = "Its subject is too long to show whole"

@@ -1,4 +1,4 @@
-"""The schema.org items that shops and airlines put in an HTML part, as JSON-LD or microdata."""
+"""Extracts the schema.org items that shops and airlines put in an HTML part, as JSON-LD or microdata."""
 
 import json
 from contextlib import suppress

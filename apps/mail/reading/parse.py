@@ -1,4 +1,4 @@
-"""The one path from a message's bytes to clean text."""
+"""Parses a message's bytes into clean text and fields. All mail takes this one path."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from apps.mail.reading.subjects import REPLY_PREFIX
 from apps.text.links import URL
 
 MAX_LINKS = 100
-PADDING = "\u200c\u200d\u2800"  # senders pad previews with runs of these between spaces
+PADDING = "\u200c\u200d\u2800"  # Senders pad previews with runs of these between spaces.
 SIGNAL_HEADERS = (
     "authentication-results",
     "auto-submitted",
@@ -72,13 +72,16 @@ def parse(raw: bytes, reader: BodyReader | None = None) -> Parsed:
 
 
 def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
-    """Whatever became of the body, the headers are kept. `omissions` are what the connector left out."""
+    """Combines a message's headers and its parsed body.
+
+    Whatever became of the body, the headers are kept. `omissions` are what the connector left out.
+    """
     headers = Headers(raw)
     whole_subject = headers.text("subject", MAX_HEADER_LENGTH)
     subject = one_line(whole_subject, limits.MAX_SUBJECT_LENGTH)
     calendar = printable(next(iter(body.calendars), ""))
     references = list(dict.fromkeys([*headers.ids("references"), *headers.ids("in-reply-to")[:1]]))
-    # The last address, as in `"bank@example.com" <thief@example.org>` without its quotes.
+    # The last address counts, as in `"bank@example.com" <thief@example.org>` without its quotes.
     name, address = (headers.addresses("from") or [(headers.text("from", 200), "")])[-1]
     is_reply = bool(references or REPLY_PREFIX.match(subject))
     sent_note, quoted = split_quoted(tidy(body.text), subject, is_reply=is_reply, author=name)

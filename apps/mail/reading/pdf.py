@@ -1,3 +1,5 @@
+"""Extracts the text of a PDF attachment."""
+
 from contextlib import closing
 
 import pypdfium2
@@ -6,7 +8,7 @@ from apps.mail.reading.limits import MAX_PDF_PAGES, MAX_TEXT_LENGTH
 
 
 def read_pdf(data: bytes) -> tuple[str, str]:
-    """Its text, and what was left out."""
+    """Returns a PDF's text, and what was left out."""
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
             pages = range(min(len(document), MAX_PDF_PAGES))

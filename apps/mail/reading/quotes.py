@@ -62,7 +62,10 @@ def is_marked_below(lines: list[str], position: int, heading: int) -> bool:
 
 
 def is_quoted_line(lines: list[str], position: int) -> bool:
-    """Some programs wrap a quoted line again, and leave its last word or two without a mark."""
+    """Tells whether the line at this position is quoted.
+
+    Some programs wrap a quoted line again, and leave its last word or two without a mark.
+    """
     if lines[position].startswith(">"):
         return True
     if not 0 < position < len(lines) - 1:
@@ -78,7 +81,10 @@ def is_wrapped(above: str, line: str) -> bool:
 
 
 def split_stamped(lines: list[str], author: str, subject: str) -> tuple[list[str], list[str]]:
-    """Lotus Notes and GroupWise put a name and a time above the history, with no From and no marks."""
+    """Splits the lines into own text and history, at a name with a time.
+
+    Lotus Notes and GroupWise put a name and a time above the history, with no From and no marks.
+    """
     text = "\n".join(lines)
     written, earlier = split_forwarded(text)
     if not written or not STAMP.search(earlier, 0, 200) or FORWARDED.match(earlier):
@@ -115,7 +121,10 @@ def attribution_length(lines: list[str]) -> int:
 
 
 def header_block_length(lines: list[str], subject: str) -> int:
-    """Knows From, Sent, To and Subject by their labels, and in any other language by their values."""
+    """Returns how many lines a block of quoted headers takes here.
+
+    It knows From, Sent, To and Subject by their labels, and in any other language by their values.
+    """
     if not lines or not (first := FIELD.fullmatch(lines[0])):
         return 0
     fields = [

@@ -14,7 +14,7 @@ CONTENT = re.compile(r"^p\.? ?s\b|\?(\s|$)|[$€£₹]|\d[.,]\d\d(?![\d.])|\b(by
 
 
 def split_signature(text: str) -> tuple[str, str]:
-    """(text, signature). In doubt, it is text."""
+    """Returns the text and its signature. What is in doubt counts as text."""
     lines = text.split("\n")
     for start in range(max(len(lines) - MAX_LINES, 1), len(lines)):
         rest = "\n".join(lines[start:])

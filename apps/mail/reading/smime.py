@@ -7,7 +7,7 @@ from asn1crypto.cms import ContentInfo
 
 
 def unwrap(data: bytes) -> Mime | None:
-    """Returns None if it is encrypted."""
+    """Returns the message inside the wrapper, or None if it is encrypted."""
     wrapper = ContentInfo.load(data)
     if "enveloped" in wrapper["content_type"].native:
         return None

@@ -1,3 +1,5 @@
+"""Recognises and strips the prefixes of a subject, such as Re: and Fwd:."""
+
 import re
 
 from apps.text.lexicon import either
@@ -9,12 +11,12 @@ FORWARD_PREFIX = re.compile(rf"{LIST_TAGS}\s*{either('quotes.forward_prefix')}{C
 AUTO_REPLY_PREFIX = re.compile(rf"\W*{either('quotes.auto_reply_prefix')}\s*[:\]]", re.I)
 RECEIPT_PREFIX = re.compile(rf"{either('quotes.receipt_prefix')} ?:", re.I)
 PREFIXES = re.compile(rf"^(?:\s*{either('quotes.reply_prefix', 'quotes.forward_prefix')}{COLON})+", re.I)
-# Part of each stored message's identity, so it cannot change.
+# This is part of each stored message's identity, so it cannot change.
 ANY_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|fwd?|aw|wg)\s*:|\[[^\]]*\]))+", re.I)
 
 
 def bare_subject(subject: str) -> str:
-    """Without the Re:, Fwd: and [list] that gather in front of it."""
+    """Returns the subject without the Re:, Fwd: and [list] that gather in front of it."""
     return ANY_PREFIXES.sub("", subject).strip()
 
 

@@ -27,14 +27,14 @@ WHITE: Colour = (255, 255, 255)
 
 
 class Look(NamedTuple):
-    """How text is drawn at one place in the tree, as far as its styles say."""
+    """Describes how text is drawn at one place in the tree, as far as its styles say."""
 
     colour: Colour | None = None
     background: Colour | None = WHITE
     tiny: bool = False
 
     def inside(self, tag: str, attributes: dict[str, str | None]) -> "Look | None":
-        """The look within an element, or None if it hides all that it holds."""
+        """Returns the look within an element, or None if it hides all that it holds."""
         if "hidden" in attributes:
             return None
         get = attributes.get
@@ -75,7 +75,7 @@ def restyled(
 
 
 def declared(style: str) -> dict[str, str]:
-    """The last value of each property, with the two shorthands that matter spelled out."""
+    """Returns the last value of each property, with the two shorthands that matter spelled out."""
     rules = {}
     for declaration in style.lower().replace("!important", "").split(";"):
         name, _, value = (part.strip() for part in declaration.partition(":"))
@@ -93,7 +93,7 @@ def hides(rules: dict[str, str]) -> bool:
 
 
 def parse_colour(value: str) -> Colour | None:
-    """Red, green and blue; () for a transparent one; None for one that we do not know."""
+    """Returns red, green and blue; () for a transparent colour; None for one that we do not know."""
     value = NAMED_COLOURS.get(value.lower(), value.lower())
     if value == "transparent" or re.fullmatch(r"rgba\(.*,0(\.0+)?\)", value):
         return ()
@@ -107,21 +107,21 @@ def parse_colour(value: str) -> Colour | None:
 
 
 def apply_style_sheets(tree: LexborHTMLParser) -> Look:
-    """Copy the rules that could hide text, or reveal it, onto their elements. Returns the page's own look."""
+    """Copies the rules that could hide text, or reveal it, onto their elements. Returns the page's look."""
     sheet = re.sub(r"/\*.*?(?:\*/|\Z)", "", "".join(node.text() for node in tree.css("style")), flags=re.S)
     rules = [
         (selector.strip(), declarations)
         for selectors, declarations in top_level_rules(sheet)
         if AFFECTS_VISIBILITY.search(declarations)
         for selector in selectors.split(",")
-        if ":" not in selector  # :hover and the like
+        if ":" not in selector  # This leaves out :hover and the like.
     ]
     if len(rules) > MAX_STYLE_RULES:
-        return Look(background=None)  # unknown, so no text counts as blending into it
+        return Look(background=None)  # The background is unknown, so no text counts as blending into it.
     # Most of a template's classes go unused, and each search walks the whole tree.
     used = " ".join({node.attrs["class"] or "" for node in tree.css("[class]")}).lower() if rules else ""
     rules = [rule for rule in rules if not ONE_CLASS.fullmatch(rule[0]) or rule[0][1:].lower() in used]
-    # The strongest first: each goes in front of the last, and what comes later in a style attribute wins.
+    # The strongest come first: each goes in front of the last, and the later in a style attribute wins.
     rules.sort(key=lambda rule: specificity(rule[0]))
     for selector, declarations in reversed(rules):
         with suppress(SelectolaxError):
@@ -135,7 +135,7 @@ def specificity(selector: str) -> tuple[int, int, int]:
 
 
 def top_level_rules(sheet: str) -> list[tuple[str, str]]:
-    """(selectors, declarations), leaving out rules inside @media: those hold on some screens only."""
+    """Returns (selectors, declarations), leaving out rules inside @media: those hold on some screens only."""
     rules, depth, selectors = [], 0, ""
     pieces = re.split(r"([{}])", sheet)
     for text, brace in zip(pieces[::2], pieces[1::2], strict=False):

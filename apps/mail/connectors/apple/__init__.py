@@ -1,3 +1,5 @@
+"""Exports the connector for Apple Mail."""
+
 from apps.mail.connectors.apple.connector import AppleMailConnector
 
 __all__ = ["AppleMailConnector"]

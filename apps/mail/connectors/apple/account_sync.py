@@ -49,7 +49,7 @@ class AccountSync:
             key.rpartition(":")[2] for key, copy in self.known.followed.items() if copy.received_at < since
         }
         for mailbox, role in mailboxes_of(self.gate, self.name).items():
-            # What earlier runs stored without a gap, so that the cap matters only if it opens one.
+            # Earlier runs stored this span without a gap, so the cap matters only if it opens one.
             first, last = map(moment, self.cursor.get(self.prefix + mailbox, (None, None)))
             missing_since = last if first and last and first <= since <= last else since
             started, failures = timezone.now(), self.failures
@@ -111,7 +111,10 @@ class AccountSync:
                 yield from self.fetch(row, archived, in_sent_folder=role == "sent")
 
     def history(self, found: Listing, mailbox: str, role: str, since: datetime) -> Items:
-        """A listing has no recipients, so history knows the reader's replies by their subjects."""
+        """Yields the headers of the mailbox's messages from before the window.
+
+        A listing has no recipients, so history knows the reader's replies by their subjects.
+        """
         if not (start := self.known.history_from):
             return
         older = search(self.gate, self.name, mailbox, start) if found.reaches > start else []
@@ -122,7 +125,7 @@ class AccountSync:
 
     def fetch(self, row: Row, archived: list[str], *, in_sent_folder: bool) -> Items:
         try:
-            # With no mailbox: a hint that misses the name on disk drops it to slow scripting.
+            # No mailbox is given: a hint that misses the name on disk drops it to slow scripting.
             email = self.gate.call("get_email", message_id=row.id, account=self.name)
         except ToolFailed as error:
             if "deleted or moved" in str(error):

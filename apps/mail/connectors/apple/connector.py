@@ -1,3 +1,5 @@
+"""Implements the connector that reads Apple Mail through `apple-mail-mcp`."""
+
 import json
 import re
 import shlex
@@ -15,7 +17,7 @@ from apps.mail.connectors.base import Connector, Dialogue, Items, Known, Notice,
 from apps.mail.connectors.imap import ImapConnector
 from apps.mail.models import Source
 
-Account = dict[str, str]  # name and id
+Account = dict[str, str]  # It has the keys `name` and `id`.
 
 
 class AppleMailConnector(Connector):
@@ -33,7 +35,10 @@ class AppleMailConnector(Connector):
         return server.unavailable()
 
     def set_up(self, reader: Dialogue) -> None:
-        """A source that is not ready yet is added all the same, and `check` makes the offer later."""
+        """Offers to skip the accounts that are connected over IMAP already.
+
+        A source that is not ready yet is added all the same, and `check` makes the offer later.
+        """
         if self.source.options.get("accounts") or self.unavailable():
             return
         twins = {}
@@ -44,7 +49,7 @@ class AppleMailConnector(Connector):
                 self.source.options.setdefault("skipped_accounts", []).append(name)
 
     def chosen(self, accounts: list[Account]) -> tuple[list[Account], list[str]]:
-        """The accounts to read, and a sentence for each picked one that Mail does not have."""
+        """Returns the accounts to read, and a sentence for each picked one that Mail does not have."""
         picked = self.source.options.get("accounts", [])
         names = [account["name"] for account in accounts]
         wanted = {name.casefold() for name in picked or names}
@@ -102,7 +107,10 @@ def accounts_in(gate: Gate) -> list[Account]:
 
 
 def connected_directly(gate: Gate, accounts: list[Account]) -> dict[str, Source]:
-    """By account name. The server gives no addresses, but an account's Sent mail shows them."""
+    """Returns the IMAP sources that already read these accounts, by account name.
+
+    The server gives no addresses, but an account's Sent mail shows them.
+    """
     sources = Source.objects.filter(kind=ImapConnector.kind, enabled=True)
     by_address = {address: source for source in sources for address in ImapConnector(source).own_addresses}
     twins = {}

@@ -23,7 +23,7 @@ STALE = (
 
 
 def wait_until_updated(gate: Gate, started: datetime) -> bool:
-    """Returns False if it gave up. Without an index there is nothing to wait for."""
+    """Waits for the index, and returns False if it gave up. Without an index there is nothing to wait for."""
     deadline, pause = time.monotonic() + MAX_WAIT_SECONDS, 0.1
     while True:
         status = json.loads(gate.read(INDEX_STATUS))
@@ -37,7 +37,10 @@ def wait_until_updated(gate: Gate, started: datetime) -> bool:
 
 
 def last_sync(status: dict[str, Any]) -> datetime:
-    """It is in the server's own zone, which need not be ours. Its rough age gives that zone away."""
+    """Returns when the index was last updated.
+
+    The server states that in its own zone, which need not be ours. Its rough age gives that zone away.
+    """
     stated = datetime.fromisoformat(status["last_sync"]).replace(tzinfo=UTC)
     offset = stated + timedelta(hours=status["staleness_hours"]) - timezone.now()
     return stated - round(offset / ZONE_STEP) * ZONE_STEP

@@ -22,7 +22,7 @@ ALWAYS = datetime(1970, 1, 1, tzinfo=UTC)
 @dataclass(frozen=True)
 class Row:
     id: int
-    fingerprint: str  # Mail gives an id to another message after it rebuilds a mailbox
+    fingerprint: str  # Mail gives an id to another message after it rebuilds a mailbox.
     sender_email: str
     received_at: datetime | None
     flags: list[str]
@@ -45,15 +45,15 @@ class Row:
 
 @dataclass
 class Listing:
-    rows: list[Row]  # with their read state
-    reaches: datetime  # `rows` has every message after this
-    searched: list[Row]  # older ones, without their read state
+    rows: list[Row]  # These come with their read state.
+    reaches: datetime  # `rows` has every message after this.
+    searched: list[Row]  # These are older, and lack their read state.
 
 
 def moment(text: str | None) -> datetime | None:
     try:
         parsed = datetime.fromisoformat(text or "")
-    except ValueError:  # it passes on a date that it could not parse
+    except ValueError:  # The server passes on a date that it could not parse.
         return None
     return parsed.replace(tzinfo=parsed.tzinfo or UTC)
 
@@ -93,16 +93,17 @@ def listing(gate: Gate, account: str, mailbox: str, missing_since: datetime) -> 
 
 
 def search(gate: Gate, account: str, mailbox: str, since: datetime) -> list[Row]:
-    """Nothing unless it got everything."""
+    """Returns the mailbox's rows since a time from the search index, or none unless it got them all."""
     query = {"query": ANY_MESSAGE, "account": account, "mailbox": mailbox, "limit": CAP}
     after = (since.date() - timedelta(days=1)).isoformat()
     rows: list[Row] = []
     for page in range(MAX_SEARCH_PAGES):
         try:
             found = gate.call("search", **query, after=after, offset=page * CAP)["result"]
-        except ToolFailed:  # there is no index
+        except ToolFailed:  # There is no index.
             break
-        found = found["result"] if isinstance(found, dict) else found  # no hit comes wrapped, with a hint
+        # An empty result comes wrapped, with a hint.
+        found = found["result"] if isinstance(found, dict) else found
         rows += map(Row.of, found)
         note_progress()
         if len(found) < CAP:

@@ -16,11 +16,11 @@ from apps.mail.connectors.base import SourceError
 
 PROGRAM = "apple-mail-mcp"
 OLDEST_VERSION = (0, 5)
-# Not its attachment tools, which write files.
+# Its attachment tools are left out, since they write files.
 TOOLS = frozenset({"list_accounts", "list_mailboxes", "get_emails", "get_email", "search"})
 INDEX_STATUS = "index://status"
-TIMEOUT_SECONDS = 150  # without its index, it scripts Mail for up to 135
-# Or its framework asks the internet for updates at each start.
+TIMEOUT_SECONDS = 150  # Without its index, it scripts Mail for up to 135 seconds.
+# Without these, its framework asks the internet for updates at each start.
 QUIET = {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_SHOW_SERVER_BANNER": "false"}
 
 NO_INDEX = "apple-mail-mcp has no index of your mail; run `apple-mail-mcp index`."

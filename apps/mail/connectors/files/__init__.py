@@ -1,3 +1,5 @@
+"""Exports the connector for mail files."""
+
 from apps.mail.connectors.files.connector import FileConnector
 
 __all__ = ["FileConnector"]

@@ -1,3 +1,5 @@
+"""Implements the connector that reads mail from files on disk."""
+
 import hashlib
 import os
 import time
@@ -28,7 +30,7 @@ READER_VERSION = 2  # Raising it has unchanged files read once more, for the sta
 
 
 class FileConnector(Connector):
-    """An mbox, a Maildir, an .eml or .emlx file, or a folder of any of them."""
+    """Reads an mbox, a Maildir, an .eml or .emlx file, or a folder of any of them."""
 
     kind = "files"
 
@@ -94,7 +96,7 @@ class FileConnector(Connector):
 
 
 def list_files(root: Path) -> tuple[list[Path], list[Unreadable]]:
-    """The mail files under a path, and the folders there that cannot be opened."""
+    """Returns the mail files under a path, and the folders there that cannot be opened."""
     if fault := path_fault(root):
         raise SourceError(fault)
     errors: list[OSError] = []
@@ -141,7 +143,7 @@ def maildir_flags(path: Path) -> list[str]:
 
 
 def maildir_key(path: Path) -> str:
-    """The same after a message moves from new to cur, or gains a flag."""
+    """Returns a key that stays the same after a message moves from new to cur, or gains a flag."""
     return hashlib.sha256(os.fsencode(path.parent.parent / path.name.partition(":")[0])).hexdigest()
 
 

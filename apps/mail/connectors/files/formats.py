@@ -20,13 +20,16 @@ UNWANTED = re.compile("|".join(USUAL_NAMES[role] for role in ("drafts", "trash",
 SEPARATOR = re.compile(
     rb"From (?:\S* +(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.*\d:\d\d.*|\S+@\S+|MAILER-DAEMON|-?)\s*"
 )
-FROM_LINE = re.compile(rb"(From (?<![^\n]From ).*\n?)")  # many times quicker to find than ^From
+FROM_LINE = re.compile(rb"(From (?<![^\n]From ).*\n?)")  # This is many times quicker to find than ^From.
 FROM_ESCAPE = re.compile(rb"^>(?=>*From )", re.M)
 BLOCK_BYTES = 1_000_000
 
 
 def mail_files(root: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    """A file named outright is always tried. In a folder, only what looks like mail is."""
+    """Yields the mail files under a path.
+
+    A file named outright is always tried. In a folder, only what looks like mail is.
+    """
     if not root.is_dir():
         yield root
         return
@@ -48,7 +51,10 @@ def is_sent_mail(path: Path, root: Path) -> bool:
 
 
 def in_maildir(path: Path) -> bool:
-    """Any folder can be called "new", so the file must also be named, or placed, as Maildir does it."""
+    """Tells whether a file is a message in a Maildir.
+
+    Any folder can be called "new", so the file must also be named, or placed, as Maildir does it.
+    """
     if path.parent.name not in ("cur", "new"):
         return False
     return bool(MAILDIR_NAME.match(path.name)) or all(
@@ -62,10 +68,10 @@ def looks_like_mail(path: Path) -> bool:
     if not path.is_file():
         return False
     try:
-        with path.open("rb") as file:  # an mbox is often named after its folder, dots and all
+        with path.open("rb") as file:  # An mbox is often named after its folder, dots and all.
             return bool(SEPARATOR.fullmatch(file.readline(1000).removeprefix(codecs.BOM_UTF8)))
     except OSError:
-        return True  # so that reading it reports the fault
+        return True  # Reading it will then report the fault.
 
 
 def is_mbox(file: BinaryIO) -> bool:
@@ -75,18 +81,24 @@ def is_mbox(file: BinaryIO) -> bool:
 
 
 def messages_in(path: Path) -> Iterator[bytes]:
-    """Each message's bytes. One past the size limit keeps a byte over it, which tells the parser so."""
+    """Yields each message's bytes.
+
+    One past the size limit keeps a byte over it, which tells the parser so.
+    """
     with path.open("rb") as file:
         if is_mbox(file) and not in_maildir(path):
             yield from split_mbox(file)
         elif path.suffix.lower() == ".emlx":
             yield unwrap_emlx(file.read(MAX_MESSAGE_BYTES + 100))
         elif (raw := file.read(MAX_MESSAGE_BYTES + 1)) or path.suffix.lower() == ".eml":
-            yield raw  # an empty mbox is an empty mailbox; an empty .eml is a fault
+            yield raw  # An empty mbox is an empty mailbox; an empty .eml is a fault.
 
 
 def split_mbox(file: BinaryIO) -> Iterator[bytes]:
-    """In blocks of whole lines, since one message can have a hundred million of them."""
+    """Yields an mbox's messages.
+
+    It reads in blocks of whole lines, since one message can have a hundred million of them.
+    """
     next(line for line in iter(partial(file.readline, BLOCK_BYTES), b"") if b"From " in line)
     message = BytesIO()
     while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
@@ -100,7 +112,7 @@ def split_mbox(file: BinaryIO) -> Iterator[bytes]:
 
 
 def unwrap_emlx(data: bytes) -> bytes:
-    """A line with the message's length, the message, then a property list."""
+    """Returns the message in an .emlx file, which has a length line before it and a property list after."""
     message = data.partition(b"\n")[2]
     # The length goes stale when a file's line ends are converted; the property list's opening does not.
     openings = list(re.finditer(rb"<\?xml[^>]*>\s*<(?:!DOCTYPE )?plist", message))

@@ -20,7 +20,10 @@ def labels_in(headers: Headers) -> set[str]:
 
 
 def is_unwanted(labels: set[str]) -> bool:
-    """A label of the reader's own may be called Junk or Concept, but then the message is in the inbox too."""
+    """Tells whether the labels mark spam, trash, a draft or a chat.
+
+    A label of the reader's own may be called Junk or Concept, but then the message is in the inbox too.
+    """
     roles = set(map(role_by_name, labels))
     is_elsewhere = "chat" in labels or bool(roles & {"junk", "trash", "drafts"})
     return bool(labels & {"spam", "trash"}) or (is_elsewhere and "inbox" not in roles)

@@ -1,3 +1,5 @@
+"""Implements the connector that reads HEY through its `hey` command-line program."""
+
 import re
 import shutil
 from collections import defaultdict
@@ -80,7 +82,10 @@ class HeyConnector(Connector):
         return [kind for kind in DEFAULT_BOXES if kind in present or kind == "imbox"]
 
     def accounts(self) -> tuple[list[Account], list[str]]:
-        """All accounts, and the ids to read. One is always given, or a default saved in `hey` hides mail."""
+        """Returns all accounts, and the ids to read.
+
+        An id is always given, or a default saved in `hey` hides mail.
+        """
         accounts = [a for a in Account.each(hey("account", "list").get("data")) if a.id != "all"]
         self.own_addresses = {account.email.lower() for account in accounts if account.email}
         ids = []
@@ -93,7 +98,7 @@ class HeyConnector(Connector):
         return accounts, list(dict.fromkeys(ids)) or ["all"]
 
     def learn_aliases(self, account: str) -> Iterator[Unreadable]:
-        """A reply that was sent as another address is the reader's too."""
+        """Adds the addresses that the reader sends as, since a reply from one of those is theirs too."""
         try:
             senders = Sender.each(hey("account", "senders", "--account", account).get("data"))
         except Failed as failure:
@@ -117,7 +122,7 @@ class HeyConnector(Connector):
         }
 
     def fetch(self, since: datetime, known: Known) -> Items:
-        # When each thread was last active as we read it. Only new mail advances that.
+        # This holds when each thread was last active as we read it. Only new mail advances that.
         is_covered = self.cursor.get("since", float("inf")) <= since.timestamp()
         read_at = {
             t: at for t, at in self.cursor.get("topics", {}).items() if is_covered and at >= since.timestamp()
@@ -151,7 +156,7 @@ class HeyConnector(Connector):
                 read = hey("thread", "read", topic, "--allow-partial", "--account", account)
                 entries = [entry for entry in Entry.each(read.get("data")) if entry.is_mail]
             except Failed as failure:
-                if failure.status == NOT_FOUND:  # trashed since the listing
+                if failure.status == NOT_FOUND:  # It was trashed since the listing.
                     continue
                 if (failures := failures + 1) >= MAX_FAILURES_IN_A_ROW:
                     raise
@@ -166,7 +171,7 @@ class HeyConnector(Connector):
     def threads(
         self, accounts: list[str], since: datetime
     ) -> Iterator[tuple[Posting, str, str] | Unreadable]:
-        """(posting, box, account). A listing that fails costs no other."""
+        """Yields (posting, box, account) for each active thread. A listing that fails costs no other."""
         for account in accounts:
             bundles = []
             for box in self.boxes(account):
@@ -175,7 +180,7 @@ class HeyConnector(Connector):
                         bundles.append((row, box))
                     else:
                         yield placed(row, box, account)
-            # After the boxes: a contact's threads may lie in any of them.
+            # Bundles come after the boxes, since a contact's threads may lie in any of them.
             for bundle, box in bundles:
                 rows = guarded(
                     listings.bundled_threads(bundle, account, since), f"A bundle in {BOX_NAMES[box]}"
@@ -221,7 +226,7 @@ def placed(row: Posting | Unreadable, box: str, account: str) -> tuple[Posting, 
 
 
 def thread_copy(posting: Posting, box: str) -> Listed:
-    """What the copies of a thread's entries share."""
+    """Returns what the copies of a thread's entries share."""
     return Listed(
         key="",
         flags=["seen"] * posting.seen + ["flagged"] * (box in KEPT_BY_THE_READER),

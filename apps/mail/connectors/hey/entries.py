@@ -15,7 +15,7 @@ ONLY_A_PREVIEW = "HEY gave only its preview"
 
 
 def as_mail(entry: Entry, earlier: list[Entry], posting: Posting) -> tuple[bytes, list[str]]:
-    """The message, and what it leaves out."""
+    """Returns the message, and what it leaves out."""
     # Some HTML mail comes as nothing but "📎 attachment".
     has_body = bool(re.sub(r"(?m)^\s*📎.*$", "", entry.body).strip())
     body = MARKDOWN.render(entry.body[: MAX_PART_BYTES + 1]) if has_body else escape(entry.summary)

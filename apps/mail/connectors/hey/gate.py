@@ -1,4 +1,7 @@
-"""The `hey` commands that may run. It has no read-only login, and its nouns mix reads with writes."""
+"""Allows only the `hey` commands that read.
+
+It has no read-only login, and its nouns mix reads with writes.
+"""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +18,7 @@ PAGED = [
     ("contact", "threads", ID, *ACCOUNT),
     ("thread", "list", "--in", "sent", *ACCOUNT),
 ]
-# A pattern for each word, so that no word can be added.
+# Each word has its own pattern, so that no word can be added.
 ALLOWED_SHAPES = [
     ("version",),
     ("auth", "status"),

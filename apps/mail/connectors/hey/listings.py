@@ -1,4 +1,4 @@
-"""The threads of a box, a bundle or Sent that were active since a given time."""
+"""Lists the threads of a HEY box, a bundle or Sent that were active since a given time."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -9,7 +9,7 @@ from apps.mail.connectors.hey.records import Posting
 MAX_PAGES = 500
 # Rows are not promised in date order, so only a long stretch of old ones ends a listing.
 OLD_ROWS_TO_STOP = 90
-# Ordered by when the reader put a thread there, and short.
+# These boxes are short, and ordered by when the reader put a thread there.
 READ_TO_THE_END = ("asidebox", "laterbox", "bubblebox")
 
 
@@ -22,7 +22,7 @@ def pages(*command: str) -> Iterator[list[Posting]]:
         rows = Posting.each(data if is_sent else data.get("postings"))
         yield rows
         cursor = str(((envelope.get("meta") or {}) if is_sent else data).get("next_page") or "")
-        if not cursor or not (rows or is_sent):  # in Sent, an empty page can have more behind it
+        if not cursor or not (rows or is_sent):  # In Sent, an empty page can have more behind it.
             return
         if cursor in cursors:
             break
@@ -44,7 +44,7 @@ def until_old(listing: Iterator[list[Posting]], since: datetime, box: str = "") 
 
 
 def box_threads(box: str, account: str, since: datetime) -> Iterator[Posting]:
-    """With bundles still folded."""
+    """Yields a box's threads that were active since then, with bundles still folded."""
     rows = until_old(pages("box", "view", box, "--account", account), since, box)
     return (row for row in rows if row.kind in ("topic", "entry", "bundle") and not row.is_before(since))
 
@@ -62,9 +62,8 @@ def sent_threads(account: str, since: datetime) -> Iterator[Posting]:
     try:
         for row in until_old(pages("thread", "list", "--in", "sent", "--account", account), since):
             if not row.is_before(since):
-                yield row.model_copy(
-                    update={"topic_id": row.topic or row.id, "seen": True}
-                )  # a row is a topic
+                # In Sent, a row is a topic.
+                yield row.model_copy(update={"topic_id": row.topic or row.id, "seen": True})
     except Failed as failure:
-        if failure.status != USAGE:  # which means that this release cannot list Sent
+        if failure.status != USAGE:  # USAGE means that this release cannot list Sent.
             raise

@@ -16,17 +16,17 @@ from apps.mail.connectors.watchdog import note_progress
 
 PROGRAM = "hey"
 OLDEST_VERSION = (1, 4)
-TIMEOUT_SECONDS = 150  # a long thread takes it up to two minutes
+TIMEOUT_SECONDS = 150  # A long thread takes it up to two minutes.
 USAGE, NOT_FOUND, AUTH, FORBIDDEN, RATE_LIMIT, NETWORK = 1, 2, 3, 4, 5, 6
 
 NOT_INSTALLED = "The `hey` program is not on the PATH; install it from github.com/basecamp/hey-cli."
 LOGGED_OUT = "`hey` is logged out; run `hey auth login`."
 NO_KEYRING = "system keyring unavailable"
-NO_CONNECTION = "dial tcp"  # Go's words, which `hey` passes on under other statuses too
+NO_CONNECTION = "dial tcp"  # These are Go's words, which `hey` passes on under other statuses too.
 
 
 class Failed(SourceError):
-    """One command failed, and the next may work."""
+    """Is raised when one command failed, and the next may work."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
@@ -34,9 +34,9 @@ class Failed(SourceError):
 
 
 def hey(*words: str) -> dict[str, Any]:
-    """The envelope of a read command."""
+    """Runs a read command, and returns its JSON envelope."""
     envelope = json_object(output_of(words))
-    if envelope.get("ok") is not True:  # an incomplete command prints help, and exits with 0
+    if envelope.get("ok") is not True:  # An incomplete command prints help, and exits with 0.
         raise Failed(f"`hey {' '.join(words[:2])}` gave an answer that cannot be read; upgrade `hey`.")
     return envelope
 
@@ -64,7 +64,7 @@ def run(words: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
                 encoding="utf-8",
                 errors="replace",
                 env={**environment, "HEY_NONINTERACTIVE": "1"},
-                cwd="/",  # it looks upwards from here for a configuration
+                cwd="/",  # It looks upwards from here for a configuration.
                 timeout=TIMEOUT_SECONDS,
                 check=False,
             )
@@ -75,7 +75,7 @@ def run(words: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
 
 
 def json_object(text: str) -> dict[str, Any]:
-    """Warnings may come before it."""
+    """Returns the JSON object in a command's output, or {}. Warnings may come before it."""
     opening = re.search(r"^\{", text, re.M)
     try:
         return dict(json.JSONDecoder().raw_decode(text, opening.start())[0]) if opening else {}
@@ -108,7 +108,7 @@ def ensure_ready() -> None:
             "The `hey` on the PATH is too old, or is the load tester of that name; "
             "install HEY's own, 1.4 or later, from github.com/basecamp/hey-cli."
         ) from None
-    numbers = re.match(r"v?(\d+)\.(\d+)", version)  # a build from source says "dev"
+    numbers = re.match(r"v?(\d+)\.(\d+)", version)  # A build from source says "dev".
     if numbers and tuple(map(int, numbers.groups())) < OLDEST_VERSION:
         raise SourceError(f"`hey` {one_line(version, 20)} is too old; upgrade it to 1.4 or later.")
     # An expired login that can be refreshed works: the next read renews it.

@@ -1,4 +1,7 @@
-"""What `hey` prints. It leaves out whatever is false, zero or empty, and adds fields with each release."""
+"""Defines pydantic models for the JSON that `hey` prints.
+
+It leaves out whatever is false, zero or empty, and adds fields with each release.
+"""
 
 import re
 from datetime import UTC, datetime
@@ -57,7 +60,7 @@ class Posting(Record):
     """A row of a box. Its `id` is the row's, and never a thread's."""
 
     id: int
-    kind: str = "topic"  # the rows of Sent have none
+    kind: str = "topic"  # The rows of Sent have none.
     topic_id: int | None = None
     app_url: str = ""
     name: str = ""

@@ -1,3 +1,5 @@
+"""Works out an IMAP account's user, host and port from a URL or an email address."""
+
 import ipaddress
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
@@ -40,7 +42,7 @@ class Account:
         if parts.path.strip("/") or parts.query:
             raise malformed
         user = unquote(parts.username).strip()
-        user = user.lower() if "@" in user else user  # a login name may depend on its capitals
+        user = user.lower() if "@" in user else user  # A login name may depend on its capitals.
         return cls(parts.scheme, user, parts.hostname, port or DEFAULT_PORTS[parts.scheme])
 
     @property

@@ -1,4 +1,4 @@
-"""One connection to a server, made again if it drops."""
+"""Holds one connection to an IMAP server, and reconnects if it drops."""
 
 import re
 import ssl
@@ -17,7 +17,7 @@ from apps.mail.connectors.watchdog import note_progress
 Result = TypeVar("Result")
 Row = dict[bytes, Any]
 
-# Enough to corner, by halving, one message that makes the server hang up.
+# This is enough to corner, by halving, one message that makes the server hang up.
 MAX_RECONNECTS = 12
 MAX_UIDS_A_COMMAND = 500
 DROPPED = (IMAPClientAbortError, ConnectionError, ssl.SSLError)
@@ -39,7 +39,10 @@ class Connection(ExitStack):
 
     @property
     def message_limit(self) -> int | None:
-        """Yahoo cuts a search or fetch of more messages than this, and may still answer OK."""
+        """Returns the server's MESSAGELIMIT, if it has one.
+
+        Yahoo cuts a search or fetch of more messages than this, and may still answer OK.
+        """
         limits = (re.fullmatch(rb"MESSAGELIMIT=([1-9]\d*)", name) for name in self.client.capabilities())
         return next((int(limit[1]) for limit in limits if limit), None)
 
@@ -78,19 +81,22 @@ class Connection(ExitStack):
         limit = self.message_limit
         if not limit or self.size <= limit:
             return found()
-        # By position and downwards, so that an expunge meanwhile repeats a message and skips none.
+        # It searches by position and downwards, so an expunge meanwhile repeats a message and skips none.
         return set().union(
             *(found(f"{max(top - limit, 0) + 1}:{top}") for top in range(self.size, 0, -limit))
         )
 
     def fetch(self, uids: list[int], items: list[str]) -> Iterator[tuple[int, Row | None]]:
-        """Each UID's row: empty if the server left it out, and None if it could not be had."""
+        """Yields each UID's row: empty if the server left it out, and None if it could not be had."""
         step = min(self.message_limit or MAX_UIDS_A_COMMAND, MAX_UIDS_A_COMMAND)
         for start in range(0, len(uids), step):
             yield from self.fetch_halving(uids[start : start + step], items)
 
     def fetch_halving(self, uids: list[int], items: list[str]) -> Iterator[tuple[int, Row | None]]:
-        """One bad message fails its whole batch, so the batch is halved until that one stands alone."""
+        """Yields each UID's row, trying smaller batches after a failure.
+
+        One bad message fails its whole batch, so the batch is halved until that one stands alone.
+        """
         rows = self.try_fetch(uids, items)
         if rows:
             note_progress()
@@ -109,7 +115,7 @@ class Connection(ExitStack):
         except IMAPClientError as error:
             stop_if_refused_throughout(error)
         except (IndexError, RecursionError, TypeError, ValueError):
-            pass  # imapclient's parser, on a structure that it does not expect
+            pass  # The parser of imapclient raises these on a structure that it does not expect.
         return None
 
 

@@ -1,3 +1,5 @@
+"""Implements the connector that reads mail from an IMAP server."""
+
 import re
 import ssl
 from collections.abc import Iterator
@@ -37,7 +39,7 @@ NO_ALL_MAIL = (
 
 
 def typed_address(target: str) -> str | None:
-    """The address in what a person typed or pasted, unless that is a path."""
+    """Returns the address in what a person typed or pasted, unless that is a path."""
     text = re.sub(r"\s*@\s*", "@", target.strip().lower()).removeprefix("mailto:")
     text = named[1].strip() if (named := re.fullmatch(r"[^<>]*<([^<>]*)>", text)) else text
     return text if ADDRESS.fullmatch(text) and "/" not in text and not Path(target).exists() else None
@@ -92,7 +94,8 @@ class ImapConnector(Connector):
             secret = self.source.secret()
         except Problem as problem:
             return str(problem)
-        if self.uses_oauth and not secret.startswith("{"):  # nothing, or a password in place of tokens
+        # It holds nothing, or a password in place of tokens.
+        if self.uses_oauth and not secret.startswith("{"):
             return f"It is not signed in to Microsoft; {microsoft.sign_in_advice(self.source)}."
         return None if secret else "It has no password; enter one in the settings."
 

@@ -1,4 +1,4 @@
-"""Reads one folder: the state of the copies that we follow, then what is new."""
+"""Syncs one IMAP folder: the state of the copies that we follow, then what is new."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -58,12 +58,15 @@ class FolderSync:
     def __init__(
         self, connection: Connection, folder: Folder, known: Known, user: str, reached: dict[str, list[int]]
     ) -> None:
-        """`reached` holds each folder's UIDVALIDITY, and its UIDNEXT as of its last whole sync."""
+        """Prepares to sync the folder that the connection has open.
+
+        `reached` holds each folder's UIDVALIDITY, and its UIDNEXT as of its last whole sync.
+        """
         self.connection, self.folder, self.known, self.user = connection, folder, known, user
         self.reached = reached
         self.state_items = ["FLAGS", "X-GM-LABELS"] if connection.is_gmail else ["FLAGS"]
         self.prefix = f"{folder.name}:{connection.uid_validity}:"
-        self.gone: list[str] = []  # followed keys that the folder no longer has
+        self.gone: list[str] = []  # The folder no longer has these followed keys.
         self.news: set[int] = set()  # These came into the inbox since the last sync, whatever their dates.
         self.failures = 0
 
@@ -116,7 +119,10 @@ class FolderSync:
         return {uid for uid in found if uid >= first}  # Such a range always holds the newest message.
 
     def find_again(self, since: datetime, next_uid: int, found: set[int]) -> Items:
-        """An open request from before the window gets a new UID when it is moved, or its folder rebuilt."""
+        """Fetches older followed messages that have turned up under a new UID.
+
+        An open request from before the window gets a new UID when it is moved, or its folder rebuilt.
+        """
         older = [copy for copy in self.known.followed.values() if copy.received_at < since]
         if older and self.folder.role != "sent":
             first_day = day_before(min(copy.received_at for copy in older))
@@ -157,7 +163,10 @@ class FolderSync:
                 self.gone.append(f"{self.prefix}{uid}")
 
     def gmail_categories(self, first_day: date) -> dict[int, str]:
-        """They are neither folders nor labels, and only Gmail's own search knows them."""
+        """Returns the Gmail category of each UID from that day on.
+
+        They are neither folders nor labels, and only Gmail's own search knows them.
+        """
         if self.folder.role == "sent":
             return {}
         return {
@@ -175,13 +184,13 @@ class FolderSync:
         about = [*self.state_items, *naming, "INTERNALDATE", "RFC822.SIZE"]
         wanted = {}
         for uid, row in list(self.connection.fetch(uids, [*about, "BODYSTRUCTURE"])):
-            if row is None:  # most likely its structure is what broke
+            if row is None:  # Most likely its structure is what broke.
                 row = next(self.connection.fetch([uid], about))[1] or {}
             if is_draft(row):
                 continue
             copy, arrived = self.listed(uid, row, shelves.get(uid, "")), row.get(b"INTERNALDATE")
             if copy.remote_id in self.known.remote_ids:
-                yield copy  # moved here, or also in another folder
+                yield copy  # It was moved here, or is also in another folder.
             elif only_ids is None or message_id_in(row) in only_ids:
                 outline = outline_of(row.get(b"BODYSTRUCTURE"))
                 size = outline.size if outline else row.get(b"RFC822.SIZE") or MAX_MESSAGE_BYTES + 1
@@ -193,7 +202,7 @@ class FolderSync:
     def fetched(self, uid: int, wanted: Wanted, row: Row) -> Items:
         outline = wanted.outline
         raw = assembled(outline, row) if outline else section(row, "")
-        if not raw:  # the last resort, which even the oddest server answers
+        if not raw:  # This is the last resort, which even the oddest server answers.
             outline, raw = None, section(next(self.connection.fetch([uid], [CAPPED_BODY]))[1] or {}, "")
         if raw:
             omissions = outline.omissions if outline else []
@@ -244,7 +253,7 @@ def is_draft(row: Row) -> bool:
 
 
 def day_before(moment: datetime) -> date:
-    """SINCE compares days in a zone of the server's choosing."""
+    """Returns the day before, since SINCE compares days in a zone of the server's choosing."""
     return moment.date() - timedelta(days=1)
 
 
@@ -253,12 +262,15 @@ def gmail_link(address: str, gmail_id: int) -> str:
 
 
 def lowered(row: Row, item: bytes) -> set[bytes]:
-    """A label such as 2024 arrives as a number, and a quoted one with its backslash doubled."""
+    """Returns a row's flags or labels in lowercase.
+
+    A label such as 2024 arrives as a number, and a quoted one with its backslash doubled.
+    """
     return {v.lower().replace(b"\\\\", b"\\") for v in row.get(item) or () if isinstance(v, bytes)}
 
 
 def batches(wanted: dict[int, Wanted]) -> Iterator[tuple[list[str], list[int]]]:
-    """(what to fetch, UIDs), for messages of one shape that fit in memory together."""
+    """Yields (what to fetch, UIDs), for messages of one shape that fit in memory together."""
     by_shape = defaultdict(list)
     for uid, message in wanted.items():
         sections = message.outline.sections if message.outline else [""]

@@ -1,3 +1,5 @@
+"""Lists an IMAP account's folders with their roles, and chooses those to read."""
+
 from dataclasses import dataclass
 
 from apps.mail.connectors.folder_names import role_by_name
@@ -21,7 +23,10 @@ class Folder:
 
 
 def list_folders(connection: Connection) -> list[Folder]:
-    """A folder's role comes from its flags, as names are translated. Without the flag, a usual name does."""
+    """Returns the folders that can be opened, with their roles.
+
+    A folder's role comes from its flags, as names are translated. Without the flag, a usual name does.
+    """
     listed = [
         ({flag.lower() for flag in flags}, str(name))
         for flags, _, name in connection.insist(lambda: connection.client.list_folders())
@@ -38,13 +43,19 @@ def list_folders(connection: Connection) -> list[Folder]:
 
 
 def choose(folders: list[Folder], picked: list[str], *, is_gmail: bool) -> tuple[list[Folder], list[str]]:
-    """The folders to read, and the picked names that are none. The inbox is first, as it matters most."""
+    """Returns the folders to read, and the picked names that match none.
+
+    The inbox is first, as it matters most.
+    """
 
     def in_role(role: str) -> list[Folder]:
         return [folder for folder in folders if folder.role == role]
 
     def archives() -> list[Folder]:
-        """Gmail archives only to All Mail, whatever its labels say. Elsewhere that may hold the trash."""
+        """Returns the folders that hold archived mail.
+
+        Gmail archives only to All Mail, whatever its labels say. Elsewhere that may hold the trash.
+        """
         return (in_role("all") if is_gmail else []) or in_role("archive") or in_role("all")
 
     def called(name: str) -> list[Folder]:

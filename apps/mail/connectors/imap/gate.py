@@ -1,4 +1,4 @@
-"""An IMAP client that cannot change a mailbox.
+"""Provides an IMAP client that cannot change a mailbox.
 
 Opening a folder read-only is not enough: servers accept CREATE, APPEND and COPY after EXAMINE.
 """
@@ -48,12 +48,15 @@ def check(words: Sequence[str | bytes | None]) -> None:
 
 
 class ReadOnlyClient(IMAPClient):
-    """imapclient sends commands in two places, imaplib's `_command` and its own `_raw_command`."""
+    """Refuses every IMAP command that is not on the list of reads.
+
+    imapclient sends commands in two places, imaplib's `_command` and its own `_raw_command`.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._imap.debug = 0  # it would log mail text, and slows fetches threefold
-        self.normalise_times = False  # or times are made naive with today's offset
+        self._imap.debug = 0  # It would log mail text, and slows fetches threefold.
+        self.normalise_times = False  # Otherwise times are made naive with today's offset.
 
     def _create_IMAP4(self) -> Any:
         seconds = self._timeout.connect
@@ -68,11 +71,11 @@ class ReadOnlyClient(IMAPClient):
             try:
                 check(words)
             except CommandRefused:
-                imap.literal = None  # or a refused APPEND's message would follow the next command
+                imap.literal = None  # Otherwise a refused APPEND's message would follow the next command.
                 raise
             return send(*words)
 
-        imap._command = MethodType(checked, imap)  # imaplib tells a SASL callback by this type
+        imap._command = MethodType(checked, imap)  # This type is how imaplib tells a SASL callback.
         return imap
 
     def _raw_command(self, command: bytes, args: Any, uid: bool = True) -> Any:

@@ -1,4 +1,7 @@
-"""Microsoft takes no passwords. The source's secret is msal's token cache, with its refresh token."""
+"""Signs in to Microsoft with OAuth, since it takes no passwords.
+
+The source's secret is msal's token cache, with its refresh token.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +14,7 @@ from apps.mail.connectors.base import Dialogue, SignInRefused, SourceError, Unre
 from apps.mail.connectors.imap.account import Account
 from apps.mail.models import Source
 
-SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All"]  # msal adds offline_access
+SCOPES = ["https://outlook.office.com/IMAP.AccessAsUser.All"]  # The offline_access scope is added by msal.
 CLIENT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 TIMEOUT_SECONDS = 30
 BROWSER_SECONDS = 600
@@ -37,7 +40,7 @@ def sign_in_advice(source: Source) -> str:
 
 @contextmanager
 def application(source: Source, stored_tokens: str) -> Iterator[Any]:
-    import msal  # slow, and most readers never need it
+    import msal  # It is slow to load, and most readers never need it.
 
     cache = msal.SerializableTokenCache()
     tenant = source.options.get("tenant", "common")
@@ -71,7 +74,10 @@ def sign_in(source: Source, reader: Dialogue) -> None:
 
 
 def sign_in_with_browser(source: Source, reader: Dialogue) -> None:
-    """Microsoft sends the browser back to http://localhost, where msal listens for that one answer."""
+    """Signs in through a browser on this machine.
+
+    Microsoft sends the browser back to http://localhost, where msal listens for that one answer.
+    """
     from msal.oauth2cli.oauth2 import BrowserInteractionTimeoutError
 
     reader.tell("Sign in to Microsoft in the browser that opens. Waiting…")
@@ -119,7 +125,10 @@ def finish_sign_in(source: Source, flow: dict[str, Any], *, wait: bool) -> None:
 
 
 def access_token(source: Source) -> str:
-    """Refreshed when it has expired. Microsoft then replaces the refresh token too, so that is stored."""
+    """Returns an access token, refreshed if it has expired.
+
+    Microsoft then replaces the refresh token too, so that is stored.
+    """
     before = source.encrypted_secret
     with application(source, source.secret()) as app:
         account = next(iter(app.get_accounts()), None)
@@ -135,6 +144,6 @@ def access_token(source: Source) -> str:
 
 
 def complaint(result: dict[str, Any]) -> str:
-    """Without the trace ids that follow it."""
+    """Returns Microsoft's error text, without the trace ids that follow it."""
     said = str(result.get("error_description") or result.get("error"))
     return one_line(re.split(r"[\r\n]|Trace ID", said)[0], 200).rstrip(".")

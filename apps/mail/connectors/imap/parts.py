@@ -8,13 +8,16 @@ from apps.mail.reading import limits
 from apps.mail.reading.body import role_of
 from apps.mail.reading.headers import decoded
 
-MAX_SECTIONS = 60  # the command must stay short
+MAX_SECTIONS = 60  # The command must stay short.
 BASE64_GROWTH = 1.37
 
 
 @dataclass
 class Outline:
-    """A message without the parts that we do not read. In `pieces`, a string names a section to fetch."""
+    """Describes a message without the parts that we do not read.
+
+    In `pieces`, a string names a section to fetch.
+    """
 
     pieces: list[bytes | str] = field(default_factory=list)
     omissions: list[str] = field(default_factory=list)
@@ -38,7 +41,7 @@ class Outline:
         subtype = body[1] if isinstance(body[0], list) else body[len(parts)]
         subtype = subtype.lower() if subtype.lower() in (b"alternative", b"report") else b"mixed"
         boundary = secrets.token_hex().encode()
-        # In front of the message's own Content-Type, since the first one counts.
+        # This goes in front of the message's own Content-Type, since the first one counts.
         self.pieces += [b"Content-Type: multipart/%s; boundary=%s\r\n" % (subtype, boundary), header]
         for number, part in enumerate(parts, 1):
             self.pieces.append(b"\r\n--%s\r\n" % boundary)
@@ -73,18 +76,18 @@ class Outline:
 
 
 def outline_of(structure: Any) -> Outline | None:
-    """None where the message is better fetched whole."""
+    """Returns the outline for a BODYSTRUCTURE, or None where the message is better fetched whole."""
     outline = Outline()
     try:
         outline.add_message(structure)
-    except (AttributeError, IndexError, RecursionError, TypeError):  # servers differ on malformed mail
+    except (AttributeError, IndexError, RecursionError, TypeError):  # Servers differ on malformed mail.
         return None
     is_modest = len(outline.sections) <= MAX_SECTIONS and outline.size <= limits.MAX_MESSAGE_BYTES
     return outline if outline.drops_parts and is_modest else None
 
 
 def children(part: Any) -> list[Any]:
-    """imapclient gathers them in a list, except inside an attached message."""
+    """Returns a multipart's parts. imapclient gathers them in a list, except inside an attached message."""
     if isinstance(part[0], list):
         return part[0]
     count = next(position for position, item in enumerate([*part, None]) if not isinstance(item, tuple))
@@ -96,7 +99,7 @@ def content_type(part: Any) -> str:
 
 
 def parameters(pairs: Any, name: bytes) -> list[str]:
-    """Its value, which may be continued as name*0, name*1 and so on."""
+    """Returns a MIME parameter's value, which may be continued as name*0, name*1 and so on."""
     pairs = pairs or ()
     values = [str(v, "latin-1") for k, v in zip(pairs[::2], pairs[1::2], strict=False) if is_named(k, name)]
     return [decoded("".join(values), 1000)] if values else []

@@ -1,3 +1,5 @@
+"""Lists the well-known mail providers, with their IMAP servers and sign-in advice."""
+
 import re
 from dataclasses import dataclass
 
@@ -7,12 +9,12 @@ COUNTRY = r"(com|[a-z]{2}|com?\.[a-z]{2})"
 @dataclass(frozen=True)
 class Provider:
     name: str
-    domains: str  # a pattern
+    domains: str  # This is a regular expression.
     host: str
-    advice: str  # what to do when a sign-in is refused
+    advice: str  # It says what to do when a sign-in is refused.
     port: int = 993
     scheme: str = "imaps"
-    app_passwords: bool = True  # shown in groups, and pasted with the spaces between them
+    app_passwords: bool = True  # They are shown in groups, and pasted with the spaces between them.
 
 
 GMAIL = Provider(

@@ -1,4 +1,4 @@
-"""Connects, secures and signs in, and says in a sentence why it could not."""
+"""Connects to an IMAP server, secures the line and signs in, or says in a sentence why it could not."""
 
 import re
 import socket
@@ -17,12 +17,12 @@ from apps.mail.connectors.imap.gate import ReadOnlyClient
 from apps.mail.connectors.imap.providers import GMAIL, OUTLOOK
 
 TIMEOUT_SECONDS = 30
-# Refusals that say nothing of the password.
+# These refusals say nothing of the password.
 PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT|OVERQUOTA|THROTTLED|SERVERBUG)\]|too many|bandwidth", re.I)
 NOT_CONNECTED = "authenticated but not connected"
 # Exchange gives no reason for a refusal, and refuses good tokens too while it has an outage.
 TOKEN_REFUSALS_TO_PAUSE = 5
-# Faults that show that the network is up.
+# These faults show that the network is up.
 ANSWERED = (IMAPClientError, ssl.SSLError, ConnectionResetError, BrokenPipeError)
 
 
@@ -89,9 +89,9 @@ def sign_in(client: ReadOnlyClient, account: Account, secret: str | Token) -> No
         elif credentials.isascii() and credentials.isprintable() and " " not in account.user:
             client.login(account.user, password)
         else:
-            client.plain_login(account.user, password)  # LOGIN carries plain ASCII only
+            client.plain_login(account.user, password)  # LOGIN carries plain ASCII only.
     except LoginError as error:
-        # imapclient reports a connection lost during the login as a refusal too.
+        # A connection lost during the login is reported by imapclient as a refusal too.
         if isinstance(error.__context__, IMAPClientAbortError):
             raise error.__context__ from None
         stop_if_not_connected(error)
@@ -108,7 +108,10 @@ def sign_in(client: ReadOnlyClient, account: Account, secret: str | Token) -> No
 
 
 def stop_if_not_connected(error: Exception) -> None:
-    """Exchange says this to any command after a good sign-in. It can pass, so it pauses no schedule."""
+    """Raises SourceError if the error is Exchange's "authenticated but not connected".
+
+    Exchange says this to any command after a good sign-in. It can pass, so it pauses no schedule.
+    """
     if NOT_CONNECTED in str(error).lower():
         raise SourceError(
             f"Microsoft took the sign-in but would not open the mailbox (“User is {NOT_CONNECTED}”); "

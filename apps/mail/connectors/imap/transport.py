@@ -1,4 +1,4 @@
-"""imaplib's connections, made so that the watchdog sees their progress and can hang them up."""
+"""Extends imaplib's connections, so that the watchdog sees their progress and can hang them up."""
 
 import imaplib
 import socket
@@ -17,11 +17,14 @@ class WatchedIMAP4(imaplib.IMAP4):
 
     def hang_up(self) -> None:
         with suppress(AttributeError, OSError):  # It is not open yet, or is closed already.
-            # The plain socket's method, since TLS's own would pull its state from under the reading thread.
+            # This is the plain socket's method: TLS's own would pull its state from under the reader thread.
             socket.socket.shutdown(self.sock, socket.SHUT_RDWR)
 
     def read(self, size: int) -> bytes:
-        """A large message on a slow line is progress, and a trickle of bytes is not."""
+        """Reads in steps, and reports each whole step to the watchdog.
+
+        A large message on a slow line is progress, and a trickle of bytes is not.
+        """
         steps = []
         while size > STEP_BYTES and len(step := super().read(STEP_BYTES)) == STEP_BYTES:
             steps.append(step)

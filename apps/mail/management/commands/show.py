@@ -1,3 +1,5 @@
+"""Implements `nexo-mail show`, which prints mail files as they are parsed, and stores nothing."""
+
 import sys
 from collections.abc import Iterator
 from contextlib import closing

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail cancel`, which stops a run."""
+
 from typing import Any
 
 from django.core.management import CommandParser

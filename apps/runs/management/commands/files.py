@@ -1,3 +1,5 @@
+"""Implements `nexo-mail files`, which lists a run's files or prints one of them."""
+
 import sys
 from typing import Any
 

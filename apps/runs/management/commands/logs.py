@@ -1,3 +1,5 @@
+"""Implements `nexo-mail logs`, which prints a run's events."""
+
 from typing import Any
 
 from django.core.management import CommandParser

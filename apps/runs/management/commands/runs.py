@@ -1,3 +1,5 @@
+"""Implements `nexo-mail runs`, which lists the runs, newest first."""
+
 from typing import Any
 
 from django.core.management import CommandParser

@@ -1,3 +1,5 @@
+"""Implements `nexo-mail skill`, which lists, imports, exports, compares and resets skills."""
+
 from pathlib import Path
 from typing import Any
 
