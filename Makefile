@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --prefer-binary -c constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 
-.PHONY: install demo test lint train bench
+.PHONY: install demo test test-all lint train bench
 
 install: .venv/installed
 
@@ -10,7 +11,11 @@ demo: .venv/installed
 	@exec $(BIN)/nexo-mail serve --demo
 
 test: .venv/dev-installed
-	$(BIN)/pytest --numprocesses=2 --dist=worksteal
+	$(PYTEST) -m 'not slow'
+
+test-all: test
+	$(PYTEST) -m slow
+	TEST_STACK=servers $(PYTEST)
 
 bench: .venv/dev-installed
 	@$(BIN)/python -m bench $(ONLY)
