@@ -26,18 +26,23 @@ from tests.support.stories import Story
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 
-# Slow, and about another program, not the database or the broker.
+# A test that asks for one of these needs more than Python, or starts whole processes.
+SLOW_FIXTURES = {"apple_mail", "dovecot", "images", "installation", "page"}
+# These are about another program or about reading text, and not about the database or the broker.
 ON_ONE_STACK = {
     f"test_{name}"
     for name in (
         "all_sources",
         "apple_mail",
         "browser",
+        "grounding",
         "hey",
         "imap_faults",
+        "kinds_of_mail",
         "ollama",
         "open_page",
         "providers",
+        "providers_of_models",
         "release",
         "service",
     )
@@ -53,7 +58,11 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
     if servers.IN_USE:
         items[:] = [
             item

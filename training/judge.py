@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from apps.money.finder import DIRECTION, OWNERSHIP
+from apps.money.finder import DIRECTION, IS_PAYMENT
 from apps.money.totals import TOTAL
 from apps.schedule.prose_meetings import SLOTS
 from apps.text.linear import Features
 from apps.text.requests import INTENTS
 from apps.triage.builtin.buckets import BUCKET, bucket_features
 from apps.triage.builtin.categories import CATEGORY
-from apps.triage.builtin.facts import facts_of
+from apps.triage.builtin.payment_and_meeting import facts_of
 from apps.triage.builtin.reading import Reading
 from apps.triage.builtin.writers import WRITER, WRITERS, history_marks, writer_chances, writer_features
 from training import finders, sentences
@@ -17,7 +17,7 @@ from training.fitting import Example, Fitter
 from training.samples import Sample, one_liners
 from training.vocabulary import common_words
 
-MODELS = [INTENTS, TOTAL, OWNERSHIP, DIRECTION, SLOTS, WRITER, *BUCKET.values(), CATEGORY]
+MODELS = [INTENTS, TOTAL, IS_PAYMENT, DIRECTION, SLOTS, WRITER, *BUCKET.values(), CATEGORY]
 # Each model has the inverse strength of its regularisation, and the share that its words count for.
 SETTINGS = {
     "sentence": (0.4, 0.9),
@@ -79,7 +79,7 @@ class Training:
         sentences.use_sentence_model(
             self.fitter.fit(self.without(left_out, "sentence"), *SETTINGS["sentence"])
         )
-        for trained in (TOTAL, OWNERSHIP, DIRECTION, SLOTS, WRITER):
+        for trained in (TOTAL, IS_PAYMENT, DIRECTION, SLOTS, WRITER):
             name = trained.path.stem
             trained.model = self.fitter.fit(self.without(left_out, name), *SETTINGS[name])
 

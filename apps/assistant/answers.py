@@ -24,7 +24,7 @@ MAX_CITES = 20
 TOOL_NAMES = {tool.__name__ for tool in READING}
 
 
-def checked(run: RunContext, claim: Json, question: str, results: list[Json]) -> Json:
+def verified_answer(run: RunContext, claim: Json, question: str, results: list[Json]) -> Json:
     """Returns the model's answer without unseen citations, or sentences with links or unfounded figures."""
     shown = {int(pk) for result in results for pk in SHOWN_ID.findall(result["content"])}
     claimed = claim["cites"] if isinstance(claim.get("cites"), list) else []

@@ -13,7 +13,7 @@ from django.utils import timezone
 from apps.briefing import tools
 from apps.briefing.facts import Limits
 from apps.briefing.live import live_briefing
-from apps.briefing.outline import under_way, warnings
+from apps.briefing.outline import parcels_in_transit, warnings
 from apps.core.clock import Window, midnight
 from apps.core.models import Preferences
 from apps.core.text import one_line
@@ -162,7 +162,7 @@ def schedule() -> Json:
     return {
         "events": listed(current.schedule, "title", "start", "end", "location"),
         "deadlines": listed(current.deadlines, "title", "date", "amount", "currency"),
-        "deliveries": listed(under_way(current), "title", "status", "expected"),
+        "deliveries": listed(parcels_in_transit(current), "title", "status", "expected"),
     }
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from apps.assistant.periods import LEAD_IN, Period, period_in, split_period
 from apps.briefing.facts import Limits
 from apps.briefing.live import live_briefing
-from apps.briefing.outline import day, under_way, when
+from apps.briefing.outline import day, parcels_in_transit, when
 from apps.briefing.search import read_back_to
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line
@@ -119,7 +119,7 @@ def planned(rest: str, today: date) -> Answer | None:
         entries.append((due.date, f"{day(due.date)}: {what}", due.messages[-1]))
     entries += [
         (p.expected, f"{day(p.expected)}: {p.title}", p.messages[-1])
-        for p in under_way(briefing)
+        for p in parcels_in_transit(briefing)
         if p.expected
     ]
     chosen = sorted((entry for entry in entries if first <= entry[0] <= last), key=lambda entry: entry[0])
@@ -129,7 +129,7 @@ def planned(rest: str, today: date) -> Answer | None:
     return as_list([text for _, text, _ in chosen]) or [nothing], [pk for _, _, pk in chosen]
 
 
-def last_words(name: str, today: date) -> Answer | None:
+def latest_message_from(name: str, today: date) -> Answer | None:
     if not (terms := [search.FROM + word for word in search.words_of(name)]):
         return None
     received = search.newest_first().filter(outgoing=False).exclude(verdict__suspicious=True)
@@ -185,7 +185,7 @@ QUESTIONS: list[tuple[str, Callable[[str, date], Answer | None]]] = [
     (r"(?:what|which|any) (?:unpaid bills|bills (?:are )?(?:due|unpaid|open))(.*)", owed),
     (
         r"what (?:did|has) (.+?) (?:last )?(?:say|said|write|written|wrote)(?: (?:to me )?last| to me)?",
-        last_words,
+        latest_message_from,
     ),
     (r"what (?:did|have) i promised?(.*)", promised),
     (r"what (?:needs (?:me|my attention)|do i (?:need|have) to do)(.*)", needs),

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from apps.assistant.answers import MAX_CITES, checked, citations
+from apps.assistant.answers import MAX_CITES, citations, verified_answer
 from apps.assistant.drafts import DRAFT, as_eml
 from apps.assistant.proposals import PROPOSING
 from apps.assistant.tools import READING
@@ -90,7 +90,7 @@ def answer_of(run: RunContext, question: str) -> Json:
     transcript = run.run.transcripts.latest("pk")
     if not (results := [message for message in transcript.messages if message["role"] == "tool"]):
         return without_model(question, "The model answered without looking at your mail.")
-    return checked(run, claim, question, results)
+    return verified_answer(run, claim, question, results)
 
 
 def read_answer(values: list[Any]) -> Json:
@@ -114,7 +114,7 @@ def without_model(question: str, why: str) -> Json:
     }
 
 
-def is_telling(word: str) -> bool:
+def is_search_word(word: str) -> bool:
     """Tells whether a word is worth searching for. A short word counts too, as "tax" and "Bob" do."""
     return not word.isascii() or (len(word) > 2 and word not in GENERAL)
 
@@ -122,7 +122,7 @@ def is_telling(word: str) -> bool:
 def search_results(question: str, why: str) -> Json:
     """Answers with the messages that hold the most, and the rarest, of the question's words."""
     scores: dict[int, float] = defaultdict(float)
-    for word in [word for word in search.words_of(question) if is_telling(word)][:12]:
+    for word in [word for word in search.words_of(question) if is_search_word(word)][:12]:
         found = list(search.search(word).values_list("pk", flat=True)[:COMMON_FROM])
         for pk in found:
             scores[pk] += 1 / len(found)

@@ -60,7 +60,7 @@ def listed_messages(
             message.unsure = message.unsure and not place.is_put_away
             listed.append(message)
     drop_answered_doubts([message for message in listed if message.unsure], window)
-    close_news({m.id: m for m in listed if m.bucket != "action"}, messages, window)
+    close_non_actions({m.id: m for m in listed if m.bucket != "action"}, messages, window)
     return listed
 
 
@@ -79,7 +79,7 @@ def close(message: ListedMessage, how: str | None, because: str) -> None:
     message.unsure = message.unsure and not how
 
 
-def close_news(news: dict[int, ListedMessage], messages: QuerySet[Message], window: Window) -> None:
+def close_non_actions(news: dict[int, ListedMessage], messages: QuerySet[Message], window: Window) -> None:
     """Closes the messages that ask for nothing, if they are paid bills or the reader has marked them.
 
     Such a message has no open item that would say so.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from apps.briefing.newsletters import is_newsletter
-from apps.briefing.outline import DELIVERY_STATUSES, Item, Part, card_item, day, under_way, warnings
+from apps.briefing.outline import DELIVERY_STATUSES, Item, Part, card_item, day, parcels_in_transit, warnings
 from apps.briefing.types import Briefing, Card, ListedMessage
 from apps.core.text import counted, one_line
 from apps.schedule.meeting import moment_or_day
@@ -86,7 +86,7 @@ def agenda(briefing: Briefing) -> list[AgendaEntry]:
     for bill in (each for each in briefing.deadlines if each.amount):
         title = f"{bill.amount} {bill.currency} due to {bill.title}"
         entries.append(AgendaEntry("money", bill.date, "", title, bill.messages[-1]))
-    for parcel in under_way(briefing):
+    for parcel in parcels_in_transit(briefing):
         if parcel.expected and parcel.expected >= today:
             title = f"{parcel.title}, {DELIVERY_STATUSES[parcel.status]}"
             entries.append(AgendaEntry("schedule", parcel.expected, "", title, parcel.messages[-1]))
@@ -128,7 +128,10 @@ def newest_ids(briefing: Briefing, key: str) -> list[int]:
             lists = [each.messages for each in briefing.schedule] + [
                 each.messages for each in briefing.deadlines
             ]
-            return [max(ids, default=0) for ids in [*lists, *(each.messages for each in under_way(briefing))]]
+            return [
+                max(ids, default=0)
+                for ids in [*lists, *(each.messages for each in parcels_in_transit(briefing))]
+            ]
         case "money":
             return [
                 max(x.messages, default=0) for block in briefing.money for x in block.payments + block.unclear

@@ -97,7 +97,7 @@ def items_of(key: str, briefing: Briefing, messages: dict[int, ListedMessage]) -
             return [
                 *map(schedule_item, briefing.schedule),
                 *map(deadline_item, briefing.deadlines),
-                *(Item(each.title, delivery_news(each)) for each in under_way(briefing)),
+                *(Item(each.title, delivery_news(each)) for each in parcels_in_transit(briefing)),
             ]
         case "second_look":
             return [Item(m.subject, byline(m), m.summary) for m in briefing.messages if m.unsure]
@@ -107,7 +107,7 @@ def items_of(key: str, briefing: Briefing, messages: dict[int, ListedMessage]) -
     return [card_item(card, messages) for card in cards]
 
 
-def under_way(briefing: Briefing) -> list[ListedDelivery]:
+def parcels_in_transit(briefing: Briefing) -> list[ListedDelivery]:
     """Returns the parcels that are still on their way.
 
     Not every carrier says that it has delivered, so a parcel leaves the list once it is quiet.

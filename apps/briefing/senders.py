@@ -89,7 +89,7 @@ def to_review(senders: list[Sender]) -> tuple[list[Sender], list[Sender]]:
     return people[:REVIEWED], with_unsubscribe_links(noisy[:REVIEWED])
 
 
-def trust_sentence() -> str:
+def accuracy_sentence() -> str:
     """Returns a sentence on how the built-in classifier sorted the mail that the reader answered.
 
     It gives what `eval --replies` measures, from the stored first verdicts, which saw only older mail too.

@@ -18,7 +18,7 @@ from apps.briefing.morning import (
     promotions_line,
 )
 from apps.briefing.newsletters import interests_first
-from apps.briefing.outline import day, delivery_news, joined, own_category, under_way, warnings
+from apps.briefing.outline import day, delivery_news, joined, own_category, parcels_in_transit, warnings
 from apps.briefing.sections import TITLES
 from apps.briefing.types import Briefing, Card
 from apps.core.text import one_line
@@ -83,7 +83,7 @@ class Page:
         if key == "money":
             return {**section, "shown": [self.money(block) for block in briefing.money]}
         if key == "schedule":
-            parcels = [(each, delivery_news(each)) for each in under_way(briefing)]
+            parcels = [(each, delivery_news(each)) for each in parcels_in_transit(briefing)]
             return {
                 **section,
                 "shown": briefing.schedule,

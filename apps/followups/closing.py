@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from apps.core.clock import midnight
 from apps.core.text import one_line
-from apps.followups.facts import MessageFacts
 from apps.followups.matters import Matters
+from apps.followups.message_facts import MessageFacts
 from apps.followups.models import Closed, Loop, Mark
 from apps.followups.replies import Threads
 from apps.followups.updates import Update, Updates

@@ -4,20 +4,20 @@ from datetime import datetime
 from functools import partial
 
 from apps.followups.closing import MARKED_DONE, Closings
-from apps.followups.facts import MessageFacts, load_facts
 from apps.followups.matters import Matters
+from apps.followups.message_facts import MessageFacts, load_facts
 from apps.followups.models import Closed, ItemMessage, Loop, Mark, OpenItem
 from apps.followups.replies import Threads
 from apps.followups.sent import sent_items
 from apps.followups.updates import Updates
-from apps.joins.keys import reach
+from apps.joins.keys import connected_messages
 from apps.joins.rows import Joined, save_rows
 from apps.joins.scope import Scope
 from apps.text.amounts import in_minor_units
 
 
 def reconcile_items(message_ids: set[int], scope: Scope, now: datetime) -> None:
-    reached, messages = reach("item", message_ids, partial(load_facts, scope))
+    reached, messages = connected_messages("item", message_ids, partial(load_facts, scope))
     messages.sort(key=lambda each: (each.at, each.message_id))
     received = [each for each in messages if each.verdict]
     matters, threads = Matters([each for each in received if each.is_request]), Threads(messages)

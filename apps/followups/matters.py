@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from apps.followups.facts import MessageFacts
+from apps.followups.message_facts import MessageFacts
 from apps.joins.keys import Index, Keys
 from apps.text.topics import details, differ, likeness
 

@@ -47,7 +47,7 @@ class Mark(models.Model):
         return self.state
 
 
-class Standing(models.Model):
+class OpenState(models.Model):
     """Says whether something is open. It holds times, so no row need change as the clock goes on."""
 
     closed = models.CharField(max_length=8, choices=Closed, default="")
@@ -67,7 +67,7 @@ def state_at(now: datetime, closed: str, lapses_at: datetime | None, wakes_at: d
     return Mark.State.SNOOZED.value if wakes_at and wakes_at > now else None
 
 
-class OpenItem(JoinedRow, Standing):
+class OpenItem(JoinedRow, OpenState):
     """Holds one matter: what is asked of the reader, what they wait for or what they promised."""
 
     loop = models.CharField(max_length=16, choices=Loop)
@@ -110,7 +110,7 @@ class OpenItem(JoinedRow, Standing):
             self.closed_at = max(self.closed_at, now)
 
 
-class ItemMessage(Standing):
+class ItemMessage(OpenState):
     """Links an item to a received message: one of its requests, or news that goes on its card."""
 
     message = models.OneToOneField(Message, models.CASCADE, related_name="item_message")

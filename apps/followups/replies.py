@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from operator import attrgetter
 
-from apps.followups.facts import MessageFacts
+from apps.followups.message_facts import MessageFacts
 
 AT_ONCE = timedelta(minutes=5)
 MOST_REPLIES = 100  # Only so many are looked at for each message, so that time stays linear.

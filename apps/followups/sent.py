@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from apps.followups.closing import MARKED_DONE, Closing
-from apps.followups.facts import MessageFacts
+from apps.followups.message_facts import MessageFacts
 from apps.followups.models import Closed, Loop, Mark, OpenItem
 from apps.followups.replies import Threads
 from apps.text.folding import lowered

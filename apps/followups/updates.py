@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from datetime import date, timedelta
 
-from apps.followups.facts import MessageFacts
 from apps.followups.matters import ALIKE_FROM, Matters
+from apps.followups.message_facts import MessageFacts
 from apps.joins.keys import MOST_CANDIDATES, Index, Keys
 from apps.text.topics import covers, differ, likeness, months_named
 from apps.triage.models import Traits

@@ -47,7 +47,7 @@ class UnusableAnswer(ModelError):
     """Is raised when the model replied, but not with an answer that we can use."""
 
 
-class Nonsense(UnusableAnswer):
+class UnreadableAnswer(UnusableAnswer):
     """Is raised when the request was sound and the reply whole, so the model itself is at fault."""
 
 

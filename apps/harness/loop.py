@@ -7,7 +7,7 @@ from apps.core.errors import Problem
 from apps.harness import llm
 from apps.harness.agent import Agent, Answer, Assignment
 from apps.harness.caller import Caller
-from apps.harness.errors import ContextExceeded, FeatureRefused, Nonsense, UnusableAnswer
+from apps.harness.errors import ContextExceeded, FeatureRefused, UnreadableAnswer, UnusableAnswer
 from apps.harness.gate import Gate
 from apps.harness.memory import Memory, work_id
 from apps.harness.models import Approval, LanguageModel
@@ -54,7 +54,7 @@ def run_agent(run: RunContext, agent: Agent, model: LanguageModel, assignment: A
     with agent.workspace.opened(run) as sandbox:
         conversation = Conversation(run, agent, model, assignment, sandbox)
         try:
-            answer = conversation.to_its_end()
+            answer = conversation.run_until_answer()
         except UnusableAnswer:
             conversation.memory.end()
             raise
@@ -104,7 +104,7 @@ class Conversation(Generic[Answer]):
             self.definitions.append(definition(ANSWER_TOOL, "Give your final answer.", agent.answer_schema))
         self.caller = Caller(run, model, agent.budget, assignment.reply_tokens, self.memory, self.emit)
 
-    def to_its_end(self) -> Answer:
+    def run_until_answer(self) -> Answer:
         self.run_tools()  # A resumed conversation first runs the calls that it paused at.
         if self.assignment.needs_tools and (not self.model.offer_tools or self.was_refused("tools")):
             raise FeatureRefused(f"The model {self.model} does not take tools.")
@@ -123,7 +123,7 @@ class Conversation(Generic[Answer]):
                 continue
             try:
                 return self.read("\n".join(answers) or reply.text, reply)
-            except Nonsense:
+            except UnreadableAnswer:
                 break
         reply = self.ask_for_answer()
         return self.read(reply.text, reply)
@@ -169,7 +169,9 @@ class Conversation(Generic[Answer]):
                     f"The model {self.model} ran out of room before its answer, as one that reasons can; "
                     "raise its context size in the settings."
                 ) from None
-            raise Nonsense(f"The model {self.model} gave no usable answer; try a larger one.") from None
+            raise UnreadableAnswer(
+                f"The model {self.model} gave no usable answer; try a larger one."
+            ) from None
 
     def run_tools(self) -> None:
         for call in self.memory.unanswered_calls():

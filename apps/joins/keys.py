@@ -2,8 +2,8 @@
 
 Two messages can be joined only if one seeks a key that the other offers.
 
-Joining looks its candidates up by these keys, and `reach` follows the same ones. That is why joining a
-part of the mail again gives the rows that joining all of it would.
+Joining looks its candidates up by these keys, and `connected_messages` follows the same ones. That is why
+joining a part of the mail again gives the rows that joining all of it would.
 """
 
 from collections import defaultdict
@@ -69,7 +69,7 @@ class Index(Generic[Row]):
         return list(found.values())
 
 
-def reach(
+def connected_messages(
     stage: str, message_ids: Iterable[int], load: Callable[[list[int]], Sequence[K]]
 ) -> tuple[set[int], list[K]]:
     """Follows these messages' old and new keys as far as they lead, and stores the new ones.

@@ -1,4 +1,4 @@
-"""Defines the time zone and the cut-off time under which messages are joined."""
+"""Defines the time zone and replay cut-off for grouping mail into payments, events and open items."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -42,7 +42,7 @@ class DuplicateCandidates:
             return
         times = [moment for message in batch for moment in (message.sent_at, message.received_at)]
         span = min(times) - LEEWAY, max(times) + LEEWAY
-        vague_senders = {message.sender_email for message in batch if is_vague(message)}
+        vague_senders = {message.sender_email for message in batch if lacks_reliable_id(message)}
         stored = Message.objects.filter(
             Q(message_id="") | Q(second_hand=True) | Q(sender_email__in=vague_senders),
             Q(received_at__range=span) | Q(sent_at__range=span),
@@ -63,7 +63,7 @@ class DuplicateCandidates:
         return twin
 
 
-def is_vague(message: Message) -> bool:
+def lacks_reliable_id(message: Message) -> bool:
     return not message.message_id or message.second_hand
 
 
@@ -73,7 +73,7 @@ def distance(first: Message, second: Message) -> timedelta:
 
 
 def is_same_message(first: Message, second: Message) -> bool:
-    if not is_vague(first) and not is_vague(second):
+    if not lacks_reliable_id(first) and not lacks_reliable_id(second):
         return False
     if first.message_id and second.message_id:
         # Apple Mail garbles a subject that is not encoded.

@@ -5,7 +5,7 @@ from django.db.models import Max, Min
 from apps.core.clock import Window
 from apps.mail.inline_answers import recover_inline_answers
 from apps.mail.models import Message, Source, covered_by, messages_from
-from apps.mail.subject_threads import adopt_orphans
+from apps.mail.subject_threads import thread_by_subject
 
 
 def link_replies(source: Source, window: Window) -> None:
@@ -16,7 +16,7 @@ def link_replies(source: Source, window: Window) -> None:
     unlinked = messages_from([source.pk]).filter(pk__gt=source.linked_through)
     found = unlinked.aggregate(since=Min("received_at"), last=Max("pk"))
     if found["since"]:
-        adopt_orphans(found["since"])
+        thread_by_subject(found["since"])
         # New text costs a message its verdict, and only those that the window covers get another.
         recover_inline_answers(Message.objects.filter(covered_by(window), received_at__gte=found["since"]))
         Source.objects.filter(pk=source.pk).update(linked_through=found["last"])

@@ -58,7 +58,7 @@ def change_settings(source: Source, changes: dict[str, Any]) -> None:
     source.options = {name: value for name, value in source.options.items() if value}
 
 
-def start_afresh(source: Source) -> None:
+def reset_sync_state(source: Source) -> None:
     """Resets a source that the reader has changed: what it covered, or refused, no longer holds."""
     source.cursor, source.history_since = {}, None
     source.refusal, source.refusals, source.refused_at = "", 0, None

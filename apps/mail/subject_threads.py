@@ -20,7 +20,7 @@ OPENING_WORDS = (10, 20, 40, 80, 160)
 SHORTEST_OPENING = 10  # It is counted in letters.
 
 
-def adopt_orphans(since: datetime) -> None:
+def thread_by_subject(since: datetime) -> None:
     """Joins each such reply from `since` on to the thread of the message that it most likely answers."""
     by_provider = Copy.objects.filter(message=OuterRef("pk")).exclude(remote_thread="")
     unthreaded = Message.objects.filter(~Exists(by_provider), received_at__gte=since, references=[])

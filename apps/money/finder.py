@@ -9,14 +9,14 @@ from apps.money.evidence import Evidence, evidence_in
 from apps.money.markup import from_markup
 from apps.money.payment import DIRECTIONS, Direction, Payment
 from apps.money.phrases import MOVES
-from apps.money.terms import completed
+from apps.money.terms import with_terms
 from apps.text.amounts import first_sign, in_minor_units, passage_around
 from apps.text.currencies import likeliest
 from apps.text.folding import fold, unaccented
 from apps.text.lexicon import either, folded_words
 from apps.text.linear import Trained
 
-OWNERSHIP = Trained(__file__, "payment")
+IS_PAYMENT = Trained(__file__, "payment")
 DIRECTION = Trained(__file__, "direction")
 SURE_FROM = 0.4
 NOTHING_OWED = folded_words("payments.nothing_owed")
@@ -53,7 +53,7 @@ def find_payment(
         evidence = evidence_in(text, message, sender_currency or home_currency)
         if not evidence or evidence.total.is_standing or holds_one_time_code(message):
             continue
-        if always_financial or OWNERSHIP.chances(evidence.features)["payment"] >= sure_from:
+        if always_financial or IS_PAYMENT.chances(evidence.features)["payment"] >= sure_from:
             assumed = (sender_currency or home_currency) if always_financial else sender_currency
             if payment := as_payment(evidence, message, assumed, sender_currency, home_currency):
                 break
@@ -62,7 +62,7 @@ def find_payment(
     # A shop sends the order's markup with a refund too.
     if marked_up and not (payment and payment.direction == "refund"):
         payment = marked_up
-    return completed(payment, message, sent) if payment else None
+    return with_terms(payment, message, sent) if payment else None
 
 
 def as_payment(

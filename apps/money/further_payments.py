@@ -8,7 +8,7 @@ from itertools import pairwise
 from apps.mail.models import Message
 from apps.money.evidence import figures_in
 from apps.money.payment import OUTFLOWS, Direction, Payment
-from apps.money.terms import completed
+from apps.money.terms import with_terms
 from apps.money.totals import Candidate
 from apps.text.amounts import in_minor_units
 from apps.text.currencies import likeliest
@@ -112,7 +112,7 @@ def payment_in(
         evidence=" ".join(passage.split()).lstrip(", "),
         possible_currencies=main.possible_currencies if currency == main.currency else [],
     )
-    own = completed(payment, excerpt, sent)
+    own = with_terms(payment, excerpt, sent)
     is_due = direction == "due"
     return own.model_copy(
         update={

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from apps.joins.keys import reach
+from apps.joins.keys import connected_messages
 from apps.joins.rows import Joined, save_rows
 from apps.joins.scope import Scope
 from apps.money.ledger import Draft, join_payments
@@ -14,7 +14,7 @@ from apps.money.subscriptions import reconcile_subscriptions
 
 def reconcile_payments(message_ids: set[int], scope: Scope) -> set[int]:
     """Rebuilds the affected transactions, and returns the ids of the messages whose transactions changed."""
-    reached, reports = reach("payment", message_ids, partial(load_reports, scope))
+    reached, reports = connected_messages("payment", message_ids, partial(load_reports, scope))
     # What a message says is still due already allows for the payment that it confirms.
     reports.sort(key=lambda each: (each.received_at, each.message_id, each.flow == "due", each.position))
     changed = save_rows(Transaction, reached, map(as_row, join_payments(reports)))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from apps.joins.keys import Keys, reach
+from apps.joins.keys import Keys, connected_messages
 from apps.joins.rows import Joined, save_rows
 from apps.money.models import Subscription, SubscriptionMessage, Transaction
 from apps.money.payment import OUTFLOWS
@@ -24,7 +24,7 @@ class Charge:
 
 
 def reconcile_subscriptions(message_ids: set[int]) -> None:
-    reached, charges = reach("subscription", message_ids, load_charges)
+    reached, charges = connected_messages("subscription", message_ids, load_charges)
     by_merchant: dict[str, list[list[Transaction]]] = defaultdict(list)
     for charge in sorted(
         charges, key=lambda c: (day_of(c.transaction), c.message_id, c.transaction.position)

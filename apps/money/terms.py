@@ -25,7 +25,7 @@ AMOUNT_FIRST = re.compile(r" (?:\w{2,4} )?")  # It stands between the two in "$7
 CARD_PURCHASE = folded_words("terms.card_purchase")
 
 
-def completed(payment: Payment, message: Message, sent: date) -> Payment:
+def with_terms(payment: Payment, message: Message, sent: date) -> Payment:
     """Returns the payment, with what the message adds to it. Whatever it states already stands."""
     content = message.content
     at = max(content.find(payment.evidence[-20:]), 0)

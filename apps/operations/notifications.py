@@ -72,7 +72,7 @@ def due(
             yield Notice("Your briefing", {key: briefing_text(briefing(), target.counts_only)})
     if target.is_quiet(now.time()):
         return
-    if target.urgent_actions and (after_triage or has_just_woken(target, now)):
+    if target.urgent_actions and (after_triage or has_delayed_alerts(target, now)):
         yield Notice(
             "Urgent",
             {
@@ -88,7 +88,7 @@ def due(
         )
 
 
-def has_just_woken(target: Target, now: datetime) -> bool:
+def has_delayed_alerts(target: Target, now: datetime) -> bool:
     """Tells whether the target's quiet hours have just ended, or its last send failed.
 
     Alerts come with a triage, except those that waited for the quiet hours or for a retry.

@@ -41,7 +41,7 @@ def sorting_model(plan: Plan) -> LanguageModel | None:
 
 def prepare(run: RunContext, plan: Plan) -> None:
     if model := sorting_model(plan):
-        backlog.start_afresh(model.litellm_id)
+        backlog.reset_claims(model.litellm_id)
         renew_verdicts(run, plan)  # The model is shown, and checked against, what the classifier found.
 
 

@@ -19,7 +19,7 @@ from apps.mail.linking import link_replies
 from apps.mail.models import Message, Source
 from apps.mail.ownership import mark_outgoing
 from apps.mail.sync import Sync
-from apps.pipeline.first_screen import FirstScreen
+from apps.pipeline.early_verdicts import EarlyVerdicts
 from apps.pipeline.judge import queue_batches
 from apps.pipeline.outcomes import outcome_name
 from apps.pipeline.plan import Plan
@@ -97,7 +97,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         return skip(run, name, obstacle)
 
     cut_short = count()  # The briefing has every reason, and the log keeps the first few.
-    first_screen = FirstScreen(run, plan, source)
+    early_verdicts = EarlyVerdicts(run, plan, source)
 
     def report(new: list[Message]) -> None:
         run.note_progress()
@@ -110,7 +110,7 @@ def sync_and_sort(run: RunContext, plan: Plan, listed: Json) -> Json:
         for message in (m for m in new if m.left_out and next(cut_short) < MOST_MESSAGE_EVENTS):
             text = f"{name}: message {message.pk}. {message.left_out}"
             run.emit("message.cut_short", text, source=name, message=message.pk, reason=message.left_out)
-        first_screen.note_stored(new)
+        early_verdicts.note_stored(new)
 
     run.emit("source.started", f"{name}: looking for new mail.", source=name)
     sync = Sync(

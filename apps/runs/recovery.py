@@ -1,4 +1,4 @@
-"""Finds the work of processes that died."""
+"""Recovers from dead processes: frees their jobs for other workers, and interrupts abandoned runs."""
 
 import logging
 import time

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property, partial
 
-from apps.joins.keys import Index, Keys, reach
+from apps.joins.keys import Index, Keys, connected_messages
 from apps.joins.rows import Joined, save_rows
 from apps.joins.scope import Scope
 from apps.mail.models import Message
@@ -35,7 +35,7 @@ class Notice:
 
 def reconcile_deliveries(message_ids: set[int], scope: Scope) -> set[int]:
     """Rebuilds the affected deliveries, and returns the ids of the messages whose deliveries changed."""
-    reached, notices = reach("delivery", message_ids, partial(load_notices, scope))
+    reached, notices = connected_messages("delivery", message_ids, partial(load_notices, scope))
     parcels: list[list[Notice]] = []
     index: Index[list[Notice]] = Index()
     for notice in sorted(notices, key=lambda each: (each.message.received_at, each.message_id)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from apps.joins.keys import Index, reach
+from apps.joins.keys import Index, connected_messages
 from apps.joins.rows import Joined, save_rows
 from apps.joins.scope import Scope
 from apps.schedule.appointments import version
@@ -19,7 +19,7 @@ FIRST_LEG = 1000  # An event's position tells a message's legs from its meetings
 
 def reconcile_events(message_ids: set[int], scope: Scope) -> set[int]:
     """Rebuilds the affected events, and returns the ids of the messages whose events changed."""
-    reached, reports = reach("event", message_ids, partial(load_reports, scope))
+    reached, reports = connected_messages("event", message_ids, partial(load_reports, scope))
     reports.sort(key=lambda each: (each.message.received_at, each.message_id, each.kind, each.position))
     return save_rows(Event, reached, (as_row(draft, scope.zone) for draft in join_events(reports)))
 

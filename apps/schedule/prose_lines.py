@@ -97,7 +97,7 @@ def day_nearby(lines: list[Line], index: int) -> Day | None:
     return None
 
 
-def sharpened(day: Day, lines: list[Line]) -> Day:
+def resolve_weekday(day: Day, lines: list[Line]) -> Day:
     """Replaces a bare weekday with the date that the message gives for that weekday elsewhere."""
     if day.kind != Kind.WEEKDAY:
         return day

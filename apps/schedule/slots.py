@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
 
 from apps.mail.models import Message
-from apps.schedule.prose_lines import Line, day_nearby, sharpened
+from apps.schedule.prose_lines import Line, day_nearby, resolve_weekday
 from apps.text.dates import Day
 from apps.text.folding import lowered
 from apps.text.lexicon import follows, lead_in, words
@@ -48,7 +48,7 @@ def slots_of(lines: list[Line], message: Message, zone: ZoneInfo) -> list[Slot]:
     for index in [index for index, line in enumerate(lines) if line.clocks][:MOST_TIMED_LINES]:
         line = lines[index]
         for time in times_in(lines, index):
-            day = sharpened(time.day, lines).readings[0] if time.day else line.sent
+            day = resolve_weekday(time.day, lines).readings[0] if time.day else line.sent
             beside = line.written[time.clock.start : (time.until or time.clock).end + 48]
             start = datetime.combine(day, time.clock.readings[0], stated_zone(beside, message) or zone)
             if start > message.sent_at:

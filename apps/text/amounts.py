@@ -10,7 +10,7 @@ from price_parser.parser import parse_number
 
 from apps.text.currencies import CODES, SIGNS, UNSURE_SIGNS, likeliest, narrowed
 from apps.text.lexicon import either
-from apps.text.locales import world
+from apps.text.locales import locale_data
 
 SIGN = "|".join(re.escape(sign) for sign in sorted(SIGNS, key=len, reverse=True))
 NUMBER = re.compile(
@@ -93,7 +93,7 @@ def parse_amount(text: str, currency: str = "") -> Decimal | None:
     if parts := THREE_DECIMALS.fullmatch(digits):
         whole, mark = parts.groups()
         is_usual_mark = get_currency_precision(currency) == 3 and (
-            mark == "." or currency in world()["decimal_comma"]
+            mark == "." or currency in locale_data()["decimal_comma"]
         )
         can_group = 0 < int(re.split(r"[.,]", whole)[0]) < 1000 and not set(whole) & ({".", ","} - {mark})
         if mark not in whole and (is_usual_mark or not can_group):

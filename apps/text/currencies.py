@@ -6,7 +6,7 @@ from babel.numbers import get_territory_currencies, list_currencies
 
 from apps.text.folding import fold
 from apps.text.lexicon import languages, split
-from apps.text.locales import world
+from apps.text.locales import locale_data
 
 # Babel does not say which meaning of a sign is the usual one, and lacks some that people write.
 USUAL_SIGNS = {
@@ -44,7 +44,7 @@ NAMES = {
     for name, meaning in language.get("currency_names", {}).items()
     for spelling in (name, name.capitalize())
 }
-SIGNS = {sign: tuple(codes.split()) for sign, codes in (world()["signs"] | USUAL_SIGNS | NAMES).items()}
+SIGNS = {sign: tuple(codes.split()) for sign, codes in (locale_data()["signs"] | USUAL_SIGNS | NAMES).items()}
 # These currency codes are far more often words.
 WORDS = re.compile("ALL|AMD|BAD|BAN|BOB|CUP|GEL|MAD|MOP|PEN|PHP|SOS|TOP|TRY|XXX|ESP|USS|DEM|MRU|SIT|ATS")
 CODES = frozenset(code for code in list_currencies() if not WORDS.fullmatch(code))

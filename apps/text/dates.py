@@ -10,10 +10,10 @@ from enum import IntEnum
 
 from apps.text.folding import lowered
 from apps.text.lexicon import either, follows, languages, lead_in, listed, merged, words
-from apps.text.locales import names_in, world
+from apps.text.locales import locale_data, names_in
 
-MONTHS: dict[str, int] = dict(world()["months"])
-WEEKDAYS: dict[str, int] = dict(world()["weekdays"])
+MONTHS: dict[str, int] = dict(locale_data()["months"])
+WEEKDAYS: dict[str, int] = dict(locale_data()["weekdays"])
 for language in reversed(languages()):
     MONTHS |= names_in(language)["months"]
     WEEKDAYS |= names_in(language)["weekdays"]

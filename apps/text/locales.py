@@ -24,7 +24,7 @@ SHORTEST_MONTH, SHORTEST_WEEKDAY = 4, 5  # A shorter name is too often a word of
 
 
 @cache
-def world() -> dict[str, Any]:
+def locale_data() -> dict[str, Any]:
     return dict(json.loads(FILE.read_bytes()))
 
 
@@ -45,7 +45,7 @@ def names_from_babel(language: str) -> dict[str, dict[str, int]]:
 
 def names_in(language: str) -> dict[str, dict[str, int]]:
     """Returns the months and weekdays of a language that has word lists, even if it was added just now."""
-    return world()["languages"].get(language) or names_from_babel(language)
+    return locale_data()["languages"].get(language) or names_from_babel(language)
 
 
 def from_babel() -> dict[str, Any]:

@@ -62,10 +62,10 @@ def prose(text: str) -> str:
     if patch := PATCH.search(lower):
         text, lower = text[: patch.start()], lower[: patch.start()]
     lines = zip(text.split("\n"), lower.split("\n"), strict=True)
-    return "\n".join("" if is_apparatus(low) else line for line, low in lines).strip()
+    return "\n".join("" if is_quote_or_trailer(low) else line for line, low in lines).strip()
 
 
-def is_apparatus(line: str) -> bool:
+def is_quote_or_trailer(line: str) -> bool:
     # The cheap tests come first, since few lines pass them.
     if line.endswith(":"):
         return bool(ATTRIBUTION.match(line))

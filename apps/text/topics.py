@@ -1,4 +1,4 @@
-"""Tells what a subject or a sentence is about, by the words that not every message has."""
+"""Extracts the topic words of a subject or sentence, and compares two texts by them."""
 
 import re
 from collections.abc import Collection, Set

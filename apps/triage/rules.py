@@ -87,7 +87,7 @@ def bucket_under(rule: SenderRule, verdict: Verdict) -> str:
     return "noise" if rule.effect == Effect.MUTE else rule.effect
 
 
-def reach_of(rule: SenderRule) -> QuerySet[Verdict]:
+def verdicts_within_reach(rule: SenderRule) -> QuerySet[Verdict]:
     """Returns the verdicts that the rule may match: perhaps too many, but never too few."""
     narrowing = {
         Match.ADDRESS: {"message__sender_email": rule.pattern},

@@ -1,4 +1,4 @@
-"""Gives stored mail its built-in verdicts, and again when the judge or what it knows has changed."""
+"""Runs the built-in classifier on stored mail, and again when its version, settings or history change."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext

@@ -63,7 +63,7 @@ def reapply_rules(instance: SenderRule, created: bool = True, **kwargs: Any) -> 
 
     After an edit all are decided again, as what the rule matched before is not known.
     """
-    decide_again(rules.reach_of(instance) if created else Verdict.objects.all())
+    decide_again(rules.verdicts_within_reach(instance) if created else Verdict.objects.all())
 
 
 def moved_by(draft: SenderRule) -> Iterator[tuple[Verdict, str]]:
@@ -72,7 +72,7 @@ def moved_by(draft: SenderRule) -> Iterator[tuple[Verdict, str]]:
     The newest is first, and nothing is saved.
     """
     reader_rules = rules.ReaderRules(draft)
-    reach = Verdict.objects.all() if draft.pk else rules.reach_of(draft)
+    reach = Verdict.objects.all() if draft.pk else rules.verdicts_within_reach(draft)
     for verdict in with_judgment(reach).order_by("-message__received_at").iterator(CHUNK):
         before = verdict.bucket
         rules.decide(verdict, reader_rules)

@@ -22,6 +22,8 @@ from tests.support.mail import invitation
 from tests.support.scripted_model import Call, Failure
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 RULE = Call("add_sender_rule", {"match": "address", "pattern": "Marta@Books.example", "effect": "fyi"})
 
 

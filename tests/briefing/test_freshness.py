@@ -14,6 +14,8 @@ from apps.mail.models import Source
 from apps.runs.models import Run
 from tests.support.mail import ZONE, Inbox, open_actions
 
+pytestmark = pytest.mark.slow
+
 
 def lately():
     return timezone.now() - timedelta(hours=3)

@@ -12,6 +12,8 @@ from apps.triage.verdicts import decide_again
 from tests.support.mail import BULK, by_subject, days_ago
 from tests.support.scripted_model import Call, Failure, answer, brief_narration, verdict
 
+pytestmark = pytest.mark.slow
+
 KINDS = {
     "Lease": {"bucket": "action"},
     "Move": {},

@@ -5,6 +5,8 @@ from django.core.management import call_command
 
 from tests.support.installation import Installation
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("arguments", "says"),

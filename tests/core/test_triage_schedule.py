@@ -11,6 +11,8 @@ from apps.core.beat import Entry, Scheduler
 from apps.core.models import Preferences
 from apps.core.triage_schedule import run_at
 
+pytestmark = pytest.mark.slow
+
 CHICAGO, BERLIN = ZoneInfo("America/Chicago"), ZoneInfo("Europe/Berlin")
 
 

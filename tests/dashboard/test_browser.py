@@ -13,6 +13,8 @@ from tests.support.dovecot import PASSWORD
 from tests.support.mail import ME, ZONE, invitation, recent
 from tests.support.scripted_model import Call, Failure, all_fyi, answer, verdict
 
+pytestmark = pytest.mark.slow
+
 MARKUP = '"><img src=/loaded onerror=alert(1)><script>alert(2)</script>'
 PHONE = {"width": 390, "height": 800}
 PAGES = [

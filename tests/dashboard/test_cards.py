@@ -13,6 +13,8 @@ from apps.runs.models import Run
 from apps.triage.models import SenderRule
 from tests.support.mail import BULK, ME, ZONE, invitation
 
+pytestmark = pytest.mark.slow
+
 
 def ago(**span):
     return datetime.now(ZONE) - timedelta(**span or {"hours": 1})

@@ -18,6 +18,8 @@ from apps.runs import inline
 from apps.runs.models import Run
 from tests.support.mail import BULK, ME, invitation
 
+pytestmark = pytest.mark.slow
+
 SHOP = "Shop <billing@shop.example>"
 
 

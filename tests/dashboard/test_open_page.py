@@ -11,6 +11,8 @@ from tests.dashboard.test_browser import PHONE, hours_ago, press, signed_in
 from tests.support.mail import NOW, invitation
 from tests.support.scripted_model import answer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def requests(inbox):

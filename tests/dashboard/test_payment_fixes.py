@@ -12,6 +12,8 @@ from apps.money.models import Transaction
 from tests.support.mail import ME
 from tests.support.stories import payments
 
+pytestmark = pytest.mark.slow
+
 WATER = "Brook Water <billing@water.example>"
 
 

@@ -29,6 +29,8 @@ from tests.support.microsoft import CLIENT_ID, SignInService
 from tests.support.scripted_model import all_fyi
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 LIMITS = {"older_after_days": 30, "keep_runs": 100, "slots": 3, "model_minutes": 10}
 
 

@@ -8,6 +8,8 @@ from apps.triage.models import SenderRule
 from tests.support.mail import ME, days_ago, open_actions
 from tests.support.stories import ANA, BO, TEAM, rsvp, standing
 
+pytestmark = pytest.mark.slow
+
 REPORT = "Could you send me the budget report?"
 OPEN = (None, None)
 ROBOT = "Builds <no-reply@builds.example>"

@@ -24,6 +24,8 @@ from apps.triage.models import Judgment, SenderRule
 from tests.support.mail import ME, NOW, Inbox, days_ago
 from tests.support.stories import ANA, BO, TEAM, rsvp
 
+pytestmark = pytest.mark.slow
+
 JOINED = (Subscription, Transaction, Event, Delivery, OpenItem)
 BY_THE_CLOCK = ("shown_at", "closed_at")
 WATER, BANK = "Brook Water <billing@water.example>", "Alder Bank <alerts@alderbank.example>"

@@ -13,6 +13,8 @@ from apps.harness.models import LanguageModel
 from apps.triage.models import Judgment
 from tests.support.waiting import free_port, is_listening, wait_for
 
+pytestmark = pytest.mark.slow
+
 WEIGHTS = Path(__file__).parents[2] / ".cache" / "smollm2"
 
 

@@ -11,6 +11,8 @@ from apps.harness.workspace import Workspace
 from tests.support.containers import containers
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 RUNNERS = ["local", "container"]
 
 

@@ -11,6 +11,8 @@ from apps.harness.models import Usage
 from apps.runs.models import Run
 from tests.support.scripted_model import Failure
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def two_batches(database, inbox):

@@ -1,11 +1,14 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from tests.support.dovecot import PASSWORD
 from tests.support.hey import entry
 from tests.support.mail import open_actions, recent
 from tests.support.microsoft import SignInService
+
+pytestmark = pytest.mark.slow
 
 
 def test_one_briefing_from_every_kind_and_with_any_one_broken_the_rest(

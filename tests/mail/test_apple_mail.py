@@ -18,6 +18,8 @@ from apps.mail.models import Message, Source
 from apps.people.records import history_for
 from tests.support.mail import ME, NOW, by_subject, days_ago, mail, open_actions
 
+pytestmark = pytest.mark.slow
+
 GMAIL = {"account": "Google", "mailbox": "[Gmail]/All Mail"}
 
 

@@ -18,6 +18,8 @@ from tests.support.imap_proxy import Proxy, Stall
 from tests.support.mail import NOW, by_subject, days_ago, mail, open_actions, recent
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 REQUEST = "Could you sign it?"
 
 

@@ -10,6 +10,8 @@ from apps.mail.models import Message
 from tests.support.hey import ANA, ROBIN, entry
 from tests.support.mail import NOW, by_subject, days_ago, mail, open_actions
 
+pytestmark = pytest.mark.slow
+
 SHOP = {"id": 32, "name": "Shop", "email_address": "hello@shop.example"}
 
 

@@ -21,6 +21,8 @@ from tests.support.imap_proxy import Proxy
 from tests.support.mail import ME, by_subject, invitation, open_actions, pdf, recent
 from tests.support.waiting import free_port
 
+pytestmark = pytest.mark.slow
+
 READ_COMMANDS = ("CAPABILITY", "LIST ", "EXAMINE ", "UID SEARCH ", "UID FETCH ", "LOGOUT")
 
 

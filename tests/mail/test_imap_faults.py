@@ -8,6 +8,8 @@ from tests.support.imap_proxy import HangUp, Proxy, uids_in
 from tests.support.mail import open_actions, recent
 from tests.support.runs import scheduled_run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def proxy(dovecot, add):

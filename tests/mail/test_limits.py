@@ -16,6 +16,8 @@ from tests.support.dovecot import PASSWORD
 from tests.support.installation import PROGRAM, Installation
 from tests.support.mail import invitation, mail, mbox, pdf, recent
 
+pytestmark = pytest.mark.slow
+
 GIGABYTE = 1_000_000_000
 REASONS = {
     "Huge": limits.TOO_LONG,

@@ -17,6 +17,8 @@ from tests.support.hey import entry
 from tests.support.imap_proxy import HangUp, Proxy
 from tests.support.mail import recent
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clock(database, monkeypatch):

@@ -17,6 +17,8 @@ from tests.support.mail import ME, by_subject, open_actions, recent
 from tests.support.microsoft import SignInService
 from tests.support.runs import scheduled_run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("typed", "target"),

@@ -10,6 +10,8 @@ from apps.core.models import Preferences
 from tests.support.imap_proxy import HangUp, Proxy
 from tests.support.mail import ME, mail, open_actions
 
+pytestmark = pytest.mark.slow
+
 HISTORIES = int(os.environ.get("TEST_HISTORIES", "4"))
 STEPS = int(os.environ.get("TEST_HISTORY_STEPS", "50"))
 WEIGHTS = {

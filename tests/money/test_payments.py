@@ -9,7 +9,7 @@ from apps.mail.models import Message
 from apps.mail.reading.parse import parse
 from apps.money.finder import find_payment
 from apps.money.payment import Payment
-from apps.money.terms import completed
+from apps.money.terms import with_terms
 from apps.text.amounts import find_amounts
 from tests.support.mail import BULK, mail, pdf
 
@@ -174,7 +174,7 @@ def test_an_autopay_has_its_date_and_an_invitation_to_enrol_is_none():
 def test_a_models_payment_is_completed():
     message = received("Receipt", "Order no. AB-2210. Your annual plan, $99.00, renews on March 10, 2027.")
     picked = Payment(merchant="Notes", amount=99, currency="USD", direction="charged")
-    payment = completed(picked, message, SENT)
+    payment = with_terms(picked, message, SENT)
     assert (payment.merchant, payment.references, payment.kind) == (
         "Notes",
         {"order": "AB-2210"},

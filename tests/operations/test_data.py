@@ -13,6 +13,8 @@ from nexo_mail.log import LogFile
 from tests.support.installation import Installation
 from tests.support.mail import NOW
 
+pytestmark = pytest.mark.slow
+
 REPLAY = ("triage", "--now", NOW.isoformat())
 
 

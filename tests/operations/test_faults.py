@@ -20,6 +20,8 @@ from tests.support.scripted_model import answer, verdict
 from tests.support.servers import Redis
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 # `make bench` sets these, for many more kills.
 KILLS = int(os.environ.get("TEST_KILLS", "10"))
 ROUNDS = int(os.environ.get("TEST_KILL_ROUNDS", "1"))

@@ -20,6 +20,8 @@ from tests.support.installation import PROGRAM, Installation
 from tests.support.mail import invitation, pdf, recent
 from tests.support.waiting import free_port, wait_for
 
+pytestmark = pytest.mark.slow
+
 INTERNET_ADDRESS = re.compile(r'sin6?_port=htons\((\d+)\).*?"([^"]+)"')
 LOCAL_RESOLVER = re.compile(r'sun_path="([^"]*resolve[^"]*)"')  # systemd's, which looks names up for us
 PAGES = ("/", "/messages/1/", "/money/", "/ask/", "/runs/", "/status/", "/admin/")

@@ -19,6 +19,8 @@ from tests.support.mail import Inbox
 from tests.support.scripted_model import all_fyi
 from tests.support.waiting import free_port, is_listening, wait_for
 
+pytestmark = pytest.mark.slow
+
 TRIAGE_NOW = "from apps.pipeline.starting import start_in_background; start_in_background('button')"
 COUNT_WORKERS = "from apps.runs.models import Worker; print(Worker.objects.count())"
 

@@ -17,6 +17,8 @@ from apps.operations.models import Target
 from tests.operations.test_delivery import receiver  # noqa: F401 (a fixture)
 from tests.support.waiting import free_port, is_listening, wait_for
 
+pytestmark = pytest.mark.slow
+
 MANUAL = Path(__file__).parents[2] / "docs" / "operations.md"
 NGINX = """
 daemon off;

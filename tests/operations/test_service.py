@@ -16,6 +16,8 @@ from apps.operations.service.systemd import Systemd
 from tests.support.installation import PROGRAM
 from tests.support.waiting import free_port
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = "a b 100%h $HOME ${x} [1]"
 SECRET = " p\"a's\\s $HOME `id` %h é\nline two "
 ANALYZE = shutil.which("systemd-analyze")

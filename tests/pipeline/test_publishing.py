@@ -11,6 +11,8 @@ from apps.skills.models import Skill
 from tests.support.containers import containers
 from tests.support.mail import ME, NOW, by_subject, days_ago, invitation
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def some_mail(inbox):

@@ -4,7 +4,10 @@ import time
 from contextlib import suppress
 from queue import Empty
 
+import pytest
 from kombu import Connection
+
+pytestmark = pytest.mark.slow
 
 PRODUCER = """
 import sys

@@ -7,7 +7,7 @@ from apps.skills.models import Skill
 from apps.skills.packages import read_package
 from tests.support.mail import Inbox, by_subject
 
-pytestmark = pytest.mark.usefixtures("database")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("database")]
 
 ADMIN = "/admin/skills/skill"
 

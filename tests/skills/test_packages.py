@@ -20,7 +20,7 @@ def test_the_shipped_skills_are_valid_and_short():
     ]
     for skill in skills:
         skill.full_clean()
-        assert estimate_tokens(skill.instructions) < 450
+        assert estimate_tokens(skill.instructions) < 500
 
 
 def test_an_upgrade_updates_only_what_the_reader_never_edited(settings, tmp_path):

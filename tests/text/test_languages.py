@@ -27,7 +27,7 @@ def test_a_language_has_only_lists_that_english_has_and_each_phrase_is_a_pattern
 
 
 def test_the_copy_of_babels_names_is_current():
-    assert json.loads(json.dumps(locales.from_babel())) == locales.world()
+    assert json.loads(json.dumps(locales.from_babel())) == locales.locale_data()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ import pytest
 
 from apps.runs.models import Event
 
+pytestmark = pytest.mark.slow
+
 BILL = "Your invoice of $80.00 is due by March 20. Please pay it by then."
 VISIT = "Your appointment is on March 18 at 2pm."
 

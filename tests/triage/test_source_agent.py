@@ -14,6 +14,8 @@ from tests.support.mail import BULK, ME, by_subject, days_ago, invitation
 from tests.support.scripted_model import Failure, all_fyi, answer, verdict
 from tests.support.waiting import free_port
 
+pytestmark = pytest.mark.slow
+
 
 def judges(digest):
     return [message["decided_by"] for message in digest["messages"]]

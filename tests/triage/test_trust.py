@@ -8,10 +8,12 @@ from apps.harness.models import LanguageModel
 from apps.runs.models import Event
 from apps.skills.models import Skill
 from apps.triage.choices import BUCKETS
-from apps.triage.trust.comparison import Case, fault_in
+from apps.triage.trust.faults import Case, fault_in
 from tests.support.mail import BULK, ME, NOW, by_subject, days_ago
 from tests.support.scripted_model import Failure, ScriptedModel, all_fyi, answer, verdict
 from tests.support.waiting import free_port
+
+pytestmark = pytest.mark.slow
 
 THINGS = ["lease", "budget", "permit", "invoice", "contract", "timetable", "survey", "manuscript"]
 PEOPLE = ["Ana Ruiz", "Bo Lind", "Cy Marsh", "Di Okafor", "Ed Voss", "Flo Tan", "Gus Hale", "Ida Berg"]
@@ -226,11 +228,11 @@ def test_one_that_denies_every_fact_of_a_kind_is_set_aside(triage, inbox, model,
         "meeting": "Your appointment is on March 18 at 2pm.",
         "deadline": "Could you sign it by March 20?",
     }[fact]
-    for thing in THINGS:
-        inbox.add(thing, text, sender=f"billing@{thing}.example")
+    for number, thing in enumerate(THINGS):
+        inbox.add(f"Notice {number}", text, sender=f"billing@{thing}.example")
     model.judges_with(bucket="fyi" if fact == "meeting" else "action", absent=[fact])
     digest = triage()
-    assert all(message[fact] for message in digest["messages"])
+    assert [message["subject"] for message in digest["messages"] if not message[fact]] == []
     assert f"8 of 8 {fact}s" in digest["notices"][0]
 
 

@@ -1,6 +1,10 @@
+import pytest
+
 from training.judge import MODELS
 from training.samples import HERE, invented, invented_sentences
 from training.vocabulary import common_words, is_allowed
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_weights_hold_only_words_that_the_projects_own_mail_uses_in_lowercase():

@@ -11,6 +11,8 @@ import pytest
 from tests.support.installation import Installation
 from tests.support.mail import NOW, by_subject, open_actions
 
+pytestmark = pytest.mark.slow
+
 BACKUP = Path(__file__).with_name("release-cc2c480.zip")
 
 

@@ -9,6 +9,8 @@ from tests.support import servers
 from tests.support.mail import NOW, by_subject
 from tests.support.stories import payments
 
+pytestmark = pytest.mark.slow
+
 BACKUP = Path(__file__).with_name(f"release-cc2c480-{'postgresql' if servers.IN_USE else 'sqlite'}.zip")
 PAGES = """
 from django.test import Client

@@ -105,7 +105,7 @@ def save(request: HttpRequest, reads: str, *, source: Source, is_new: bool) -> H
             source.pk and others.count() == Source.objects.count()
         ):
             raise Problem("The inboxes were changed meanwhile; open this page again.")
-        sources.start_afresh(source)
+        sources.reset_sync_state(source)
         source.save()
         sources.remember_own_addresses(connector_for(source))
     if is_new and is_setting_up():

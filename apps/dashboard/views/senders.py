@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.briefing.models import Visits
-from apps.briefing.senders import all_senders, to_review, trust_sentence, with_unsubscribe_links
+from apps.briefing.senders import accuracy_sentence, all_senders, to_review, with_unsubscribe_links
 from apps.dashboard import actions
 from apps.dashboard.fields import MessageIds
 from apps.dashboard.roles import reader_only
@@ -37,5 +37,5 @@ def review(request: HttpRequest) -> HttpResponse:
         Visits.objects.filter(pk=Visits.load().pk).update(has_reviewed_senders=True)
         return redirect("briefing")
     people, mailings = to_review(all_senders())
-    context = {"people": people, "mailings": mailings, "trust": trust_sentence()}
+    context = {"people": people, "mailings": mailings, "trust": accuracy_sentence()}
     return render(request, "dashboard/senders_review.html", context)

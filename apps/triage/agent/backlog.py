@@ -44,7 +44,7 @@ def unclaimed(window: Window, source_id: int) -> QuerySet[QueuedMessage]:
     return backlog(window, [source_id]).filter(claimed_by_job=None)
 
 
-def start_afresh(model_id: str) -> None:
+def reset_claims(model_id: str) -> None:
     """Releases every claim, and resets the attempts that another model made.
 
     Only one triage is active, so any claim is a dead run's. Attempts count for one model.

@@ -16,7 +16,7 @@ from apps.core.text import one_line
 from apps.joins.models import Judge
 from apps.money.markup import from_markup
 from apps.money.payment import DIRECTIONS, KINDS, OUTFLOWS, YEARS, Payment
-from apps.money.terms import completed
+from apps.money.terms import with_terms
 from apps.runs.models import Json
 from apps.schedule.meeting import Meeting, moment_or_day
 from apps.text.amounts import find_figures, in_minor_units, parse_amount, passage_around
@@ -157,7 +157,7 @@ class Grounding:
             evidence=passage_around(self.text, amount),
             possible_currencies=list(amount.possible(self.text, domain)) if amount.currencies else [],
         )
-        return completed(payment, self.message, self.sent)
+        return with_terms(payment, self.message, self.sent)
 
     def meeting_and_stance(self) -> tuple[Meeting | None, str]:
         found = self.first.meeting

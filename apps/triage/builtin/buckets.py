@@ -6,7 +6,7 @@ from apps.text.lexicon import folded_words, words
 from apps.text.linear import DECISIVE, Features, Trained, bag, signals, softmax, steps
 from apps.text.passages import has_patch
 from apps.text.requests import YOU
-from apps.triage.builtin.facts import Facts
+from apps.triage.builtin.payment_and_meeting import Facts
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.writers import WRITERS, history_marks
 from apps.triage.choices import BUCKETS, Bucket

@@ -1,6 +1,6 @@
 """Says what the built-in classifier holds to be beyond doubt. A model is checked against that."""
 
-from apps.triage.builtin.facts import Facts
+from apps.triage.builtin.payment_and_meeting import Facts
 from apps.triage.builtin.reading import Reading
 from apps.triage.choices import BUCKETS
 

@@ -1,7 +1,7 @@
 """Says why the built-in judge put a message in its bucket."""
 
 from apps.mail.models import Shelf
-from apps.triage.builtin.facts import Facts
+from apps.triage.builtin.payment_and_meeting import Facts
 from apps.triage.builtin.reading import Reading
 
 

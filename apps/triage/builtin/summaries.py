@@ -7,7 +7,7 @@ from apps.text.folding import LINK, lowered, stems
 from apps.text.lexicon import either, words
 from apps.text.passages import before_footer, forwarded_body, prose, split_forwarded
 from apps.text.sentences import sentences
-from apps.triage.builtin.facts import Facts
+from apps.triage.builtin.payment_and_meeting import Facts
 from apps.triage.builtin.reading import LEAST_REQUEST, PICKUP, Reading
 
 BUTTON = words("letters.button", "letters.footer", "letters.device")
@@ -30,10 +30,10 @@ def summary_of(reading: Reading, facts: Facts, bucket: str) -> str:
         return request
     if facts.payment:
         return facts.payment.evidence
-    told = telling(written, message.subject)
+    told = most_informative(written, message.subject)
     if reading.forwarded and not message.is_reply and len(told.split()) < ENOUGH_WORDS:
         body = before_footer(LINK.sub("", prose(split_forwarded(forwarded_body(reading.forwarded))[0])))
-        told = telling(sentences(body), message.subject) or told
+        told = most_informative(sentences(body), message.subject) or told
     return told or message.left_out or message.subject
 
 
@@ -71,7 +71,7 @@ def clearest_request(reading: Reading, written: list[str]) -> str:
     return without_greeting(request)
 
 
-def telling(written: list[str], subject: str) -> str:
+def most_informative(written: list[str], subject: str) -> str:
     """Returns a sentence that comes early, is on the subject without being it, and is concrete."""
     topic = {word for word in stems(subject) if len(word) > 3}
     candidates = list(islice(filter(is_informative, written), MOST_CANDIDATES))

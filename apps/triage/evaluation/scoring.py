@@ -64,7 +64,7 @@ def fact_checks(assessment: Assessment, label: Label) -> Iterator[tuple[str, boo
     )
     starts = [found and moment_or_day(found.start) for found in (label.meeting, meeting)]
     pairs: dict[str, list[object]] = {
-        "payment": [essence(label.payment), essence(payment)],
+        "payment": [comparable_payment(label.payment), comparable_payment(payment)],
         "meeting": [*starts],
     }
     for name, (expected, found) in pairs.items():
@@ -74,7 +74,7 @@ def fact_checks(assessment: Assessment, label: Label) -> Iterator[tuple[str, boo
             yield f"{name}_precision", found == expected
 
 
-def essence(payment: Payment | LabelledPayment | None) -> object:
+def comparable_payment(payment: Payment | LabelledPayment | None) -> object:
     """Returns the parts of a payment that are compared: its amount, currency and direction.
 
     Whether a settled outflow is called charged or paid is a matter of wording.

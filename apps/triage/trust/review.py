@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from apps.core.models import Preferences
 from apps.core.text import counted
-from apps.harness.errors import ModelError, Nonsense
+from apps.harness.errors import ModelError, UnreadableAnswer
 from apps.harness.models import LanguageModel
 from apps.joins.models import Judge as Judges
 from apps.mail.models import Message
@@ -22,7 +22,7 @@ from apps.triage.agent.judge import Judge
 from apps.triage.agent.prompt import Prompt
 from apps.triage.assessments import builtin_assessments
 from apps.triage.models import Judgment, ModelStanding, Stance
-from apps.triage.trust.comparison import Case, Fault, fault_in
+from apps.triage.trust.faults import Case, Fault, fault_in
 from apps.triage.trust.standing import State, judgments_by, key_of, set_aside, standing_of
 
 MOST_CASES = 400
@@ -113,7 +113,7 @@ def is_excused(run: RunContext, model: LanguageModel, fault: Fault, versions: se
     firsts = builtin_assessments(list(fault.wrong)[:ASKED_AGAIN])
     judge = Judge(run, model, agent, Prompt(preferences, preferences.zone), "check")
     try:
-        views = judge.judge_all(firsts, (ASKED_AGAIN,), tolerated=Nonsense)
+        views = judge.judge_all(firsts, (ASKED_AGAIN,), tolerated=UnreadableAnswer)
     except ModelError:
         return False  # In doubt the built-in verdicts hold, and the reader can overrule that.
     right = sum(

@@ -8,7 +8,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from apps.core.models import Preferences
-from apps.harness.errors import Nonsense
+from apps.harness.errors import UnreadableAnswer
 from apps.harness.llm import load_litellm
 from apps.harness.models import LanguageModel
 from apps.mail.models import Message
@@ -81,7 +81,7 @@ def hold_trial(run: RunContext, model: LanguageModel) -> None:
     usage = Run.objects.values_list("tokens", "dollars").filter(pk=run.run.pk)
     (tokens, dollars), started = usage.get(), time.monotonic()
     # No message goes alone, or a model that loses its place in a batch would pass.
-    views = judge.judge_all(firsts, BATCH_SIZES[:-1], tolerated=Nonsense)
+    views = judge.judge_all(firsts, BATCH_SIZES[:-1], tolerated=UnreadableAnswer)
     trial = Trial(
         messages=len(labelled),
         right=sum(view.bucket in labelled[at]["buckets"] for at, view in views.items()),

@@ -57,7 +57,7 @@ class Connection(ExitStack):
                 f"The folder {self.folder} was renumbered mid-sync; the next run reads it again."
             )
 
-    def insist(self, command: Callable[[], Result]) -> Result:
+    def retry_on_disconnect(self, command: Callable[[], Result]) -> Result:
         while True:
             try:
                 return command()
@@ -70,13 +70,13 @@ class Connection(ExitStack):
 
     def open(self, folder: str) -> None:
         self.folder = None
-        status = self.insist(lambda: self.examine(folder))
+        status = self.retry_on_disconnect(lambda: self.examine(folder))
         self.folder, self.uid_validity, self.size = folder, status[b"UIDVALIDITY"], status[b"EXISTS"]
         self.uid_next = status.get(b"UIDNEXT", 0)
 
     def search(self, *criteria: Any) -> set[int]:
         def found(*more: str) -> set[int]:
-            return set(self.insist(lambda: self.client.search([*more, *criteria])))
+            return set(self.retry_on_disconnect(lambda: self.client.search([*more, *criteria])))
 
         limit = self.message_limit
         if not limit or self.size <= limit:

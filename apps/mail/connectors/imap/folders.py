@@ -29,7 +29,7 @@ def list_folders(connection: Connection) -> list[Folder]:
     """
     listed = [
         ({flag.lower() for flag in flags}, str(name))
-        for flags, _, name in connection.insist(lambda: connection.client.list_folders())
+        for flags, _, name in connection.retry_on_disconnect(lambda: connection.client.list_folders())
     ]
     roles = {
         name: next((role for flag, role in ROLE_FLAGS.items() if flag in flags), None)

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from apps.core.commands import NexoCommand
-from apps.operations.exchange import RULES, SKILLS, export
+from apps.operations.export_import import RULES, SKILLS, export
 
 
 class Command(NexoCommand):

@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 
 from apps.core.commands import NexoCommand
 from apps.followups.reconcile import reconcile
-from apps.operations.exchange import import_from
+from apps.operations.export_import import import_from
 
 
 class Command(NexoCommand):

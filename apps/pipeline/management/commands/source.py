@@ -223,6 +223,6 @@ def find(name: str) -> Source:
 def save(connector: Connector) -> None:
     if not connector.source.is_elsewhere:
         connector.validate()
-    sources.start_afresh(connector.source)
+    sources.reset_sync_state(connector.source)
     save_valid(connector.source)
     sources.remember_own_addresses(connector)

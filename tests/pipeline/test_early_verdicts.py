@@ -2,7 +2,7 @@
 
 from apps.briefing.live import live_briefing
 from apps.mail.models import Message
-from apps.pipeline import first_screen
+from apps.pipeline import early_verdicts
 from apps.triage.models import Judgment
 from apps.triage.sorting import PROVISIONAL
 from tests.support.mail import ME, recent
@@ -22,14 +22,14 @@ def test_the_newest_mail_is_on_the_page_first_and_ends_as_it_would_have(
     account.deliver(recent("Re: Lease", "Here it is.", hours=1, **answer), folder="Gesendet")
     add(account.url)
     monkeypatch.setattr("apps.mail.sync.BATCH_MESSAGES", 4)
-    monkeypatch.setattr(first_screen, "MESSAGES", 4)
-    seen, fill = [], first_screen.FirstScreen.fill
+    monkeypatch.setattr(early_verdicts, "MESSAGES", 4)
+    seen, fill = [], early_verdicts.EarlyVerdicts.fill
 
     def fill_and_look(screen):
         fill(screen)
         seen.append(([card.title for card in live_briefing().action], Message.objects.count()))
 
-    monkeypatch.setattr(first_screen.FirstScreen, "fill", fill_and_look)
+    monkeypatch.setattr(early_verdicts.EarlyVerdicts, "fill", fill_and_look)
     early = digest("--me", ME)
     ((cards, stored),) = seen
     assert cards == ["Contract"]
@@ -37,7 +37,7 @@ def test_the_newest_mail_is_on_the_page_first_and_ends_as_it_would_have(
     assert not Judgment.objects.filter(version=PROVISIONAL).exists()
     assert "again" not in cli("logs", 1).out
 
-    monkeypatch.setattr(first_screen, "MESSAGES", 1000)
+    monkeypatch.setattr(early_verdicts, "MESSAGES", 1000)
     assert cli("source", "remove", "mail").status == 0
     add(account.url)
     plain = digest("--me", ME)

@@ -15,7 +15,7 @@ MESSAGES = 400
 RECENT = timedelta(days=3)
 
 
-class FirstScreen:
+class EarlyVerdicts:
     def __init__(self, run: RunContext, plan: Plan, source: Source) -> None:
         self.run, self.plan, self.source = run, plan, source
         self.preferences = Preferences.load()

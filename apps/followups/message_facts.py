@@ -1,4 +1,4 @@
-"""Loads what is stored about each message, as far as it bears on an open item."""
+"""Loads each message's verdict, marks, payments, event and delivery, from which open items are built."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Finds a message's payment and meeting. The less likely its writer is to give one, the surer it must be."""
+"""Finds a message's payment and meeting, and asks for more certainty in mailings and work mail."""
 
 from dataclasses import dataclass
 

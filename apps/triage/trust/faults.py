@@ -1,4 +1,4 @@
-"""Compares a model's judgments with what is certain. It reads no database and asks no model."""
+"""Finds faults in a model's judgments, against the classifier's sure cases and the reader's actions."""
 
 from collections import Counter
 from dataclasses import dataclass, field
