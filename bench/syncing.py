@@ -1,6 +1,7 @@
 """Measures triage without a model: against mbsync and notmuch, with nothing new, and at 50,000 messages."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import closing
@@ -70,7 +71,8 @@ def peers_seconds(lab: Lab, account: Account, messages: int) -> float:
     environment, output = {**os.environ, "NOTMUCH_CONFIG": str(folder / "notmuchrc")}, folder / "printed"
     seconds = timed(["mbsync", "--config", folder / "mbsyncrc", "inbox"], environment, output).seconds
     seconds += timed(["notmuch", "new"], environment, output).seconds
-    if f"Processed {messages} total files" not in output.read_text():
+    added = re.search(r"Added (\d+) new messages", output.read_text())
+    if not added or int(added[1]) < messages:
         raise RuntimeError(f"The peers did less than we did: {output.read_text()}")
     shutil.rmtree(folder)
     return seconds
@@ -102,7 +104,7 @@ def given_mail(lab: Lab) -> Iterator[Row]:
     least = int(0.95 * len(files))  # Copies of one message count once.
     triages = (lab.triage(lab.installation(account), everything, expecting=least) for _ in lab.repeats)
     seconds = median(triage.timing.seconds for triage in triages)
-    peers = median(peers_seconds(lab, account, len(files)) for _ in lab.repeats)
+    peers = median(peers_seconds(lab, account, least) for _ in lab.repeats)
     yield Row(f"First triage of {len(files):,} given messages, against the peers", seconds, "s", 0.25, peers)
 
 

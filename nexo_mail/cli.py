@@ -16,6 +16,7 @@ from nexo_mail import home
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "nexo_mail.settings"
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load the pages into the worker and beat.
     gc.set_threshold(20_000)  # A briefing is many small objects, which the default sweeps over and over.
     os.umask(0o077)  # What we write holds mail.
     logging.raiseExceptions = False  # Otherwise a log on a full disk prints a traceback for each line.

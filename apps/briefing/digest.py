@@ -6,6 +6,8 @@ from pydantic import TypeAdapter
 
 from apps.briefing.types import Briefing
 
+MOST_INDENTED = 2000  # Nobody reads a digest of more messages, and saving it takes three times its size.
+
 
 @cache
 def adapter() -> TypeAdapter[Briefing]:
@@ -13,7 +15,7 @@ def adapter() -> TypeAdapter[Briefing]:
 
 
 def as_digest(briefing: Briefing) -> bytes:
-    return adapter().dump_json(briefing, indent=1)
+    return adapter().dump_json(briefing, indent=1 if len(briefing.messages) <= MOST_INDENTED else None)
 
 
 def from_digest(digest: bytes) -> Briefing:

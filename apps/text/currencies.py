@@ -2,7 +2,7 @@
 
 import re
 
-from babel.numbers import get_territory_currencies, list_currencies
+from babel.numbers import get_territory_currencies
 
 from apps.text.folding import fold
 from apps.text.lexicon import languages, split
@@ -47,7 +47,7 @@ NAMES = {
 SIGNS = {sign: tuple(codes.split()) for sign, codes in (locale_data()["signs"] | USUAL_SIGNS | NAMES).items()}
 # These currency codes are far more often words.
 WORDS = re.compile("ALL|AMD|BAD|BAN|BOB|CUP|GEL|MAD|MOP|PEN|PHP|SOS|TOP|TRY|XXX|ESP|USS|DEM|MRU|SIT|ATS")
-CODES = frozenset(code for code in list_currencies() if not WORDS.fullmatch(code))
+CODES = frozenset(code for code in locale_data()["currencies"].split() if not WORDS.fullmatch(code))
 # These mean money only before a figure with cents.
 UNSURE_SIGNS = {"R": ("ZAR",), **{code: (code,) for code in ("PHP", "TRY", "PEN", "MAD", "BOB", "GEL")}}
 CODE = re.compile(r"\b[A-Z]{3}\b")

@@ -13,7 +13,7 @@ from babel import localedata
 from babel.core import get_global
 from babel.dates import get_day_names, get_month_names
 from babel.languages import get_official_languages
-from babel.numbers import get_currency_symbol, get_decimal_symbol, get_territory_currencies
+from babel.numbers import get_currency_symbol, get_decimal_symbol, get_territory_currencies, list_currencies
 
 from apps.text.folding import lowered
 from apps.text.lexicon import languages
@@ -70,6 +70,7 @@ def from_babel() -> dict[str, Any]:
             name: n for name, n in weekdays.items() if name.isalpha() and len(name) >= SHORTEST_WEEKDAY
         },
         "signs": {sign: " ".join(sorted(codes)) for sign, codes in signs.items() if is_distinct(sign, codes)},
+        "currencies": " ".join(sorted(list_currencies())),
         "decimal_comma": sorted(decimal_comma),
         "languages": {language: names_from_babel(language) for language in languages()},
     }

@@ -9,7 +9,6 @@ from typing import Any, cast
 from apps.mail.reading import limits
 from apps.mail.reading.charsets import to_text
 from apps.mail.reading.headers import Headers, decoded
-from apps.mail.reading.html import read_html
 
 META_CHARSET = re.compile(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", re.I)
 FIGURE = re.compile(r"[\d@]|\w\.\w")
@@ -153,6 +152,8 @@ def read_leaf(part: Mime, depth: int) -> Body:
         content, blocks = PGP_BLOCK.subn("", content) if "-----BEGIN PGP" in content else (content, 0)
         omissions += [limits.ENCRYPTED] if blocks else []
         return Body(unflowed(content, part), omissions=omissions)
+    from apps.mail.reading.html import read_html  # Only the process that reads bodies needs the parser.
+
     page = read_html(content)
     return Body(page.text, page.hides_text, page.links, page.anchors, markup=page.markup, omissions=omissions)
 

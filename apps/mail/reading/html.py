@@ -6,6 +6,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from apps.core.text import printable
+from apps.mail.reading.limits import MOST_ANCHORS
 from apps.mail.reading.markup import read_markup
 from apps.mail.reading.visibility import Look, apply_style_sheets, is_legible
 
@@ -30,7 +31,7 @@ WEB = ("http://", "https://")
 CELLS = {"td", "th"}
 BREAKING = {*PARAGRAPHS, *LINES, *CELLS, "br"}
 ANCHORED = {"a", "b", "h1", "h2", "h3", "h4", "strong"}
-MOST_ANCHORS, LONGEST_ANCHOR, MOST_PIECES = 120, 200, 60
+LONGEST_ANCHOR, MOST_PIECES = 200, 60
 
 
 @dataclass(frozen=True)

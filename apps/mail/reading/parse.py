@@ -13,7 +13,6 @@ from apps.mail.reading.authors import original_sender
 from apps.mail.reading.body import Body
 from apps.mail.reading.body_reader import BodyReader
 from apps.mail.reading.headers import MAX_HEADER_LENGTH, Headers
-from apps.mail.reading.html import MOST_ANCHORS
 from apps.mail.reading.quotes import split_quoted
 from apps.mail.reading.signatures import split_signature
 from apps.mail.reading.subjects import REPLY_PREFIX
@@ -115,7 +114,7 @@ def assemble(raw: bytes, body: Body, omissions: Sequence[str] = ()) -> Parsed:
         signature=signature,
         attached=tidy(body.attached),
         links=list(dict.fromkeys(map(printable, [*URL.findall(text), *body.links])))[:MAX_LINKS],
-        anchors=body.anchors[:MOST_ANCHORS],
+        anchors=body.anchors[: limits.MOST_ANCHORS],
         calendar=calendar,
         markup=body.markup,
         left_out=limits.left_out_sentence([*omissions, *body.omissions, *filter(passed.get, passed)]),

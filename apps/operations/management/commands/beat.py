@@ -13,4 +13,4 @@ class Command(NexoCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         end_with_parent()
-        current_app.start(["--quiet", "beat"])
+        current_app.Beat(quiet=True).run()  # Celery's command line would take 10 MB more.
