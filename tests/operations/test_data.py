@@ -96,8 +96,9 @@ def test_an_import_with_a_fault_names_it_and_changes_nothing(cli, tmp_path, bad,
     assert (refused.status, says in refused.err, SenderRule.objects.exists()) == (1, True, False)
 
 
-def test_a_backup_restores_over_a_damaged_database(installation, inbox, tmp_path):
+def test_a_backup_restores_over_a_damaged_database(installation, inbox, tmp_path, monkeypatch):
     installation.variables.pop("DATABASE_URL", None)  # Only SQLite has a file that can be cut.
+    monkeypatch.delenv("DATABASE_URL", raising=False)
     inbox.add("Kept")
     installation.run("source", "add", inbox.path)
     installation.run("backup", tmp_path / "backup.zip")
