@@ -1,4 +1,4 @@
-"""Defines the base models that money, schedule and followups share: mentions, joined rows and their keys."""
+"""Defines abstract models for a fact found in one message, and for a row built from several messages."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Stores joined rows, and writes only what differs from those that are stored."""
+"""Saves the transactions, events and items built from several messages, writing only what has changed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

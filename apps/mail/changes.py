@@ -1,4 +1,4 @@
-"""Records which messages have changed, so that reconcile need look at no others."""
+"""Records which messages have changed, so that only their payments, events and items are rebuilt."""
 
 from collections.abc import Iterable
 

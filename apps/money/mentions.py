@@ -1,4 +1,4 @@
-"""Loads each message's payments from the stored mentions that count."""
+"""Loads the payments found in each message, from the judge whose findings are in force."""
 
 from collections import defaultdict
 from collections.abc import Iterable

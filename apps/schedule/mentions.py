@@ -1,4 +1,4 @@
-"""Turns a message's meeting and journeys into mentions, and back."""
+"""Converts the meeting and journeys found in a message to database rows, and back."""
 
 from collections.abc import Iterable
 

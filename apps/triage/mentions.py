@@ -1,4 +1,4 @@
-"""Decides which of the payments, meetings and parcels found in a message count.
+"""Decides whose findings of payments, meetings and parcels are used: the classifier's or the model's.
 
 That follows from its verdict and the reader's rules about money.
 """

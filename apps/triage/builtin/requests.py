@@ -1,4 +1,4 @@
-"""Notes what a request is for and whom, so that later mail or the passing of time can close it."""
+"""Extracts a request's topic and occasion, so that later mail or the passing of time can close it."""
 
 import re
 from datetime import date

@@ -1,4 +1,4 @@
-"""Records whether a model is trusted, and puts the verdicts in line with that."""
+"""Records whether a model is trusted, and restores the built-in verdicts when it is set aside."""
 
 from typing import Any
 
