@@ -1,10 +1,13 @@
 """Finds answers that were typed into the quoted history with no mark, by comparing it with the original."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from apps.core.chunks import chunks
 from apps.mail import search
 from apps.mail.identity import squeezed
 from apps.mail.models import Message
@@ -17,30 +20,40 @@ from apps.text.requests import is_request
 
 POINTS_BELOW = words("quotes.inline")
 SENTENCE_END = re.compile(r"(?<=[.?!:])\s+| - ")
+CHUNK = 100
 LONGEST_POINTER = 400
 MOST_LINES = 400
 LEAST_QUOTED_WORDS = 4
 
 
 def recover_inline_answers(messages: QuerySet[Message]) -> None:
-    for pk in list(messages.exclude(quoted="").values_list("pk", flat=True)):
-        reply = Message.objects.get(pk=pk)
-        if (parent := parent_of(reply)) and (answers := added_to(parent, reply)):
+    ids = list(messages.exclude(quoted="").order_by("received_at", "pk").values_list("pk", flat=True))
+    for reply, parent in (pair for chunk in chunks(ids, CHUNK) for pair in with_parents(chunk)):
+        if parent and (answers := added_to(parent, reply)):
             with transaction.atomic():
+                # Another source may have stored a fuller copy since the chunk was loaded.
+                unchanged = Message.objects.filter(pk=reply.pk, text=reply.text)
                 reply.text = f"{reply.text}\n\n{answers}".strip()
-                reply.save(update_fields=["text"])
-                search.index([reply])
-                message_completed.send(Message, message=reply, much=True)
+                if unchanged.update(text=reply.text):
+                    search.index([reply])
+                    message_completed.send(Message, message=reply, much=True)
 
 
-def parent_of(reply: Message) -> Message | None:
-    thread = Message.objects.filter(thread=reply.thread, received_at__lte=reply.received_at).exclude(
-        pk=reply.pk
-    )
-    if reply.references:
-        return thread.filter(message_id=reply.references[-1]).first()
-    by_others = thread.exclude(sender_email=reply.sender_email)
-    return by_others.order_by("-received_at").first()
+def with_parents(ids: list[int]) -> Iterator[tuple[Message, Message | None]]:
+    """Yields each of these replies with the message that it answers."""
+    replies = Message.objects.in_bulk(ids)
+    references = {reply.references[-1] for reply in replies.values() if reply.references}
+    by_message_id = defaultdict(list)
+    for message in Message.objects.filter(message_id__in=references).order_by("pk"):
+        # A parent in the same chunk is the same object, so it has the answers that were just recovered.
+        by_message_id[message.thread, message.message_id].append(replies.get(message.pk, message))
+    for reply in filter(None, map(replies.get, ids)):
+        if reply.references:
+            named = by_message_id[reply.thread, reply.references[-1]]
+            yield reply, next((m for m in named if m != reply and m.received_at <= reply.received_at), None)
+        else:
+            earlier = Message.objects.filter(thread=reply.thread, received_at__lte=reply.received_at)
+            yield reply, earlier.exclude(sender_email=reply.sender_email).order_by("-received_at").first()
 
 
 def added_to(parent: Message, reply: Message) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from apps.core.addresses import canonical
 from apps.mail.models import WEBMAIL, MailHeaders
@@ -77,8 +77,9 @@ class History:
             self.signed_at.setdefault(entry.sender_name, entry.at)
         self.sent_at.pop("", None)
         self.replied_at.pop("", None)
-        self.answer_time = cache(self.find_answer)
-        self.own_tags = cache(self.find_own_tags)
+        # A cache around a bound method would be a cycle, and keep a large history in memory long after use.
+        self.answer_times: dict[Entry, datetime | None] = {}
+        self.tags_by_key: dict[tuple[str, datetime], set[str]] = {}
 
     def relation(self, mail: MailHeaders) -> Relation:
         now, sender = mail.received_at, canonical(mail.sender_email)
@@ -118,6 +119,16 @@ class History:
         return len(earlier) >= LEAST_HABIT and all(
             (self.answer_time(entry) or now) >= now for entry in earlier
         )
+
+    def answer_time(self, received: Entry) -> datetime | None:
+        if received not in self.answer_times:
+            self.answer_times[received] = self.find_answer(received)
+        return self.answer_times[received]
+
+    def own_tags(self, key: str, last_sent: datetime) -> set[str]:
+        if (key, last_sent) not in self.tags_by_key:
+            self.tags_by_key[key, last_sent] = self.find_own_tags(key, last_sent)
+        return self.tags_by_key[key, last_sent]
 
     def find_answer(self, received: Entry) -> datetime | None:
         """Returns when the reader answered. A reply that lost its references is known by its subject."""

@@ -80,7 +80,7 @@ class RunContext:
             raise Waiting
 
     def save_artifact(self, name: str, content: bytes) -> None:
-        compressed = zlib.compress(content)
+        compressed = zlib.compress(content, level=3)  # The default takes twice as long, for a little less.
         with self.locked():
             self.run.artifacts.update_or_create(name=name, defaults={"compressed": compressed})
             self.emit("artifact.saved", f"Saved {name}.", name=name, bytes=len(content))

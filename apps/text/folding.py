@@ -20,7 +20,7 @@ SEARCH_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 ACCENT = re.compile("[\u0300-\u036f]")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 LINK = re.compile(r"<?https?://\S+")
-TOKEN = re.compile(r"([a-z]{1,6}|[?!%$])(?:(?<=[a-z])[a-z]+)?|\d+")
+TOKEN = re.compile(r"[a-z]+|\d+|[?!%$]")
 
 
 def lowered(text: str) -> str:
@@ -58,4 +58,5 @@ def base_letter(character: str) -> str:
 
 def stems(text: str) -> list[str]:
     """Returns each word's first six letters, which serves every language as a stemmer. A number is "0"."""
-    return [token or "0" for token in TOKEN.findall(fold(LINK.sub(" url ", text)).replace("ß", "ss"))]
+    tokens = TOKEN.findall(fold(LINK.sub(" url ", text)).replace("ß", "ss"))
+    return ["0" if token.isdigit() else token[:6] for token in tokens]

@@ -1,5 +1,6 @@
 """Gives first verdicts in a second process, which starts from the other end of a long list."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -26,5 +27,6 @@ def sorting_in_subprocess(message_ids: list[int], zone: ZoneInfo) -> Iterator[No
 
 
 if __name__ == "__main__":
+    gc.set_threshold(20_000)  # The default sweeps the loaded history over and over.
     django.setup()
     import_module("apps.triage.sorting").judge(json.load(sys.stdin), ZoneInfo(sys.argv[1]))
