@@ -7,7 +7,7 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from bench import faults, judging, serving, syncing
+from bench import faults, model_usage, serving, syncing
 from bench.lab import Lab
 from tests.support.dovecot import running_dovecot
 
@@ -22,9 +22,9 @@ MEASUREMENTS = {
         syncing.large_store,
         faults.no_mail_missed,
         faults.kills,
-        judging.model_calls,
-        judging.tokens,
-        judging.slots,
+        model_usage.model_calls,
+        model_usage.tokens,
+        model_usage.slots,
         serving.pages,
         serving.page_at_rest,
         serving.idle,

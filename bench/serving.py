@@ -14,9 +14,9 @@ from statistics import median, quantiles
 from urllib.parse import urljoin
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from bench.judging import ReadingModel, use
 from bench.lab import Lab, Row
 from bench.mailbox import RARE
+from bench.model_usage import ReadingModel, use
 from tests.support.installation import Installation
 from tests.support.waiting import wait_for
 

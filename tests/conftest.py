@@ -1,3 +1,5 @@
+"""Defines the fixtures that all tests share, such as the database, an inbox, Dovecot and a model."""
+
 import io
 import json
 import os

@@ -1,3 +1,5 @@
+"""Defines the Django settings for tests."""
+
 import atexit
 import os
 import shutil

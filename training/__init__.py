@@ -1,4 +1,4 @@
-"""Fits and scores the built-in judge's weights. It uses the project's models, so Django is set up first."""
+"""Fits and scores the built-in classifier's weights. Importing it sets Django up."""
 
 import os
 

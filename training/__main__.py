@@ -1,12 +1,12 @@
-"""Trains the built-in judge on the invented mail and the given folders, and writes its weights."""
+"""Trains the built-in classifier on the invented mail and the given folders, and writes its weights."""
 
 import argparse
 from pathlib import Path
 
 from apps.core.errors import Problem
 from apps.text import locales
+from training.classifier import FOLDS, MODELS, Training
 from training.fitting import save
-from training.judge import FOLDS, MODELS, Training
 from training.samples import HERE, Sample, invented, invented_sentences, real
 from training.scores import judged, report
 

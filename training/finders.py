@@ -1,4 +1,4 @@
-"""Gives the examples that teach the finders whose money an amount is, and whether a time is a meeting's."""
+"""Builds the training examples for the payment finder and the meeting finder."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Scores the built-in judge, with the weights that this process has, on labelled samples."""
+"""Scores the built-in classifier, with the weights that this process has, on labelled samples."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from apps.assistant.answers import citations, draft_of
 from apps.assistant.drafts import DRAFT, as_eml
-from apps.assistant.tools import described
+from apps.assistant.tools import message_json
 from apps.assistant.workflows import ANSWER, ASSISTANT, read_answer
 from apps.core.errors import Problem
 from apps.core.text import json_line
@@ -52,7 +52,9 @@ def draft(run: RunContext) -> Json:
         raise Problem("That message is no longer stored.")
     thread = Message.objects.filter(thread=message.thread, received_at__lt=message.received_at)
     earlier = list(thread.order_by("-received_at")[:EARLIER_MESSAGES])
-    prompt = "\n".join(json_line(described(each, MESSAGE_LENGTH)) for each in [*reversed(earlier), message])
+    prompt = "\n".join(
+        json_line(message_json(each, MESSAGE_LENGTH)) for each in [*reversed(earlier), message]
+    )
     answer: Json = {"text": "", "cites": citations([message.pk]), "draft": None, "by": "model"}
     try:
         claim = run_agent(

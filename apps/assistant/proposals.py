@@ -31,7 +31,7 @@ MOST_ITEMS = 50
 MOVES_SHOWN = 10
 
 
-def valid(row: SenderRule | Skill) -> None:
+def ensure_valid(row: SenderRule | Skill) -> None:
     try:
         row.full_clean(validate_constraints=False)
     except ValidationError as error:
@@ -39,7 +39,7 @@ def valid(row: SenderRule | Skill) -> None:
 
 
 def drafted_rule(match: Match, pattern: str, effect: Effect) -> SenderRule:
-    valid(draft := SenderRule(match=match, pattern=pattern.strip(), effect=effect))
+    ensure_valid(draft := SenderRule(match=match, pattern=pattern.strip(), effect=effect))
     rule = SenderRule.objects.filter(match=match, pattern=draft.pattern).first() or draft
     rule.effect = effect
     return rule
@@ -66,7 +66,7 @@ def drafted_skill(name: str, add: str, remove: str) -> Skill:
     if remove and skill.instructions.count(remove) != 1:
         raise ToolError(f"`remove` must stand once in the skill, which reads: {skill.instructions}")
     skill.instructions = skill.instructions.replace(remove, add) if remove else f"{skill.instructions}\n{add}"
-    valid(skill)
+    ensure_valid(skill)
     return skill
 
 

@@ -11,7 +11,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from apps.briefing import tools
-from apps.briefing.facts import Limits
+from apps.briefing.facts import CardLimits
 from apps.briefing.live import live_briefing
 from apps.briefing.outline import parcels_in_transit, warnings
 from apps.core.clock import Window, midnight
@@ -40,7 +40,7 @@ def today() -> Json:
 
 def briefing() -> Json:
     """What needs the reader now, what they promised and what they are waiting for."""
-    current = live_briefing(Limits(MOST_LISTED, MOST_LISTED))
+    current = live_briefing(CardLimits(MOST_LISTED, MOST_LISTED))
     senders = {message.id: one_line(message.sender, 60) for message in current.messages}
     actions = [
         {
@@ -76,7 +76,7 @@ def search_mail(queries: list[str], first_day: date = FIRST, last_day: date = LA
         )
         messages = list(matches.select_related("verdict", "traits")[: share + 1])
         found[one_line(query, 100)] = {
-            "messages": [described(m, 160) for m in messages[:share]],
+            "messages": [message_json(m, 160) for m in messages[:share]],
             "more": len(messages) > share,
         }
     return found
@@ -87,10 +87,10 @@ def read_messages(ids: list[int]) -> Json:
     stored = Message.objects.filter(pk__in=[pk for pk in ids[:MOST_READ] if 0 < pk < 2**62])
     if not (messages := list(stored.select_related("verdict", "traits").order_by("received_at"))):
         raise ToolError("There is no such message; search first.")
-    return {"messages": [described(message, READ_LENGTH // len(messages)) for message in messages]}
+    return {"messages": [message_json(message, READ_LENGTH // len(messages)) for message in messages]}
 
 
-def described(message: Message, length: int) -> Json:
+def message_json(message: Message, length: int) -> Json:
     verdict = getattr(message, "verdict", None)
     fields = {
         "id": message.pk,
@@ -154,7 +154,7 @@ def sum_payments(first_day: date = FIRST, last_day: date = LAST, merchants: tupl
 
 def schedule() -> Json:
     """The meetings, journeys, deadlines, due bills and parcels that lie ahead."""
-    current = live_briefing(Limits(0))
+    current = live_briefing(CardLimits(0))
 
     def listed(entries: Sequence[Any], *names: str) -> list[Json]:
         return [{"id": entry.messages[-1], **fields_of(entry, *names)} for entry in entries[:MOST_LISTED]]

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from apps.assistant.periods import LEAD_IN, Period, period_in, split_period
-from apps.briefing.facts import Limits
+from apps.briefing.facts import CardLimits
 from apps.briefing.live import live_briefing
 from apps.briefing.outline import day, parcels_in_transit, when
 from apps.briefing.search import read_back_to
@@ -109,7 +109,7 @@ def planned(rest: str, today: date) -> Answer | None:
     period = period_in(rest, today, ahead=True) if rest else (today, date.max)
     if not period:
         return None
-    briefing, (first, last) = live_briefing(Limits(0)), period
+    briefing, (first, last) = live_briefing(CardLimits(0)), period
     entries = [
         (date.fromisoformat(x.start[:10]), f"{when(x.start)}: {x.title}", x.messages[-1])
         for x in briefing.schedule
@@ -153,16 +153,16 @@ def sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
 
 def waited_for(rest: str, today: date) -> Answer | None:
     return sent_items(
-        live_briefing(Limits(0)).waiting, rest, "No question of yours is waiting for an answer."
+        live_briefing(CardLimits(0)).waiting, rest, "No question of yours is waiting for an answer."
     )
 
 
 def promised(rest: str, today: date) -> Answer | None:
-    return sent_items(live_briefing(Limits(0)).promised, rest, "No open promise of yours was found.")
+    return sent_items(live_briefing(CardLimits(0)).promised, rest, "No open promise of yours was found.")
 
 
 def needs(rest: str, today: date) -> Answer:
-    briefing = live_briefing(Limits(MOST_LISTED))
+    briefing = live_briefing(CardLimits(MOST_LISTED))
     cards = briefing.action[:MOST_LISTED]
     return [briefing.headline, *as_list([f"{c.title}: {c.text}" for c in cards])], [
         c.messages[0] for c in cards

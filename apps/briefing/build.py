@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from apps.briefing.cards import make_cards
-from apps.briefing.facts import Facts
+from apps.briefing.facts import BriefingFacts
 from apps.briefing.headline import headline
 from apps.briefing.models import Narration
 from apps.briefing.notices import address_notices, sync_notices
@@ -17,7 +17,7 @@ from apps.triage.corrections import suggested_rules
 
 
 def build_briefing(
-    facts: Facts, sources: list[SourceOutcome], narration: list[Narration], notices: list[str]
+    facts: BriefingFacts, sources: list[SourceOutcome], narration: list[Narration], notices: list[str]
 ) -> Briefing:
     window, preferences = facts.window, Preferences.load()
     cards = make_cards(facts, narration, has_interests=bool(preferences.interest_list))
@@ -57,7 +57,7 @@ def build_briefing(
     return briefing
 
 
-def deadlines(facts: Facts, actions: list[Card]) -> list[Deadline]:
+def deadlines(facts: BriefingFacts, actions: list[Card]) -> list[Deadline]:
     """Returns the days by which something must be done or paid, from today on."""
     bills = [
         Deadline(line.merchant, line.due_date, line.amount, line.currency, line.messages)

@@ -6,7 +6,7 @@ A message is owned by the first card that fits it, and by no other.
 from collections.abc import Callable, Iterable
 from datetime import date
 
-from apps.briefing.facts import Facts
+from apps.briefing.facts import BriefingFacts
 from apps.briefing.models import Narration
 from apps.briefing.newsletters import is_newsletter
 from apps.briefing.types import Card, ListedMessage
@@ -40,7 +40,7 @@ def is_open_fyi(message: ListedMessage) -> bool:
 class MessagesWithoutCard:
     """Holds the messages that are on no card yet."""
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: BriefingFacts) -> None:
         self.listed = {message.id: message for message in facts.messages}
         self.free = dict(self.listed)
 
@@ -71,7 +71,9 @@ class MessagesWithoutCard:
         return cards
 
 
-def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) -> dict[str, list[Card]]:
+def make_cards(
+    facts: BriefingFacts, narration: list[Narration], has_interests: bool
+) -> dict[str, list[Card]]:
     unplaced, today = MessagesWithoutCard(facts), facts.window.today
     parcels = {pk: number for number, each in enumerate(facts.deliveries) for pk in each.messages}
 
@@ -105,7 +107,7 @@ def make_cards(facts: Facts, narration: list[Narration], has_interests: bool) ->
     return cards | {"fyi": extracts(is_open_fyi)}
 
 
-def action_cards(facts: Facts, unplaced: MessagesWithoutCard) -> list[Card]:
+def action_cards(facts: BriefingFacts, unplaced: MessagesWithoutCard) -> list[Card]:
     """Returns a card for each loaded open item, in ranked order.
 
     News of an open item stays off the other cards, also where a page has not loaded that item.

@@ -20,7 +20,7 @@ from apps.schedule import queries as schedule
 from apps.schedule.queries import ListedDelivery, ScheduleEntry
 
 
-class Limits(NamedTuple):
+class CardLimits(NamedTuple):
     """Says how many action cards to load at least. Those that are surfaced or due ahead are loaded too."""
 
     current: int
@@ -36,7 +36,7 @@ class Actions:
 
 
 @dataclass(frozen=True)
-class Facts:
+class BriefingFacts:
     window: Window
     messages: list[ListedMessage]  # The newest is first.
     caught_up: list[ListedMessage]  # These are from before the window, and were first read lately.
@@ -56,9 +56,9 @@ def gather(
     window: Window,
     closed_since: datetime,
     source_ids: list[int] | None = None,
-    limits: Limits | None = None,
+    limits: CardLimits | None = None,
     read_up_to: int = 0,
-) -> Facts:
+) -> BriefingFacts:
     """Returns the facts for a briefing of the window.
 
     With `source_ids` None it covers every source, and with `limits` None it loads every action.
@@ -87,7 +87,7 @@ def gather(
     rows: list[Line | ScheduleEntry | ListedDelivery] = [*lines, *ahead, *deliveries]
     for row in rows:
         row.messages = [pk for pk in row.messages if pk in listed]
-    return Facts(
+    return BriefingFacts(
         window=window,
         messages=messages,
         caught_up=caught_up,
@@ -104,7 +104,7 @@ def gather(
     )
 
 
-def open_actions(items: QuerySet[OpenItem], window: Window, limits: Limits | None) -> Actions:
+def open_actions(items: QuerySet[OpenItem], window: Window, limits: CardLimits | None) -> Actions:
     opened, is_older = followups.open_at(window.until, Loop.RECEIVED, items), followups.is_older(window)
     current, older, today = opened.filter(~is_older), opened.filter(is_older), window.today
     if not limits:

@@ -4,7 +4,7 @@ from apps.briefing.outline import when
 from apps.briefing.types import SourceOutcome
 from apps.core.clock import Window
 from apps.core.triage_schedule import TRIAGE, is_overdue
-from apps.mail.models import UNREAD, Source
+from apps.mail.models import NOT_SYNCED_YET, Source
 from apps.runs.models import ACTIVE, Run
 
 SWITCHED_OFF = {
@@ -22,7 +22,7 @@ def outcome_of(source: Source, window: Window) -> SourceOutcome:
     outcome = SourceOutcome(name=source.name, status=source.status, reason=source.reason or None)
     if not source.enabled:
         vars(outcome).update(SWITCHED_OFF)
-    elif source.reason == UNREAD and Run.objects.filter(workflow=TRIAGE, status__in=ACTIVE).exists():
+    elif source.reason == NOT_SYNCED_YET and Run.objects.filter(workflow=TRIAGE, status__in=ACTIVE).exists():
         outcome.fault, outcome.reason = "is being read now", "It is being read now."
     elif source.status == "done" and source.synced_at and is_overdue(source.synced_at):
         since = when(source.synced_at.astimezone(window.zone))

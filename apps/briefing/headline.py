@@ -1,16 +1,16 @@
-"""Writes the briefing's headline.
+"""Writes the one sentence that sums a briefing up at its top.
 
 Code says whether anything needs the reader, so that no model can give a false all-clear.
 """
 
-from apps.briefing.facts import Facts
+from apps.briefing.facts import BriefingFacts
 from apps.briefing.models import Narration
 from apps.briefing.narration.parts import headline_part
 from apps.briefing.types import Briefing, SourceOutcome
 from apps.core.text import counted, one_line
 
 
-def headline(briefing: Briefing, facts: Facts, narration: list[Narration]) -> str:
+def headline(briefing: Briefing, facts: BriefingFacts, narration: list[Narration]) -> str:
     count, actions = briefing.current_count, briefing.current_actions
     needs = "1 thing needs you" if count == 1 else f"{count} things need you"
     older = briefing.older_count

@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from apps.briefing.build import build_briefing
-from apps.briefing.facts import Limits, gather
+from apps.briefing.facts import CardLimits, gather
 from apps.briefing.freshness import outcome_of
 from apps.briefing.models import Narration, Visits
 from apps.briefing.notices import model_notices
@@ -23,7 +23,7 @@ def last_ended_triage() -> Run | None:
     return Run.objects.filter(workflow=TRIAGE).exclude(status__in=ACTIVE).order_by("-finished_at").first()
 
 
-def live_briefing(limits: Limits | None = None, visits: Visits | None = None) -> Briefing:
+def live_briefing(limits: CardLimits | None = None, visits: Visits | None = None) -> Briefing:
     visits = visits or visits_now()
     window, rows = Preferences.load().window(timezone.now()), Source.objects.in_bulk()
     sources = [outcome_of(source, window) for source in rows.values()]

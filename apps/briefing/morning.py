@@ -1,10 +1,18 @@
-"""Builds the briefing's first screen: new mail, today's and tomorrow's agenda, and section counts."""
+"""Builds the short briefing (requests, agenda and counts) for the page's top, and as plain text."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from apps.briefing.newsletters import is_newsletter
-from apps.briefing.outline import DELIVERY_STATUSES, Item, Part, card_item, day, parcels_in_transit, warnings
+from apps.briefing.outline import (
+    DELIVERY_STATUSES,
+    Item,
+    OutlineSection,
+    card_item,
+    day,
+    parcels_in_transit,
+    warnings,
+)
 from apps.briefing.types import Briefing, Card, ListedMessage
 from apps.core.text import counted, one_line
 from apps.schedule.meeting import moment_or_day
@@ -25,7 +33,7 @@ class AgendaEntry:
 
 
 @dataclass(frozen=True)
-class Fold:
+class FoldedSection:
     key: str
     title: str
     total: int
@@ -100,7 +108,7 @@ def agenda(briefing: Briefing) -> list[AgendaEntry]:
     ]
 
 
-def folds(briefing: Briefing) -> dict[str, Fold]:
+def folds(briefing: Briefing) -> dict[str, FoldedSection]:
     """Returns the collapsed sections that hold anything, by key and in the reader's order."""
     found = {}
     for key, title in briefing.titles.items():
@@ -111,9 +119,9 @@ def folds(briefing: Briefing) -> dict[str, Fold]:
             asking = {m.item for m in briefing.messages if m.is_open("action") and briefing.is_new(m.id)}
             title, total = "More that need you", briefing.current_count - len(shown)
             new = min(max(len(asking) - sum(map(briefing.is_new_request, shown)), 0), total)
-        found[key] = Fold(key, title, total, new)
+        found[key] = FoldedSection(key, title, total, new)
         if key == "action":
-            found["older"] = Fold("older", "Older requests", briefing.older_count, 0)
+            found["older"] = FoldedSection("older", "Older requests", briefing.older_count, 0)
     return {key: fold for key, fold in found.items() if fold.total}
 
 
@@ -155,7 +163,7 @@ def promotions_line(briefing: Briefing) -> str:
     return f"{count} {'promotion or appeal' if count == 1 else 'promotions and appeals'}" if count else ""
 
 
-def morning_outline(briefing: Briefing) -> list[Part]:
+def morning_outline(briefing: Briefing) -> list[OutlineSection]:
     messages, entries = {message.id: message for message in briefing.messages}, agenda(briefing)
     cards = [card for card in briefing.action if card.today and "action" in briefing.titles]
     needs = [
@@ -166,13 +174,13 @@ def morning_outline(briefing: Briefing) -> list[Part]:
     today += [Item(f"and {len(entries) - MOST_ON_AGENDA} more")] if entries[MOST_ON_AGENDA:] else []
     rest = " · ".join(f"{fold.title}: {fold.count}" for fold in folds(briefing).values())
     parts = [
-        Part(
+        OutlineSection(
             "action",
             briefing.titles.get("action", ""),
             needs + [Item(more) for more in [beyond_today(briefing)] if more],
         ),
-        Part("today", "Today and tomorrow", today),
-        Part("rest", "The rest", [Item(rest)] if rest else []),
+        OutlineSection("today", "Today and tomorrow", today),
+        OutlineSection("rest", "The rest", [Item(rest)] if rest else []),
     ]
     return [part for part in parts if part.items]
 

@@ -2,7 +2,7 @@
 
 from django.db.models import Count, Q
 
-from apps.briefing.facts import Facts
+from apps.briefing.facts import BriefingFacts
 from apps.briefing.outline import day
 from apps.briefing.types import SourceOutcome
 from apps.core.clock import Window
@@ -13,7 +13,7 @@ from apps.triage.agent.backlog import BATCH_SIZES, without_model_verdict
 from apps.triage.trust.standing import standing_of
 
 
-def sync_notices(facts: Facts, sources: list[SourceOutcome]) -> list[str]:
+def sync_notices(facts: BriefingFacts, sources: list[SourceOutcome]) -> list[str]:
     notices = [f"{source.name}: {text}" for source in sources for text in source.notices]
     if late := [message.received_at for message in facts.caught_up]:
         notices.append(

@@ -8,7 +8,7 @@ from apps.briefing.types import Briefing, Card, Deadline, Issue, ListedMessage
 from apps.core.text import counted
 from apps.followups.queries import SentItem
 from apps.money.queries import RunningSubscription
-from apps.money.sums import Block
+from apps.money.sums import CurrencyTotals
 from apps.schedule.meeting import moment_or_day
 from apps.schedule.queries import ListedDelivery, ScheduleEntry
 from apps.triage.choices import CATEGORIES
@@ -32,7 +32,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Part:
+class OutlineSection:
     key: str
     title: str
     items: list[Item]
@@ -69,23 +69,31 @@ def tally(briefing: Briefing) -> str:
     )
 
 
-def outline(briefing: Briefing) -> list[Part]:
+def outline(briefing: Briefing) -> list[OutlineSection]:
     messages = {message.id: message for message in briefing.messages}
     parts = []
     for key, title in briefing.titles.items():
         if key == "money":
             parts += [
-                Part(key, f"{title} in {block.currency}", money_items(block)) for block in briefing.money
+                OutlineSection(key, f"{title} in {block.currency}", money_items(block))
+                for block in briefing.money
             ]
-            parts.append(Part(key, "Subscriptions", list(map(subscription_item, briefing.subscriptions))))
+            parts.append(
+                OutlineSection(key, "Subscriptions", list(map(subscription_item, briefing.subscriptions)))
+            )
         else:
-            parts.append(Part(key, title, items_of(key, briefing, messages)))
+            parts.append(OutlineSection(key, title, items_of(key, briefing, messages)))
         if key == "radar":
-            parts.append(Part("newsletters", "Newsletters", list(map(issue_item, briefing.newsletters))))
+            parts.append(
+                OutlineSection("newsletters", "Newsletters", list(map(issue_item, briefing.newsletters)))
+            )
         if key == "action":
             older = [card_item(card, messages) for card in briefing.older_actions]
             closed = [Item(item.subject, item.closed_because) for item in briefing.closed]
-            parts += [Part("older", "Older requests", older), Part("closed", "Closed by themselves", closed)]
+            parts += [
+                OutlineSection("older", "Older requests", older),
+                OutlineSection("closed", "Closed by themselves", closed),
+            ]
     return [part for part in parts if part.items]
 
 
@@ -169,7 +177,7 @@ def schedule_item(entry: ScheduleEntry) -> Item:
     return Item(f"{when(entry.start)}: {entry.title}", about)
 
 
-def money_items(block: Block) -> list[Item]:
+def money_items(block: CurrencyTotals) -> list[Item]:
     totals = f"Spent {block.spent}, owed {block.outstanding}, received {block.received}"
     items = [
         Item(f"{totals}, presumed paid by autopay {block.presumed_paid}" if block.presumed_paid else totals)

@@ -8,10 +8,10 @@ from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
-from apps.core.fields import Internal, Moment
+from apps.core.json_types import Internal, Moment
 from apps.followups.queries import ClosedItem, SentItem
 from apps.money.queries import RunningSubscription
-from apps.money.sums import Block
+from apps.money.sums import CurrencyTotals
 from apps.schedule.queries import ListedDelivery, Occasion, ScheduleEntry
 from apps.text.links import Link, host_of
 from apps.triage.corrections import SuggestedRule
@@ -173,7 +173,7 @@ class Briefing:
     waiting: list[SentItem]
     promised: list[SentItem]
     closed: list[ClosedItem] = field(default_factory=list)
-    money: list[Block]
+    money: list[CurrencyTotals]
     subscriptions: list[RunningSubscription]
     schedule: list[ScheduleEntry]
     deliveries: list[ListedDelivery] = field(default_factory=list)

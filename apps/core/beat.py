@@ -11,7 +11,7 @@ from apps.core.triage_schedule import TRIAGE_TASK, due_after
 NEVER_SECONDS = 10**8
 
 
-class Entry(ModelEntry):
+class TriageEntry(ModelEntry):
     def is_due(self) -> Any:
         if self.task != TRIAGE_TASK or not self.model.crontab:
             return super().is_due()
@@ -24,7 +24,7 @@ class Entry(ModelEntry):
 
 
 class Scheduler(DatabaseScheduler):
-    Entry = Entry
+    TriageEntry = TriageEntry
 
     def enabled_models_qs(self) -> Any:
         """Returns every enabled task.

@@ -66,7 +66,7 @@ def move(ids: list[int], bucket: str) -> Json:
     return {"text": f"Moved to {BUCKET_NAMES[bucket]}.", "undo": token, "always": bucket, "lead": ids[0]}
 
 
-def always(message_id: int, effect: str) -> Json:
+def create_sender_rule(message_id: int, effect: str) -> Json:
     if not (address := Message.objects.get(pk=message_id).sender_email):
         raise Problem("That message has no sender's address to make a rule for.")
     rule = {"match": SenderRule.Match.ADDRESS, "pattern": address}
@@ -118,7 +118,7 @@ def unpaid_bill_from(address: str) -> Line | None:
     return next((line for line in reversed(lines_of(bills, timezone.localdate())) if line.is_owed), None)
 
 
-def catch_up(newest: int) -> Json:
+def mark_all_seen(newest: int) -> Json:
     token = token_for((Visits, {"pk": Visits.load().pk}))
     Visits.objects.filter(caught_up__lt=newest).update(caught_up=newest)
     return {"text": "You are caught up.", "undo": token}

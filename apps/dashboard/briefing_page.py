@@ -26,7 +26,7 @@ from apps.dashboard.card_links import add_links
 from apps.dashboard.charts import weekly_spending
 from apps.followups.queries import SentItem
 from apps.harness.selection import chosen_name
-from apps.money.sums import Block
+from apps.money.sums import CurrencyTotals
 from apps.runs.models import Json
 from apps.triage.choices import BUCKETS
 
@@ -40,7 +40,7 @@ RECENT_PAYMENTS = 3
 MOST_CLOSED_SHOWN = 20
 
 
-class Page:
+class BriefingPage:
     def __init__(self, briefing: Briefing, visits: Visits | None = None) -> None:
         """Prepares a briefing for display. Without `visits` it is a past briefing, shown as it was."""
         self.briefing, self.visits = briefing, visits
@@ -182,7 +182,7 @@ class Page:
             for address, count in counts.most_common()
         ]
 
-    def money(self, block: Block) -> Json:
+    def money(self, block: CurrencyTotals) -> Json:
         owed = [line for line in block.payments if line.is_owed]
         recent = [line for line in block.payments if line.direction != "due"][:RECENT_PAYMENTS]
         window = self.briefing.window

@@ -21,7 +21,7 @@ KEPT_SECONDS = 600
 
 
 @dataclass
-class Check:
+class ConnectionTest:
     """Holds one connection test and its result.
 
     It lives in the web process, since it may hold a password that is not to be stored unless it works.
@@ -47,26 +47,26 @@ class Check:
         return self.future.result()
 
 
-under_way: dict[str, Check] = {}
+under_way: dict[str, ConnectionTest] = {}
 
 
-def start(name: str, work: Callable[[], Any], then: Any = None) -> Check:
+def start(name: str, work: Callable[[], Any], then: Any = None) -> ConnectionTest:
     for old in list(under_way.values()):
         if time.monotonic() - old.started > KEPT_SECONDS:
             under_way.pop(old.token, None)
-    check = Check(name, then)
+    check = ConnectionTest(name, then)
     under_way[check.token] = check
     threading.Thread(target=perform, args=[work, check.future], daemon=True).start()
     return check
 
 
-def shared(name: str, work: Callable[[], Any]) -> Check:
+def shared(name: str, work: Callable[[], Any]) -> ConnectionTest:
     """Joins a check of that name that is still waiting, so that reloading a page asks a server no oftener."""
     waiting = (check for check in list(under_way.values()) if check.name == name and not check.is_over)
     return next(waiting, None) or start(name, work)
 
 
-def wait_briefly(*started: Check) -> None:
+def wait_briefly(*started: ConnectionTest) -> None:
     """Waits a moment for the checks, since most end at once and then need no second request."""
     wait([check.future for check in started], timeout=0.3)
 

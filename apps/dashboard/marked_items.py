@@ -12,7 +12,7 @@ A_PAGE = 200  # This counts messages.
 
 
 @dataclass
-class Marked:
+class MarkedItem:
     ids: list[int]
     loop: str
     subject: str
@@ -21,7 +21,7 @@ class Marked:
     until: datetime | None
 
 
-def marked(state: str, page: int = 1) -> tuple[list[Marked], bool]:
+def marked(state: str, page: int = 1) -> tuple[list[MarkedItem], bool]:
     """Returns one page of marked items, the latest first, and whether there are more."""
     marks = Mark.objects.filter(Q(until=None) | Q(until__gt=timezone.now()), state=state)
     about = ("item_message__item", "thread", "subject", "sender", "to", "outgoing")
@@ -29,10 +29,10 @@ def marked(state: str, page: int = 1) -> tuple[list[Marked], bool]:
         "message", "loop", "at", "until", *(f"message__{n}" for n in about)
     )
     shown = list(rows[(page - 1) * A_PAGE : page * A_PAGE + 1])
-    groups: dict[object, Marked] = {}
+    groups: dict[object, MarkedItem] = {}
     for pk, loop, at, until, item, thread, subject, sender, to, outgoing in shown[:A_PAGE]:
         who = f"to {', '.join(to)}" if outgoing else sender
-        groups.setdefault((loop, at, item or thread), Marked([], loop, subject, who, at, until)).ids.append(
-            pk
-        )
+        groups.setdefault(
+            (loop, at, item or thread), MarkedItem([], loop, subject, who, at, until)
+        ).ids.append(pk)
     return list(groups.values()), len(shown) > A_PAGE

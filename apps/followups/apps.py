@@ -10,10 +10,10 @@ class FollowupsConfig(AppConfig):
         from django.db.models.signals import post_delete, post_save
 
         from apps.core.commands import database_ready
-        from apps.followups.reconcile import catch_up, reconcile_on_commit
+        from apps.followups.reconcile import reconcile_at_startup, reconcile_on_commit
         from apps.mail.store import mail_forgotten
 
-        database_ready.connect(catch_up)
+        database_ready.connect(reconcile_at_startup)
         mail_forgotten.connect(reconcile_on_commit)
         post_save.connect(reconcile_on_commit, sender="triage.SenderRule")
         post_delete.connect(reconcile_on_commit, sender="triage.SenderRule")

@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 
 from apps.core.clock import midnight
 from apps.core.text import one_line
-from apps.followups.matters import Matters
 from apps.followups.message_facts import MessageFacts
 from apps.followups.models import Closed, Loop, Mark
 from apps.followups.replies import Threads
+from apps.followups.request_groups import RequestGroups
 from apps.followups.updates import Update, Updates
 from apps.schedule.models import Delivery, EventMessage
 
@@ -31,7 +31,7 @@ class Closing:
 
 
 class Closings:
-    def __init__(self, matters: Matters, threads: Threads, updates: Updates, zone: ZoneInfo) -> None:
+    def __init__(self, matters: RequestGroups, threads: Threads, updates: Updates, zone: ZoneInfo) -> None:
         self.repeats, self.threads, self.updates, self.zone = matters.repeats, threads, updates, zone
         self.marks: dict[MessageFacts, Mark] = {}
         self.answerable_in: dict[MessageFacts, list[str]] = {}

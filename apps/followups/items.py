@@ -4,10 +4,10 @@ from datetime import datetime
 from functools import partial
 
 from apps.followups.closing import MARKED_DONE, Closings
-from apps.followups.matters import Matters
 from apps.followups.message_facts import MessageFacts, load_facts
 from apps.followups.models import Closed, ItemMessage, Loop, Mark, OpenItem
 from apps.followups.replies import Threads
+from apps.followups.request_groups import RequestGroups
 from apps.followups.sent import sent_items
 from apps.followups.updates import Updates
 from apps.joins.keys import connected_messages
@@ -20,7 +20,7 @@ def reconcile_items(message_ids: set[int], scope: Scope, now: datetime) -> None:
     reached, messages = connected_messages("item", message_ids, partial(load_facts, scope))
     messages.sort(key=lambda each: (each.at, each.message_id))
     received = [each for each in messages if each.verdict]
-    matters, threads = Matters([each for each in received if each.is_request]), Threads(messages)
+    matters, threads = RequestGroups([each for each in received if each.is_request]), Threads(messages)
     closings = Closings(matters, threads, Updates(received, matters), scope.zone)
 
     rows: list[Joined] = [(item, []) for item in sent_items(messages, threads, now)]

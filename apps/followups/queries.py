@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 
 from apps.core.clock import Window
-from apps.core.fields import Moment
+from apps.core.json_types import Moment
 from apps.core.models import Preferences
 from apps.followups.models import STATIC_RANK, ItemMessage, Loop, OpenItem
 from apps.mail.models import Copy

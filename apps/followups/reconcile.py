@@ -82,7 +82,7 @@ def note_all(messages: QuerySet[Message]) -> None:
         note_changed(ids)
 
 
-def catch_up(**kwargs: Any) -> None:
+def reconcile_at_startup(**kwargs: Any) -> None:
     """Makes the rows after an upgrade, and finishes whatever a crash interrupted."""
     state, zone = Reconciliation.load(), Preferences.load().zone
     try:

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from datetime import date, timedelta
 
-from apps.followups.matters import ALIKE_FROM, Matters
 from apps.followups.message_facts import MessageFacts
+from apps.followups.request_groups import ALIKE_FROM, RequestGroups
 from apps.joins.keys import MOST_CANDIDATES, Index, Keys
 from apps.text.topics import covers, differ, likeness, months_named
 from apps.triage.models import Traits
@@ -15,7 +15,7 @@ IN_ANOTHER_THREAD_WITHIN = timedelta(days=30)
 
 
 class Updates:
-    def __init__(self, received: list[MessageFacts], matters: Matters) -> None:
+    def __init__(self, received: list[MessageFacts], matters: RequestGroups) -> None:
         """Applies the updates in the received messages, which must be in order of arrival."""
         self.repeats = matters.repeats
         self.closers: dict[MessageFacts, MessageFacts] = {}

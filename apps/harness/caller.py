@@ -1,4 +1,4 @@
-"""Makes a conversation's requests to its model, within the context, the budget and the rate limit."""
+"""Calls a conversation's model with retries, within its context, budget and rate limit."""
 
 from collections.abc import Callable
 from math import ceil
@@ -15,9 +15,9 @@ from apps.harness.errors import (
     RateLimited,
     ServerFault,
 )
-from apps.harness.memory import Memory
 from apps.harness.models import LanguageModel
 from apps.harness.replies import without_reasoning
+from apps.harness.transcripts import StoredConversation
 from apps.runs.context import RunContext
 from apps.runs.models import Json
 
@@ -30,14 +30,14 @@ LONGEST_RATE_LIMIT_WAIT = 60
 seen_reasoning: set[str] = set()
 
 
-class Caller:
+class ModelCaller:
     def __init__(
         self,
         run: RunContext,
         model: LanguageModel,
         budget: Budget,
         reply_tokens: int,
-        memory: Memory,
+        memory: StoredConversation,
         emit: Callable[..., None],
     ) -> None:
         self.run, self.model, self.budget, self.reply_tokens = run, model, budget, reply_tokens

@@ -14,7 +14,7 @@ from apps.harness.tools import Tool, ToolResult
 State = Approval.State
 
 
-class Gate:
+class ToolGate:
     def __init__(
         self,
         tools: Sequence[Tool],

@@ -6,16 +6,16 @@ from typing import Any, Generic, NoReturn
 from apps.core.errors import Problem
 from apps.harness import llm
 from apps.harness.agent import Agent, Answer, Assignment
-from apps.harness.caller import Caller
+from apps.harness.caller import ModelCaller
 from apps.harness.errors import ContextExceeded, FeatureRefused, UnreadableAnswer, UnusableAnswer
-from apps.harness.gate import Gate
-from apps.harness.memory import Memory, work_id
+from apps.harness.gate import ToolGate
 from apps.harness.models import Approval, LanguageModel
 from apps.harness.permissions import RUN, WRITE
 from apps.harness.replies import json_values, without_reasoning
 from apps.harness.sandboxes.base import Sandbox
 from apps.harness.selection import chosen_name, model_named
 from apps.harness.tools import ToolResult, definition, reference_tools, sandbox_tools
+from apps.harness.transcripts import StoredConversation, work_id
 from apps.runs.context import RunContext, Suspended
 
 ANSWER_TOOL = "answer"
@@ -90,7 +90,7 @@ class Conversation(Generic[Answer]):
             assignment,
             sandbox,
         )
-        self.memory = Memory(run, agent, system_prompt(agent), assignment.prompt)
+        self.memory = StoredConversation(run, agent, system_prompt(agent), assignment.prompt)
         files = self.memory.paused_files() if self.memory.transcript.paused_work else assignment.files
         for path, content in files.items():
             sandbox.write(path, content)
@@ -98,11 +98,11 @@ class Conversation(Generic[Answer]):
         # A sandbox that is empty, and that the agent cannot fill, is not worth a word of its context.
         if files or not sandbox.is_temporary or any(map(agent.permissions.could_allow, (WRITE, RUN))):
             tools += sandbox_tools(sandbox)
-        self.gate = Gate(tools, agent.permissions, self.memory.transcript, self.wait_for)
+        self.gate = ToolGate(tools, agent.permissions, self.memory.transcript, self.wait_for)
         self.definitions = [tool.definition for tool in self.gate.offered]
         if agent.answer_schema:
             self.definitions.append(definition(ANSWER_TOOL, "Give your final answer.", agent.answer_schema))
-        self.caller = Caller(run, model, agent.budget, assignment.reply_tokens, self.memory, self.emit)
+        self.caller = ModelCaller(run, model, agent.budget, assignment.reply_tokens, self.memory, self.emit)
 
     def run_until_answer(self) -> Answer:
         self.run_tools()  # A resumed conversation first runs the calls that it paused at.

@@ -1,4 +1,4 @@
-"""Talks to an MCP server over stdio. A tool that is not on the allow-list is neither offered nor callable."""
+"""Implements the MCP client, over stdio. A tool that is not on its allow-list cannot be called."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -33,7 +33,7 @@ class Server:
     timeout_seconds: float = 60
 
 
-class Gate:
+class McpClient:
     def __init__(self, server: Server, portal: BlockingPortal, client: Any) -> None:
         self.server, self._portal, self._client = server, portal, client
         self.offered = server.tools & set(self._served_tools())
@@ -73,7 +73,7 @@ class Gate:
 
 
 @contextmanager
-def connected(server: Server, log: Path) -> Iterator[Gate]:
+def connected(server: Server, log: Path) -> Iterator[McpClient]:
     """Starts the server, and yields a gate to its allowed tools.
 
     The server's process ends with the block, however that ends. Its stderr replaces `log`.
@@ -91,6 +91,6 @@ def connected(server: Server, log: Path) -> Iterator[Gate]:
             stack.enter_context(portal.wrap_async_context_manager(client))
         except Exception as error:  # It comes in nested groups, whose kinds tell the reader nothing more.
             raise ServerLost("it did not start") from error
-        yield Gate(server, portal, client)
+        yield McpClient(server, portal, client)
     finally:
         stack.close()  # The block's own error is not passed in, since the client would wrap it in groups.

@@ -1,4 +1,4 @@
-"""Defines the models for language models, their usage, agents' settings, transcripts and approvals."""
+"""Defines the Django models for LLM settings and usage, agents' settings, transcripts and approvals."""
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator

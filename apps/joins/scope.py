@@ -1,4 +1,4 @@
-"""Defines the time zone and replay cut-off for grouping mail into payments, events and open items."""
+"""Defines `Scope`: the time zone for grouping mail, and the `--now` time after which mail is ignored."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -36,7 +36,7 @@ def recover_inline_answers(messages: QuerySet[Message]) -> None:
                 reply.text = f"{reply.text}\n\n{answers}".strip()
                 if unchanged.update(text=reply.text):
                     search.index([reply])
-                    message_completed.send(Message, message=reply, much=True)
+                    message_completed.send(Message, message=reply, was_fragment=True)
 
 
 def with_parents(ids: list[int]) -> Iterator[tuple[Message, Message | None]]:

@@ -14,12 +14,12 @@ from apps.mail.models import Source
 
 
 @dataclass
-class Settlement:
+class MissingMailReport:
     warnings: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
 
-def settle_missing(source: Source, reports: list[Gone], known: Known, now: datetime) -> Settlement:
+def settle_missing(source: Source, reports: list[Gone], known: Known, now: datetime) -> MissingMailReport:
     """Marks copies as deleted. Those in doubt wait until a second sync finds just the same ones missing."""
     missing = {key for report in reports for key in report.keys if "deleted" not in known.followed[key].flags}
     doubted = {key for report in reports if report.doubt for key in report.keys if key in missing}
@@ -37,7 +37,7 @@ def settle_missing(source: Source, reports: list[Gone], known: Known, now: datet
         for keys in chunks(changed):
             source.copies.filter(remote_key__in=keys).update(missing_since=moment)
 
-    settlement = Settlement()
+    settlement = MissingMailReport()
     for report in reports:
         if waiting := len(held.intersection(report.keys)):
             settlement.warnings.append(

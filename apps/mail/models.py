@@ -24,7 +24,7 @@ MACHINE_SENDER = re.compile(rf"{either('senders.no_reply')}|^{either('senders.se
 DAEMON = re.compile(r"(mailer-daemon|postmaster)@")
 AWAY, AWAY_ADVICE = words("quotes.away"), words("quotes.away_advice")
 LONGEST_AWAY_NOTICE = 700
-UNREAD = "It has not been read yet."
+NOT_SYNCED_YET = "It has not been read yet."
 LISTED_AFTER_A_BREAK = timedelta(days=7)
 
 
@@ -62,7 +62,7 @@ class Source(SecretHolder):
     pruned_before = models.DateTimeField(null=True, editable=False)
     # These three say how its last sync went.
     status = models.CharField(max_length=8, default="skipped", editable=False)
-    reason = models.TextField(default=UNREAD, editable=False)
+    reason = models.TextField(default=NOT_SYNCED_YET, editable=False)
     notices = models.JSONField(default=list, editable=False)
 
     class Meta:
@@ -76,7 +76,7 @@ class Source(SecretHolder):
         return shlex.quote(self.name)
 
     @property
-    def unread_from(self) -> datetime | None:
+    def unsynced_from(self) -> datetime | None:
         """Returns where the next sync must start at the latest, or None if none has been tried."""
         if self.resume_from and self.resume_from <= timezone.now():
             return self.resume_from

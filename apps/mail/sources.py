@@ -11,7 +11,7 @@ from apps.mail.changes import note_changed
 from apps.mail.connectors import CONNECTORS, connector_for
 from apps.mail.connectors.base import Connector, SignInRefused
 from apps.mail.connectors.files import FileConnector
-from apps.mail.models import UNREAD, Message, Source
+from apps.mail.models import NOT_SYNCED_YET, Message, Source
 from apps.mail.store import mail_forgotten
 
 SETTINGS = {name for connector in CONNECTORS for name in connector.settings}
@@ -63,7 +63,12 @@ def reset_sync_state(source: Source) -> None:
     source.cursor, source.history_since = {}, None
     source.refusal, source.refusals, source.refused_at = "", 0, None
     if source.status != "done":
-        source.status, source.reason, source.notices, source.failing_since = "skipped", UNREAD, [], None
+        source.status, source.reason, source.notices, source.failing_since = (
+            "skipped",
+            NOT_SYNCED_YET,
+            [],
+            None,
+        )
 
 
 @transaction.atomic

@@ -14,7 +14,7 @@ from apps.mail.models import Copy, Envelope, Message, Source
 from apps.mail.reading.body import Body
 from apps.mail.reading.parse import Parsed, assemble
 
-# It is sent with `message` when another copy adds to it, and `much` if only a fragment was stored.
+# It is sent with `message` when another copy adds to it, and `was_fragment` if only a fragment was stored.
 message_completed = Signal()
 # It is sent after messages were pruned, or removed with their source.
 mail_forgotten = Signal()
@@ -107,7 +107,7 @@ def save_messages(
         threads.join_by_headers(message)
     for key, arrival in arrivals:
         if owners[key] is not arrival:
-            complete(owners[key], arrival)
+            merge_fuller_copy(owners[key], arrival)
     return owners, new
 
 
@@ -128,7 +128,7 @@ def new_copy(source: Source, listed: Listed, message_id: int) -> Copy:
     )
 
 
-def complete(stored: Message, copy: Message) -> None:
+def merge_fuller_copy(stored: Message, copy: Message) -> None:
     """Updates a stored message with whatever another copy has more of.
 
     A first-hand copy wins even if it is shorter: the other may hold hidden text, and lacks headers.
@@ -147,7 +147,7 @@ def complete(stored: Message, copy: Message) -> None:
         changed += BODY_FIELDS
     if not changed:
         return
-    much = "text" in changed and (
+    was_fragment = "text" in changed and (
         not len(stored.full_text) / 2 <= len(copy.full_text) <= 2 * len(stored.full_text)
         or bool(copy.calendar and not stored.calendar)
         or copy.failed_authentication > stored.failed_authentication
@@ -159,7 +159,7 @@ def complete(stored: Message, copy: Message) -> None:
         threads.join([thread], into=threads.join_by_headers(stored))
     stored.save(update_fields=set(changed))
     search.index([stored])
-    message_completed.send(Message, message=stored, much=much)
+    message_completed.send(Message, message=stored, was_fragment=was_fragment)
 
 
 def store_envelopes(source: Source, items: list[FetchedHeaders]) -> None:

@@ -70,16 +70,16 @@ class Sync:
     being_read: list[Listed | Fetched] = field(default_factory=list)
 
     @cached_property
-    def unread_from(self) -> datetime:
-        return self.source.unread_from or self.window.since
+    def unsynced_from(self) -> datetime:
+        return self.source.unsynced_from or self.window.since
 
     @cached_property
     def since(self) -> datetime:
-        return min(self.unread_from, self.window.since)
+        return min(self.unsynced_from, self.window.since)
 
     def perform(self) -> None:
-        if self.source.resume_from != self.unread_from:
-            self.update_source(resume_from=self.unread_from)
+        if self.source.resume_from != self.unsynced_from:
+            self.update_source(resume_from=self.unsynced_from)
         refused_at = self.source.refused_at
         if self.unattended and refused_at and timezone.now() - refused_at < REFUSAL_PAUSE:
             raise SourceError(f"{self.source.refusal} Until you do, it is tried once a day.")
@@ -129,7 +129,7 @@ class Sync:
             days = DOUBTFUL_OVERLAP_DAYS if any(report.doubt for report in self.gone) else OVERLAP_DAYS
             overlap = timedelta(days=min(days, Preferences.load().keep_mail_days or days))
             reached = min(self.window.until, timezone.now()) - overlap
-            self.update_source(resume_from=max(self.unread_from, reached))
+            self.update_source(resume_from=max(self.unsynced_from, reached))
 
     def update_source(self, **fields: datetime | None) -> None:
         Source.objects.filter(pk=self.source.pk).update(**fields)

@@ -1,4 +1,4 @@
-"""Gathers what a message says about its main amount, so that trained weights can tell whose money it is."""
+"""Extracts the features of a message's main amount, from which trained weights tell whose money it is."""
 
 import re
 from collections import defaultdict
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from apps.mail.models import Message
+from apps.money.main_amount import AmountCandidate, candidates, the_total, unwrapped
 from apps.money.phrases import MOVES, PHRASES
-from apps.money.totals import Candidate, candidates, the_total, unwrapped
 from apps.text.amounts import find_figures
 from apps.text.folding import LINK, fold, stems
 from apps.text.lexicon import folded_words
@@ -28,7 +28,7 @@ BESIDE_AMOUNT, IN_SUBJECT, NEAR_THE_ONLY_AMOUNT, NEARBY, ELSEWHERE = 1.0, 0.85, 
 @dataclass(frozen=True)
 class Evidence:
     text: str
-    total: Candidate
+    total: AmountCandidate
     weights: dict[str, float]  # These say how strongly each sense of phrase bears on the total.
     features: Features
 
@@ -41,7 +41,7 @@ class Figures(NamedTuple):
     text: str
     folded: str
     cues: list[tuple[str, int]]
-    candidates: list[Candidate]
+    candidates: list[AmountCandidate]
 
 
 def figures_in(text: str) -> Figures:
@@ -105,7 +105,7 @@ def evidence_in(text: str, message: Message, preferred_currency: str) -> Evidenc
 
 
 def weigh(
-    cues: list[tuple[str, int]], total: Candidate, found: list[Candidate], subject_end: int
+    cues: list[tuple[str, int]], total: AmountCandidate, found: list[AmountCandidate], subject_end: int
 ) -> dict[str, float]:
     """Returns each sense's weight: that of its best-placed phrase, and a little for the others."""
     same = [candidate for candidate in found if candidate.amount.value == total.amount.value]

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from apps.mail.models import Message
 from apps.money.evidence import figures_in
+from apps.money.main_amount import AmountCandidate
 from apps.money.payment import OUTFLOWS, Direction, Payment
 from apps.money.terms import with_terms
-from apps.money.totals import Candidate
 from apps.text.amounts import in_minor_units
 from apps.text.currencies import likeliest
 from apps.text.dates import find_days
@@ -74,7 +74,7 @@ def is_long_past(payment: Payment, sent: date) -> bool:
     return any((sent - day).days > RECEIPT_DAYS for day in find_days(payment.evidence, sent)[:1])
 
 
-def spans_of(figures: list[Candidate], folded: str) -> list[tuple[int, int]]:
+def spans_of(figures: list[AmountCandidate], folded: str) -> list[tuple[int, int]]:
     """Returns each figure's sentence or row, cut at a comma or an "and" where two share one."""
     spans = [[figure.start, figure.end] for figure in figures]
     for at, (one, other) in enumerate(pairwise(figures)):
@@ -85,7 +85,7 @@ def spans_of(figures: list[Candidate], folded: str) -> list[tuple[int, int]]:
     return [(start, end) for start, end in spans]
 
 
-def direction_of(figure: Candidate, passage: str, senses: list[str], main: Payment) -> Direction | None:
+def direction_of(figure: AmountCandidate, passage: str, senses: list[str], main: Payment) -> Direction | None:
     if figure.label in ("other", "part") or figure.is_standing or "=rate" in figure.features.signals:
         return None
     if stated := next((DIRECTIONS[sense] for sense in DIRECTIONS if sense in senses), None):
@@ -95,7 +95,7 @@ def direction_of(figure: Candidate, passage: str, senses: list[str], main: Payme
 
 
 def payment_in(
-    passage: str, figure: Candidate, direction: Direction, main: Payment, message: Message, sent: date
+    passage: str, figure: AmountCandidate, direction: Direction, main: Payment, message: Message, sent: date
 ) -> Payment:
     """Builds the payment for one figure.
 

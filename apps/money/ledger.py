@@ -8,21 +8,21 @@ from typing import Any
 
 from apps.joins.keys import MOST_CANDIDATES, Index
 from apps.money import matching
-from apps.money.matching import POSSIBLY, UNRELATED, Report
+from apps.money.matching import POSSIBLY, UNRELATED, PaymentInMessage
 from apps.money.payment import OUTFLOWS, Payment
 
 
 @dataclass
-class Draft:
+class TransactionBuilder:
     """Holds a transaction while it is being put together."""
 
     number: int
     found: Payment  # For a bill, this has the whole amount.
     day: date
-    reports: list[Report]
+    reports: list[PaymentInMessage]
     fixes: dict[str, Any] = field(default_factory=dict)
     excluded: bool = False
-    parts: list["Draft"] = field(default_factory=list)
+    parts: list["TransactionBuilder"] = field(default_factory=list)
     is_part: bool = False
 
     @property
@@ -48,7 +48,7 @@ class Draft:
         """
         return "due" in (self.found.direction, self.fixes.get("direction"))
 
-    def fit(self, new: Report) -> int:
+    def fit(self, new: PaymentInMessage) -> int:
         """Returns how surely the report is of this transaction."""
         earlier = self.reports[-MOST_CANDIDATES:]
         if any(matching.contradicts(old, new) for old in earlier):
@@ -65,13 +65,13 @@ class Draft:
         is_whole = is_rest or new.payment.amount > self.remainder or new.payment.remaining == 0
         return strength if is_whole and self.is_billed_by_sender_of(new) else UNRELATED
 
-    def is_billed_by_sender_of(self, new: Report) -> bool:
+    def is_billed_by_sender_of(self, new: PaymentInMessage) -> bool:
         """Tells whether it is an open bill of that sender's, with the report's invoice number."""
         return self.is_open and any(
             matching.has_invoice_of(old, new) for old in self.reports[-MOST_CANDIDATES:]
         )
 
-    def add(self, new: Report) -> None:
+    def add(self, new: PaymentInMessage) -> None:
         known, told, was_open = self.found, new.payment, self.is_open
         if self.parts and told.amount != known.amount:  # It speaks of what is left.
             told = told.model_copy(update={"amount": told.amount + self.paid_in_part})
@@ -85,7 +85,7 @@ class Draft:
         self.found = merged(told, known) if leads else merged(known, told)
         self.reports.append(new)
 
-    def is_paid_in_part_by(self, new: Report) -> bool:
+    def is_paid_in_part_by(self, new: PaymentInMessage) -> bool:
         told, earlier = new.payment, self.reports[-MOST_CANDIDATES:]
         is_less = told.amount < self.remainder and self.whole.currency in new.currencies
         if not (self.is_open and is_less) or any(matching.contradicts(old, new) for old in earlier):
@@ -121,10 +121,10 @@ def merged(main: Payment, other: Payment) -> Payment:
     )
 
 
-def join_payments(reports: Iterable[Report]) -> list[Draft]:
+def join_payments(reports: Iterable[PaymentInMessage]) -> list[TransactionBuilder]:
     """Groups the reports, which must be in order of arrival, into draft transactions."""
-    transactions: list[Draft] = []
-    index: Index[Draft] = Index()
+    transactions: list[TransactionBuilder] = []
+    index: Index[TransactionBuilder] = Index()
     for report in reports:
         candidates = index.candidates(report.keys)
         if report.flow == "received" and any(each.is_billed_by_sender_of(report) for each in candidates):
@@ -133,7 +133,9 @@ def join_payments(reports: Iterable[Report]) -> list[Draft]:
         if match := best_match(candidates, report):
             match.add(report)
         else:
-            transactions.append(match := Draft(len(transactions), report.payment, report.day, [report]))
+            transactions.append(
+                match := TransactionBuilder(len(transactions), report.payment, report.day, [report])
+            )
         if report.fix:
             match.fixes |= report.fix.changes
             match.excluded = match.excluded or report.fix.excluded
@@ -146,13 +148,13 @@ def join_payments(reports: Iterable[Report]) -> list[Draft]:
     return transactions
 
 
-def best_match(candidates: list[Draft], report: Report) -> Draft | None:
+def best_match(candidates: list[TransactionBuilder], report: PaymentInMessage) -> TransactionBuilder | None:
     """Returns the transaction that the report most surely belongs to, or None.
 
     Among equals a payment goes to the oldest, and a reminder to the latest.
     """
 
-    def rank(each: Draft) -> tuple[bool, bool, int, int]:
+    def rank(each: TransactionBuilder) -> tuple[bool, bool, int, int]:
         is_dealt_with = each.excluded or (each.is_open and each.whole.direction != "due")
         shared = len(each.reports[0].details & report.details) if each.is_open else 0
         return each.is_part, not is_dealt_with, shared, each.number if report.flow == "due" else -each.number

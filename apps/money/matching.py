@@ -26,7 +26,7 @@ COMMON_WORD = folded_words("ledger.common_in_names")
 
 
 @dataclass
-class Report:
+class PaymentInMessage:
     """Holds what one message says of one payment."""
 
     message_id: int
@@ -100,7 +100,9 @@ def currencies_of(payment: Payment) -> set[str]:
     return {payment.currency, *payment.possible_currencies}
 
 
-def match_strength(earlier: list[Report], new: Report, *, is_open: bool, is_part: bool) -> int:
+def match_strength(
+    earlier: list[PaymentInMessage], new: PaymentInMessage, *, is_open: bool, is_part: bool
+) -> int:
     """Returns how surely a report belongs to the payment of the earlier ones.
 
     `is_open` says whether that is still owed.
@@ -121,7 +123,7 @@ def match_strength(earlier: list[Report], new: Report, *, is_open: bool, is_part
     return strength if fits else UNRELATED
 
 
-def contradicts(old: Report, new: Report) -> bool:
+def contradicts(old: PaymentInMessage, new: PaymentInMessage) -> bool:
     """Tells whether two reports must be of different payments.
 
     Two payments of one message are two. So are those of one sender with different numbers or months.
@@ -139,12 +141,12 @@ def contradicts(old: Report, new: Report) -> bool:
     return differ(old.months, new.months) or (is_sibling and differ(*subjects))
 
 
-def is_same_party(old: Report, new: Report) -> bool:
+def is_same_party(old: PaymentInMessage, new: PaymentInMessage) -> bool:
     is_own_mail = old.party == new.party and not (old.payment.via_bank and new.payment.via_bank)
     return is_own_mail or old.thread == new.thread or alike(old.name, new.name)
 
 
-def shares_number(old: Report, new: Report) -> bool:
+def shares_number(old: PaymentInMessage, new: PaymentInMessage) -> bool:
     """Tells whether two reports have the same reference number and the same party.
 
     Where the amounts differ, two firms may have used one number by chance.
@@ -152,13 +154,13 @@ def shares_number(old: Report, new: Report) -> bool:
     return relation(old, new) == SURELY and is_same_party(old, new)
 
 
-def has_invoice_of(old: Report, new: Report) -> bool:
+def has_invoice_of(old: PaymentInMessage, new: PaymentInMessage) -> bool:
     number = new.payment.references.get("invoice")
     is_same = bool(number) and old.payment.references.get("invoice") == number
     return is_same and old.party == new.party and bool(old.currencies & new.currencies)
 
 
-def is_conversion(earlier: list[Report], new: Report) -> bool:
+def is_conversion(earlier: list[PaymentInMessage], new: PaymentInMessage) -> bool:
     """Tells whether it may be the same charge in another currency, though neither message gives both."""
     if new.flow != "out" or any(old.currencies & new.currencies for old in earlier):
         return False
@@ -175,7 +177,7 @@ def is_conversion(earlier: list[Report], new: Report) -> bool:
     )
 
 
-def relation(old: Report, new: Report) -> int:
+def relation(old: PaymentInMessage, new: PaymentInMessage) -> int:
     one, other = old.payment, new.payment
     if set(one.references.values()) & set(other.references.values()):
         return SURELY
@@ -202,7 +204,7 @@ def alike(one: list[str], other: list[str]) -> bool:
     )
 
 
-def reminds(bill: Report, new: Report, strength: int) -> bool:
+def reminds(bill: PaymentInMessage, new: PaymentInMessage, strength: int) -> bool:
     if strength == SURELY or new.payment.failed or new.stage == "reminder":
         return strength > POSSIBLY and (new.day - (bill.payment.due_date or bill.day)).days <= (
             90 if strength == SURELY and not bill.payment.autopay else REMINDER_DAYS
@@ -212,7 +214,7 @@ def reminds(bill: Report, new: Report, strength: int) -> bool:
     return strength > POSSIBLY and (new.day - bill.day).days <= REMINDER_DAYS
 
 
-def settles(bill: Report, new: Report) -> bool:
+def settles(bill: PaymentInMessage, new: PaymentInMessage) -> bool:
     # A card's issuer may call the repayment a credit.
     is_repayment = new.flow == "received" and bill.payment.kind == new.payment.kind == "transfer"
     late = (new.day - (bill.payment.due_date or bill.day)).days
@@ -221,7 +223,7 @@ def settles(bill: Report, new: Report) -> bool:
     return (new.flow == "out" or is_repayment) and (late <= 30 or relation(bill, new) > POSSIBLY)
 
 
-def repeats(earlier: list[Report], new: Report, strength: int) -> bool:
+def repeats(earlier: list[PaymentInMessage], new: PaymentInMessage, strength: int) -> bool:
     """Tells whether the report is of the payment that the earlier ones already told of.
 
     A sender tells of each stage once, so a second receipt or alert is a second payment.

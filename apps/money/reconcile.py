@@ -5,8 +5,8 @@ from functools import partial
 from apps.joins.keys import connected_messages
 from apps.joins.rows import Joined, save_rows
 from apps.joins.scope import Scope
-from apps.money.ledger import Draft, join_payments
-from apps.money.matching import Report
+from apps.money.ledger import TransactionBuilder, join_payments
+from apps.money.matching import PaymentInMessage
 from apps.money.mentions import payments_of
 from apps.money.models import PaymentFix, Transaction, TransactionMessage
 from apps.money.subscriptions import reconcile_subscriptions
@@ -23,11 +23,11 @@ def reconcile_payments(message_ids: set[int], scope: Scope) -> set[int]:
     return changed
 
 
-def load_reports(scope: Scope, message_ids: list[int]) -> list[Report]:
+def load_reports(scope: Scope, message_ids: list[int]) -> list[PaymentInMessage]:
     payments = payments_of(message_ids)
     fixes = {(fix.message_id, fix.position): fix for fix in PaymentFix.objects.filter(message__in=payments)}
     return [
-        Report(
+        PaymentInMessage(
             message_id=message.pk,
             position=position,
             payment=payment,
@@ -44,7 +44,7 @@ def load_reports(scope: Scope, message_ids: list[int]) -> list[Report]:
     ]
 
 
-def as_row(draft: Draft) -> Joined:
+def as_row(draft: TransactionBuilder) -> Joined:
     first = draft.reports[0]
     transaction = Transaction(
         **Transaction.columns_for(draft.whole) | {"amount": draft.remainder},

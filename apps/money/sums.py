@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from apps.core.fields import Internal
+from apps.core.json_types import Internal
 from apps.money.payment import OUTFLOWS
 from apps.text.amounts import in_minor_units
 
@@ -33,7 +33,7 @@ class Line:
 
 
 @dataclass(kw_only=True)
-class Block:
+class CurrencyTotals:
     currency: str
     charged: Decimal
     paid: Decimal
@@ -51,7 +51,7 @@ class Block:
         return {name: value for name, value in vars(self).items() if isinstance(value, Decimal)}
 
 
-def sum_payments(lines: Iterable[Line]) -> list[Block]:
+def sum_payments(lines: Iterable[Line]) -> list[CurrencyTotals]:
     by_currency: dict[str, list[Line]] = {}
     for line in sorted(lines, key=lambda line: line.date, reverse=True):
         by_currency.setdefault(line.currency, []).append(line)
@@ -59,14 +59,14 @@ def sum_payments(lines: Iterable[Line]) -> list[Block]:
     return [block(currency, by_currency[currency]) for currency in busiest_first]
 
 
-def block(currency: str, lines: list[Line]) -> Block:
+def block(currency: str, lines: list[Line]) -> CurrencyTotals:
     def total(chosen: Iterable[Line]) -> Decimal:
         return in_minor_units(sum((line.amount for line in chosen), Decimal(0)), currency)
 
     def flowing(*directions: str, transfers: bool = True) -> Decimal:
         return total(x for x in lines if x.direction in directions and (transfers or x.kind != "transfer"))
 
-    return Block(
+    return CurrencyTotals(
         currency=currency,
         charged=flowing("charged"),
         paid=flowing("paid"),

@@ -26,7 +26,7 @@ NOT_A_TITLE = re.compile(r"[a-z]{3}[.!] [A-Z]|[\w)]{3}\.+$|,$| (?:to|at|on|here)
 WORD = re.compile(r"[^\W\d_]{2,}")
 
 
-class Candidate(NamedTuple):
+class HeadlineCandidate(NamedTuple):
     title: str
     link: str
     is_set_off: bool
@@ -104,7 +104,7 @@ def find_headlines(message: Message) -> list[Link]:
     return [] if is_alone else headlines
 
 
-def is_small_print(candidate: Candidate, lines: Lines) -> bool:
+def is_small_print(candidate: HeadlineCandidate, lines: Lines) -> bool:
     """Tells whether the candidate is footer text, such as a privacy notice.
 
     News can be about privacy too, and then it is set off, with its story below it.
@@ -114,23 +114,23 @@ def is_small_print(candidate: Candidate, lines: Lines) -> bool:
     return bool(SMALL_PRINT.search(lowered(candidate.title))) and not (is_news and candidate.link)
 
 
-def from_anchors(message: Message, lines: Lines) -> Iterator[Candidate]:
+def from_anchors(message: Message, lines: Lines) -> Iterator[HeadlineCandidate]:
     """Yields candidates from HTML links. A heading that is no link takes the "read more" link below it."""
     heading = ""
     for text, link, is_set_off in message.anchors:
         title = trimmed(text)
         if link and FURTHER.match(lowered(title)):
-            yield Candidate(lines.title_above(title) or heading, link, True)
+            yield HeadlineCandidate(lines.title_above(title) or heading, link, True)
             heading = ""
         elif link and is_headline(title, message):
-            yield Candidate(title, link, is_set_off)
+            yield HeadlineCandidate(title, link, is_set_off)
         elif not link:
-            yield Candidate(heading, "", True)
+            yield HeadlineCandidate(heading, "", True)
             heading = title
-    yield Candidate(heading, "", True)
+    yield HeadlineCandidate(heading, "", True)
 
 
-def from_text(text: str) -> Iterator[Candidate]:
+def from_text(text: str) -> Iterator[HeadlineCandidate]:
     """Yields candidates from plain text.
 
     In plain text a headline opens the paragraph that has its link, or stands alone before that.
@@ -143,7 +143,7 @@ def from_text(text: str) -> Iterator[Candidate]:
             # A line that the next one continues in lowercase is wrapped prose.
             is_title = lines and not NOT_A_TITLE.search(lines[0]) and not "".join(lines[1:2])[:1].islower()
             is_own = is_title and not FURTHER.match(lowered(lines[0])) and (not before or len(lines) == 1)
-            yield Candidate(lines[0] if is_own else before, url[0], True)
+            yield HeadlineCandidate(lines[0] if is_own else before, url[0], True)
             end, before = url.end(), ""
         is_title = not end and "\n" not in paragraph.strip() and not NOT_A_TITLE.search(paragraph.strip())
         before = trimmed(paragraph) if is_title and len(paragraph) <= LONGEST else ""

@@ -24,7 +24,7 @@ RULES, USES, SKILLS = "rules.json", "skill-uses.json", "skills"
 MAX_BYTES = 2_000_000
 
 
-class Rule(BaseModel):
+class ExportedRule(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
     match: str
     pattern: str
@@ -33,7 +33,7 @@ class Rule(BaseModel):
     currency: str = ""
 
 
-class Use(BaseModel):
+class SkillUse(BaseModel):
     agents: list[str] = []
     inboxes: list[str] = []
     unedited: str = ""  # This is its fingerprint, if it was as shipped.
@@ -43,12 +43,15 @@ def export(folder: Path) -> None:
     uses = {}
     for skill in Skill.objects.all():
         write_package(skill, folder / SKILLS)
-        uses[skill.name] = Use(
+        uses[skill.name] = SkillUse(
             agents=list(skill.agentskill_set.values_list("agent", flat=True)),
             inboxes=list(skill.sourceskill_set.values_list("source__name", flat=True)),
             unedited=skill.fingerprint if skill.is_as_shipped else "",
         ).model_dump()
-    for name, value in {RULES: list(SenderRule.objects.values(*Rule.model_fields)), USES: uses}.items():
+    for name, value in {
+        RULES: list(SenderRule.objects.values(*ExportedRule.model_fields)),
+        USES: uses,
+    }.items():
         (folder / name).write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
@@ -60,10 +63,13 @@ def import_from(folder: Path, warn: Callable[[str], None]) -> str:
     """
     if not ((folder / RULES).is_file() or (folder / SKILLS).is_dir()):
         raise Problem(f"{folder} holds no {RULES} and no {SKILLS} folder; give one that `export` wrote.")
-    rules, uses = read(folder / RULES, list[Rule]) or [], read(folder / USES, dict[str, Use]) or {}
+    rules, uses = (
+        read(folder / RULES, list[ExportedRule]) or [],
+        read(folder / USES, dict[str, SkillUse]) or {},
+    )
     packages = (path for path in sorted(folder.glob(f"{SKILLS}/[!._]*")) if path.is_dir())
     skills = [read_package(path, warn) for path in packages]
-    new_skills = sum(import_skill(skill, uses.get(skill.name, Use()), warn) for skill in skills)
+    new_skills = sum(import_skill(skill, uses.get(skill.name, SkillUse()), warn) for skill in skills)
     new_rules = sum(import_rule(rule, f"{folder / RULES}, rule {n}") for n, rule in enumerate(rules, 1))
     of_rules, of_skills = counted(len(rules), "rule"), counted(len(skills), "skill")
     return f"Added or changed {new_rules} of {of_rules} and {new_skills} of {of_skills}."
@@ -82,14 +88,16 @@ def read(path: Path, shape: Any) -> Any:
         raise Problem(f"{', '.join([str(path), *place])}: {fault['msg']}.") from None
 
 
-def import_rule(given: Rule, where: str) -> bool:
+def import_rule(given: ExportedRule, where: str) -> bool:
     rule = SenderRule(**given.model_dump() | {"match": given.match.lower(), "effect": given.effect.lower()})
     try:
         rule.full_clean(validate_constraints=False)
     except ValidationError as error:
         faults = (f"{field}: {' '.join(messages)}" for field, messages in error.message_dict.items())
         raise Problem(f"{where}, {' '.join(faults)}") from None
-    if SenderRule.objects.filter(**{name: getattr(rule, name) for name in Rule.model_fields}).exists():
+    if SenderRule.objects.filter(
+        **{name: getattr(rule, name) for name in ExportedRule.model_fields}
+    ).exists():
         return False
     rule.pk = (
         SenderRule.objects.filter(match=rule.match, pattern=rule.pattern).values_list("pk", flat=True).first()
@@ -98,7 +106,7 @@ def import_rule(given: Rule, where: str) -> bool:
     return True
 
 
-def import_skill(skill: Skill, use: Use, warn: Callable[[str], None]) -> bool:
+def import_skill(skill: Skill, use: SkillUse, warn: Callable[[str], None]) -> bool:
     stored = Skill.objects.filter(name=skill.name).first()
     # A skill that was never edited holds nothing of the reader's, and may be older than the one here.
     is_new = not stored or skill.fingerprint not in (stored.fingerprint, use.unedited)

@@ -49,8 +49,8 @@ def parts(model_seconds: float | None = None) -> Iterator[tuple[str, Callable[[]
     for name, workspace in {**workspaces, **STEP_WORKSPACES}.items():
         yield f"sandbox of {name}", workspace.probe
     for skill in Skill.objects.all():
-        if "newer" in (standing := shipped.standing(skill)):
-            yield f"skill {skill}", partial(str, f"It is {standing}; see `nexo-mail skill diff {skill}`.")
+        if "newer" in (status := shipped.edit_status(skill)):
+            yield f"skill {skill}", partial(str, f"It is {status}; see `nexo-mail skill diff {skill}`.")
 
 
 def findings() -> Iterator[Finding]:
@@ -91,7 +91,7 @@ def try_model(model: LanguageModel, seconds: float | None = None) -> str:
     llm.complete(model, [{"role": "user", "content": "Say OK."}], max_tokens=16, timeout=timeout)
     name = f"{model.litellm_id} at {model.api_base}" if model.api_base else model.litellm_id
     where = destination(model)
-    note = f" It is set aside. {standing.reason}" if (standing := standing_of(model)).is_set_aside else ""
+    note = f" It is set aside. {status.reason}" if (status := standing_of(model)).is_set_aside else ""
     return f"{name}. Your mail {f'is sent to {where}' if where else 'stays on this machine'}.{note}"
 
 

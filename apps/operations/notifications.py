@@ -34,7 +34,7 @@ RETRY_AFTER = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notification:
     title: str
     lines: dict[str, str]  # A line whose key was sent before is left out.
 
@@ -65,15 +65,15 @@ def deliver(*, after_triage: bool = False) -> int:
 
 def due(
     target: Target, now: datetime, briefing: Callable[[], Briefing], after_triage: bool
-) -> Iterator[Notice]:
+) -> Iterator[Notification]:
     if target.briefing_at and now.time() >= target.briefing_at:
         key, since = f"briefing:{now.date()}", datetime.combine(now.date(), target.briefing_at, now.tzinfo)
         if not target.sent.filter(key=key).exists() and (after_triage or is_fresh(since, now)):
-            yield Notice("Your briefing", {key: briefing_text(briefing(), target.counts_only)})
+            yield Notification("Your briefing", {key: briefing_text(briefing(), target.counts_only)})
     if target.is_quiet(now.time()):
         return
     if target.urgent_actions and (after_triage or has_delayed_alerts(target, now)):
-        yield Notice(
+        yield Notification(
             "Urgent",
             {
                 f"urgent:{m.id}": "" if target.counts_only else f"{m.sender}: {m.summary}"
@@ -82,7 +82,7 @@ def due(
         )
     if target.failing_sources:
         failing = Source.objects.filter(enabled=True, failing_since__lte=now - A_DAY)
-        yield Notice(
+        yield Notification(
             "An inbox has been failing for a day",
             {f"failing:{s.pk}:{s.failing_since}": "" if target.counts_only else s.name for s in failing},
         )

@@ -19,7 +19,7 @@ SUPERVISED = "NEXO_MAIL_SUPERVISED"
 
 
 @dataclass
-class Child:
+class ChildProcess:
     command: str
     process: subprocess.Popen[bytes]
     started: float = field(default_factory=time.monotonic)
@@ -38,16 +38,16 @@ def spawn(command: str) -> subprocess.Popen[bytes]:
 
 
 @contextmanager
-def children(*commands: str) -> Iterator[list[Child]]:
-    started: list[Child] = []
+def children(*commands: str) -> Iterator[list[ChildProcess]]:
+    started: list[ChildProcess] = []
     try:
-        started.extend(Child(command, spawn(command)) for command in commands)
+        started.extend(ChildProcess(command, spawn(command)) for command in commands)
         yield started
     finally:
         stop([child.process for child in started])
 
 
-def watch(started: list[Child], report: Callable[[str], None]) -> NoReturn:
+def watch(started: list[ChildProcess], report: Callable[[str], None]) -> NoReturn:
     """Starts a child again when it dies, and waits longer each time that it does so soon."""
     while True:
         for child in started:

@@ -1,4 +1,4 @@
-"""Configures the people app, whose signals drop contacts when a message is completed or deleted."""
+"""Configures the people app, which keeps the reader's history with each correspondent."""
 
 from django.apps import AppConfig
 

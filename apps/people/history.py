@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from apps.core.addresses import canonical
 from apps.mail.models import WEBMAIL, MailHeaders
 from apps.mail.reading.subjects import REPLY_PREFIX, topic_of
-from apps.people.contacts import NOBODY, Entry, group_key, list_key
+from apps.people.history_entries import NOBODY, HistoryEntry, group_key, list_key
 from apps.people.tags import answered_tags, tags_of
 
 LOOK_BACK = timedelta(days=180)
@@ -50,16 +50,16 @@ def template_of(subject: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", subject.casefold())[:2]
 
 
-def before(entries: list[Entry], moment: datetime, most: int = MOST_MESSAGES) -> list[Entry]:
+def before(entries: list[HistoryEntry], moment: datetime, most: int = MOST_MESSAGES) -> list[HistoryEntry]:
     end = bisect_left(entries, moment, key=lambda entry: entry.at)
     return entries[max(end - most, 0) : end]
 
 
 class History:
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.received: dict[str, list[Entry]] = defaultdict(list)
-        self.sent: dict[str, list[Entry]] = defaultdict(list)
-        self.sent_by_topic: dict[str, list[Entry]] = defaultdict(list)
+    def __init__(self, entries: Iterable[HistoryEntry]) -> None:
+        self.received: dict[str, list[HistoryEntry]] = defaultdict(list)
+        self.sent: dict[str, list[HistoryEntry]] = defaultdict(list)
+        self.sent_by_topic: dict[str, list[HistoryEntry]] = defaultdict(list)
         self.sent_at: dict[str, datetime] = {}  # The key is the Message-ID.
         self.replied_at: dict[str, datetime] = {}  # The key is the Message-ID that was answered.
         self.signed_at: dict[str, datetime] = {}  # The key is the name that the reader signed with.
@@ -78,7 +78,7 @@ class History:
         self.sent_at.pop("", None)
         self.replied_at.pop("", None)
         # A cache around a bound method would be a cycle, and keep a large history in memory long after use.
-        self.answer_times: dict[Entry, datetime | None] = {}
+        self.answer_times: dict[HistoryEntry, datetime | None] = {}
         self.tags_by_key: dict[tuple[str, datetime], set[str]] = {}
 
     def relation(self, mail: MailHeaders) -> Relation:
@@ -120,7 +120,7 @@ class History:
             (self.answer_time(entry) or now) >= now for entry in earlier
         )
 
-    def answer_time(self, received: Entry) -> datetime | None:
+    def answer_time(self, received: HistoryEntry) -> datetime | None:
         if received not in self.answer_times:
             self.answer_times[received] = self.find_answer(received)
         return self.answer_times[received]
@@ -130,7 +130,7 @@ class History:
             self.tags_by_key[key, last_sent] = self.find_own_tags(key, last_sent)
         return self.tags_by_key[key, last_sent]
 
-    def find_answer(self, received: Entry) -> datetime | None:
+    def find_answer(self, received: HistoryEntry) -> datetime | None:
         """Returns when the reader answered. A reply that lost its references is known by its subject."""
         if at := self.replied_at.get(received.header_id):
             return at

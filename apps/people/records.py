@@ -10,8 +10,8 @@ from django.db.models import F, Min, Q
 from apps.core.addresses import canonical
 from apps.core.models import Preferences
 from apps.mail.models import Envelope, Message
-from apps.people.contacts import NOBODY, Entry, entries_of, group_key, list_key
 from apps.people.history import LOOK_BACK, History
+from apps.people.history_entries import NOBODY, HistoryEntry, entries_of, group_key, list_key
 from apps.people.models import Contact, Correspondent
 
 CHUNK = 500
@@ -56,7 +56,7 @@ def record(model: type[Message | Envelope], field: str, ids: list[int]) -> None:
         Contact(
             correspondent=correspondents[entry.key],
             **{field: mail},
-            **dict(zip(Entry._fields[1:], entry[1:], strict=True)),
+            **dict(zip(HistoryEntry._fields[1:], entry[1:], strict=True)),
         )
         for mail, entry in entries
     )
@@ -76,10 +76,10 @@ def history_for(messages: Iterable[Message]) -> History:
         recent &= Q(correspondent__in=Correspondent.objects.filter(Q(key__in=keys) | Q(pk__in=written_to)))
     sent, received = Contact.objects.filter(outgoing=True), Contact.objects.filter(recent, outgoing=False)
     rows = (
-        contacts.annotate(key=F("correspondent__key")).values_list(*Entry._fields)
+        contacts.annotate(key=F("correspondent__key")).values_list(*HistoryEntry._fields)
         for contacts in (sent, received)
     )
-    return History(Entry(*row) for each in rows for row in each)
+    return History(HistoryEntry(*row) for each in rows for row in each)
 
 
 def history_changed_since() -> datetime | None:
@@ -105,12 +105,14 @@ def answered_messages() -> set[int]:
     """Returns the ids of the stored messages that the reader went on to answer."""
     sent = Contact.objects.filter(outgoing=True)
     contacts = Contact.objects.annotate(key=F("correspondent__key"))
-    history = History(Entry(*row) for row in contacts.filter(outgoing=True).values_list(*Entry._fields))
+    history = History(
+        HistoryEntry(*row) for row in contacts.filter(outgoing=True).values_list(*HistoryEntry._fields)
+    )
     if not history.sent_by_topic:
         return set()
     may_be = Q(correspondent__in=sent.values("correspondent")) | Q(header_id__in=sent.values("in_reply_to"))
     received = contacts.filter(
         Q() if NOBODY in history.sent else may_be, outgoing=False, message__isnull=False
     )
-    rows = received.exclude(key__startswith="<").values_list("message", *Entry._fields)
-    return {pk for pk, *entry in rows if history.find_answer(Entry(*entry))}
+    rows = received.exclude(key__startswith="<").values_list("message", *HistoryEntry._fields)
+    return {pk for pk, *entry in rows if history.find_answer(HistoryEntry(*entry))}

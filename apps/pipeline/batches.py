@@ -1,56 +1,18 @@
 """Sends one batch of messages to the model, stores the checked verdicts, and logs how it went."""
 
-from dataclasses import dataclass
-
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.errors import CapReached, ContextExceeded, ModelError, ModelUnavailable
+from apps.pipeline.model_progress import Progress
 from apps.runs.context import RunContext
-from apps.runs.models import Run
 from apps.triage.agent import backlog
 from apps.triage.agent.answers import Misplaced
-from apps.triage.agent.judge import Answer, Judge
+from apps.triage.agent.model_judge import Answer, ModelJudge
 from apps.triage.assessments import Assessment, save_again
 from apps.triage.trust.standing import note_batch, standing_of
 
-GIVE_UP_AFTER = 3  # This counts failed batches in a row.
 
-
-@dataclass(frozen=True)
-class Progress:
-    """Holds how the model has done in a run so far, read from the run's log."""
-
-    judged_any: bool
-    failures_in_a_row: int
-    last_failure: str
-    is_capped: bool
-
-    @classmethod
-    def of(cls, run: Run) -> "Progress":
-        last_success = run.events.filter(type="batch.judged").last()
-        failures = list(
-            run.events.filter(type="batch.failed", seq__gt=last_success.seq if last_success else 0)
-        )
-        cap = run.events.filter(type="model.capped").last()
-        last = cap or (failures[-1] if failures else None)
-        return cls(bool(last_success), len(failures), last.data["reason"] if last else "", bool(cap))
-
-    @property
-    def given_up(self) -> bool:
-        return self.is_capped or self.failures_in_a_row >= GIVE_UP_AFTER
-
-
-def forget_blameless_attempts(run: Run, progress: Progress) -> None:
-    """Takes back the failed attempts that were not the messages' fault.
-
-    An outage, or a model that judged nothing at all, says nothing about the messages that it failed on.
-    """
-    for failure in list(run.events.filter(type="batch.failed")):
-        if failure.data["outage"] or not progress.judged_any:
-            backlog.forget_attempts(failure.data["messages"])
-
-
-def judge_and_store(judge: Judge, batch: list[Assessment], whole: set[int]) -> None:
+def judge_and_store(judge: ModelJudge, batch: list[Assessment], whole: set[int]) -> None:
     run, name, ids = judge.run, judge.source_name, [first.message.pk for first in batch]
     emit(run, name, "batch.started", f"judging {counted(len(batch), 'message')}.", messages=ids)
     try:
@@ -86,7 +48,7 @@ def log_failure(run: RunContext, name: str, what: str, error: ModelError, messag
     emit(run, name, "batch.failed", f"{what} failed. {error}", messages=message_ids, **details)
 
 
-def store(judge: Judge, ids: list[int], answer: Answer) -> None:
+def store(judge: ModelJudge, ids: list[int], answer: Answer) -> None:
     run, name = judge.run, judge.source_name
     judged, to_read = [ids[at] for at in answer.judged], [ids[at] for at in answer.to_read]
     missing = [pk for pk in ids if pk not in judged and pk not in to_read]

@@ -10,7 +10,7 @@ from django.core.management import CommandParser
 from apps.briefing.build import build_briefing
 from apps.briefing.cards import MOST_TODAY
 from apps.briefing.digest import from_digest
-from apps.briefing.facts import Limits
+from apps.briefing.facts import CardLimits
 from apps.briefing.models import Narration
 from apps.briefing.terminal import print_briefing
 from apps.briefing.types import Briefing
@@ -78,7 +78,7 @@ class BriefingCommand(RunCommand):
 
         A digest does not say what is new to the reader, so this reads the database.
         """
-        facts = reconciled_facts(plan, visits_now().read_up_to, Limits(MOST_TODAY))
+        facts = reconciled_facts(plan, visits_now().read_up_to, CardLimits(MOST_TODAY))
         briefing = build_briefing(facts, published.sources, list(Narration.objects.all()), [])
         briefing.headline, briefing.notices = published.headline, published.notices
         print_briefing(briefing, in_full=False)

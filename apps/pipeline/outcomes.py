@@ -7,13 +7,13 @@ from collections.abc import Iterable
 
 from apps.briefing.freshness import SWITCHED_OFF
 from apps.briefing.types import SourceOutcome
-from apps.mail.models import UNREAD, Source
+from apps.mail.models import NOT_SYNCED_YET, Source
 from apps.runs.models import Json, Run
 
-NEVER_READ = {"status": "skipped", "reason": UNREAD}
+NEVER_READ = {"status": "skipped", "reason": NOT_SYNCED_YET}
 
 
-def listed(sources: Iterable[Source]) -> list[Json]:
+def planned_sources(sources: Iterable[Source]) -> list[Json]:
     """Returns the sources as a plan lists them. One that is switched off has its outcome already."""
     return [{"id": s.pk, "name": s.name, **({} if s.enabled else SWITCHED_OFF)} for s in sources]
 

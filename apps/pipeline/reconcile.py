@@ -1,9 +1,9 @@
-"""Updates open items, payments and events during a triage, and gathers the briefing's facts at its end."""
+"""Keeps open items, payments and events current during a triage, and loads them for its briefing."""
 
 import time
 from collections.abc import Callable
 
-from apps.briefing.facts import Facts, Limits, gather
+from apps.briefing.facts import BriefingFacts, CardLimits, gather
 from apps.briefing.messages import add_mentions
 from apps.followups.reconcile import as_of, reconcile
 from apps.joins.scope import Scope
@@ -29,7 +29,7 @@ def throttled_reconcile(plan: Plan) -> Callable[[], None]:
     return reconcile_if_rested
 
 
-def reconciled_facts(plan: Plan, read_up_to: int = 0, limits: Limits | None = None) -> Facts:
+def reconciled_facts(plan: Plan, read_up_to: int = 0, limits: CardLimits | None = None) -> BriefingFacts:
     has_all_sources = not Source.objects.exclude(pk__in=plan.source_ids).exists()
     with as_of(Scope(plan.window.zone, plan.replayed_at)):
         source_ids = None if has_all_sources else plan.source_ids

@@ -12,7 +12,7 @@ from apps.core.triage_schedule import TRIAGE
 from apps.harness.models import LanguageModel
 from apps.harness.selection import chosen_name, model_named
 from apps.mail.models import Source
-from apps.pipeline.outcomes import listed
+from apps.pipeline.outcomes import planned_sources
 from apps.pipeline.plan import Plan
 from apps.runs import lifecycle
 from apps.runs.models import ACTIVE, Json, Run
@@ -70,7 +70,7 @@ def start_in_background(trigger: str, since: date | None = None) -> Run | None:
 
     It returns None if there is no source.
     """
-    sources = listed(Source.objects.all())
+    sources = planned_sources(Source.objects.all())
     try:
         return start_triage(sources, trigger, since=since) if sources else None
     except lifecycle.AlreadyActive:

@@ -15,12 +15,12 @@ from apps.followups.marks import undone_actions
 from apps.followups.reconcile import reconcile
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.base import Unreachable
-from apps.mail.linking import link_replies
 from apps.mail.models import Message, Source
 from apps.mail.ownership import mark_outgoing
+from apps.mail.reply_linking import link_replies
 from apps.mail.sync import Sync
 from apps.pipeline.early_verdicts import EarlyVerdicts
-from apps.pipeline.judge import queue_batches
+from apps.pipeline.model_stage import queue_batches
 from apps.pipeline.outcomes import outcome_name
 from apps.pipeline.plan import Plan
 from apps.pipeline.reconcile import throttled_reconcile

@@ -1,4 +1,4 @@
-"""Performs one job. Celery's task and a command's own threads both come here."""
+"""Executes one job of a run, in a Celery worker or in a command's own thread."""
 
 from contextlib import suppress
 

@@ -1,4 +1,4 @@
-"""Takes a run to its end in this process, with no broker."""
+"""Runs a workflow to its end in this process, without Celery."""
 
 import logging
 import threading

@@ -40,7 +40,7 @@ def events_of(message: Message, zone: ZoneInfo) -> list[Meeting]:
     """Returns every event that can be read, a series before its changed occurrences."""
     if not message.calendar:
         return []
-    part = Part(read_calendar(message.calendar), message, zone)
+    part = CalendarPart(read_calendar(message.calendar), message, zone)
     events = []
     for event in [] if part.method in PROPOSALS else part.calendar.parts("VEVENT")[:MOST_EVENTS]:
         # An acceptance confirms the reader's own invitation; a refusal says nothing of whether it holds.
@@ -59,7 +59,7 @@ def video_link(links: list[str]) -> str | None:
 
 
 @dataclass
-class Part:
+class CalendarPart:
     calendar: Component
     message: Message
     zone: ZoneInfo

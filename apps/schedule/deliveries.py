@@ -16,7 +16,7 @@ UNNUMBERED_DAYS = 10  # A notice with no number is of a parcel that its sender t
 
 
 @dataclass
-class Notice:
+class ParcelNotice:
     message: Message
     mention: DeliveryMention
 
@@ -36,8 +36,8 @@ class Notice:
 def reconcile_deliveries(message_ids: set[int], scope: Scope) -> set[int]:
     """Rebuilds the affected deliveries, and returns the ids of the messages whose deliveries changed."""
     reached, notices = connected_messages("delivery", message_ids, partial(load_notices, scope))
-    parcels: list[list[Notice]] = []
-    index: Index[list[Notice]] = Index()
+    parcels: list[list[ParcelNotice]] = []
+    index: Index[list[ParcelNotice]] = Index()
     for notice in sorted(notices, key=lambda each: (each.message.received_at, each.message_id)):
         if not (parcel := best_match(index.candidates(notice.keys), notice)):
             parcels.append(parcel := [])
@@ -46,16 +46,16 @@ def reconcile_deliveries(message_ids: set[int], scope: Scope) -> set[int]:
     return save_rows(Delivery, reached, map(as_row, parcels))
 
 
-def load_notices(scope: Scope, message_ids: list[int]) -> list[Notice]:
+def load_notices(scope: Scope, message_ids: list[int]) -> list[ParcelNotice]:
     mentions = {m.message_id: m for m in DeliveryMention.objects.filter(message__in=message_ids, holds=True)}
-    return [Notice(message, mentions[message.pk]) for message in scope.received(mentions)]
+    return [ParcelNotice(message, mentions[message.pk]) for message in scope.received(mentions)]
 
 
-def first_given(parcel: list[Notice], name: str) -> str:
+def first_given(parcel: list[ParcelNotice], name: str) -> str:
     return next(filter(None, (getattr(notice.mention, name) for notice in parcel)), "")
 
 
-def best_match(candidates: list[list[Notice]], new: Notice) -> list[Notice] | None:
+def best_match(candidates: list[list[ParcelNotice]], new: ParcelNotice) -> list[ParcelNotice] | None:
     """Returns the parcel that the notice is about, or None.
 
     One order may come in several parcels, so the tracking number decides before the order's does.
@@ -79,7 +79,7 @@ def best_match(candidates: list[list[Notice]], new: Notice) -> list[Notice] | No
     return under_way[0] if len(under_way) == 1 and new.mention.status != Status.SHIPPED else None
 
 
-def status_of(parcel: list[Notice]) -> str:
+def status_of(parcel: list[ParcelNotice]) -> str:
     """Returns the parcel's current status. A shop's "shipped" may come after the carrier's later news."""
     statuses = [notice.mention.status for notice in parcel]
     if Status.DELIVERED in statuses or Status.READY_FOR_PICKUP in statuses:
@@ -87,7 +87,7 @@ def status_of(parcel: list[Notice]) -> str:
     return statuses[-1]
 
 
-def as_row(parcel: list[Notice]) -> Joined:
+def as_row(parcel: list[ParcelNotice]) -> Joined:
     status, days = status_of(parcel), [notice.mention.expected for notice in reversed(parcel)]
     is_coming = status in (Status.SHIPPED, Status.OUT_FOR_DELIVERY)
     delivery = Delivery(

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from apps.joins.keys import Index, connected_messages
 from apps.joins.rows import Joined, save_rows
 from apps.joins.scope import Scope
-from apps.schedule.appointments import version
-from apps.schedule.matching import Draft, Report, best_match
+from apps.schedule.event_updates import version
+from apps.schedule.matching import EventBuilder, EventInMessage, best_match
 from apps.schedule.meeting import Meeting, moment_or_day
 from apps.schedule.models import Event, EventMention, EventMessage, Kind
 from apps.schedule.occurrences import ends_at, starts_at
@@ -24,26 +24,26 @@ def reconcile_events(message_ids: set[int], scope: Scope) -> set[int]:
     return save_rows(Event, reached, (as_row(draft, scope.zone) for draft in join_events(reports)))
 
 
-def load_reports(scope: Scope, message_ids: list[int]) -> list[Report]:
+def load_reports(scope: Scope, message_ids: list[int]) -> list[EventInMessage]:
     mentions = list(EventMention.objects.filter(message__in=message_ids, holds=True))
     messages = scope.received({mention.message_id for mention in mentions}).in_bulk()
     return [
-        Report(messages[each.message_id], each.kind, each.position, each.as_meeting(), scope.zone)
+        EventInMessage(messages[each.message_id], each.kind, each.position, each.as_meeting(), scope.zone)
         for each in mentions
         if each.message_id in messages
     ]
 
 
-def join_events(reports: Iterable[Report]) -> list[Draft]:
+def join_events(reports: Iterable[EventInMessage]) -> list[EventBuilder]:
     """Groups the reports into draft events.
 
     The reports must be in order of arrival. The latest word on a meeting holds.
     """
-    drafts: list[Draft] = []
-    index: Index[Draft] = Index()
+    drafts: list[EventBuilder] = []
+    index: Index[EventBuilder] = Index()
     for report in reports:
         if not (draft := best_match(index.candidates(report.keys), report)):
-            drafts.append(draft := Draft())
+            drafts.append(draft := EventBuilder())
         if report.plan.uid:
             draft.appointment.apply_calendar(report.plan)
         else:
@@ -53,7 +53,7 @@ def join_events(reports: Iterable[Report]) -> list[Draft]:
     return drafts
 
 
-def as_row(draft: Draft, zone: ZoneInfo) -> Joined:
+def as_row(draft: EventBuilder, zone: ZoneInfo) -> Joined:
     first, changes = draft.reports[0], list(draft.appointment.changes.values())
     is_leg = first.kind == Kind.TRAVEL
     plans = [draft.plan, *(change for change in changes if not change.cancelled)]
@@ -83,7 +83,7 @@ def as_row(draft: Draft, zone: ZoneInfo) -> Joined:
     return event, list(members.values())
 
 
-def outcome_for(report: Report, plan: Meeting, later: list[Report], *, is_off: bool) -> str:
+def outcome_for(report: EventInMessage, plan: Meeting, later: list[EventInMessage], *, is_off: bool) -> str:
     """Compares what a message said with the plan as it stands."""
     said = report.plan
     if plan.cancelled or is_off:

@@ -9,7 +9,7 @@ from apps.mail.models import Message
 from apps.schedule.calendar_parts import events_of
 from apps.schedule.journey_markup import STAY, from_markup
 from apps.schedule.meeting import Meeting
-from apps.schedule.prose_lines import Line, day_nearby, is_called_off, lines_of
+from apps.schedule.prose_lines import ProseLine, day_nearby, is_called_off, lines_of
 from apps.schedule.slots import FORMERLY
 from apps.text.dates import COUNTS, Day
 from apps.text.folding import lowered
@@ -100,7 +100,7 @@ def service_in(text: str) -> str | None:
     return next((name for name in names if not name.startswith(NOT_A_SERVICE)), None)
 
 
-def rides(noun: str, lines: list[Line], zone: ZoneInfo) -> list[Meeting]:
+def rides(noun: str, lines: list[ProseLine], zone: ZoneInfo) -> list[Meeting]:
     legs: list[Meeting] = []
     service = route = None
     for index, line in enumerate(lines):
@@ -132,7 +132,7 @@ def is_repeat(leg: Meeting, moment: datetime, service: str | None) -> bool:
     return start == moment or (start.date() == moment.date() and leg.service == service)
 
 
-def role_of(clock: Clock, lines: list[Line], index: int) -> str | None:
+def role_of(clock: Clock, lines: list[ProseLine], index: int) -> str | None:
     """Tells whether a time is a departure or an arrival, by the last telling word before it."""
     line = lines[index]
     if follows(FORMERLY, line.text, clock.start):
@@ -151,12 +151,12 @@ def role_of(clock: Clock, lines: list[Line], index: int) -> str | None:
     return "departure" if names_ride or line.days or TO_NEXT_STOP.match(line.text, clock.end) else None
 
 
-def last_day(lines: list[Line], index: int) -> Day | None:
+def last_day(lines: list[ProseLine], index: int) -> Day | None:
     above = (line.days[-1] for line in reversed(lines[max(0, index - 8) : index]) if line.days)
     return next(above, None) or day_nearby(lines, index)
 
 
-def stays(message: Message, lines: list[Line], only_labelled: bool) -> list[Meeting]:
+def stays(message: Message, lines: list[ProseLine], only_labelled: bool) -> list[Meeting]:
     if only_labelled and not any("check-out" in line.text for line in lines):
         return []  # Beside a flight, "arrival" and "departure" are the flight's.
     first, last = labelled_day(CHECK_IN, lines), labelled_day(CHECK_OUT, lines)
@@ -172,7 +172,7 @@ def stays(message: Message, lines: list[Line], only_labelled: bool) -> list[Meet
     return [Meeting(title=title, start=first.readings[0].isoformat(), end=end, service=STAY)]
 
 
-def labelled_day(label: re.Pattern[str], lines: list[Line]) -> Day | None:
+def labelled_day(label: re.Pattern[str], lines: list[ProseLine]) -> Day | None:
     for index, line in enumerate(lines):
         if found := label.search(line.text):
             days = [day for day in line.days if day.start >= found.end()]

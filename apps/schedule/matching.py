@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from apps.core.clock import Window, midnight
 from apps.joins.keys import Keys
 from apps.mail.models import Message
-from apps.schedule.appointments import Appointment
+from apps.schedule.event_updates import Appointment
 from apps.schedule.meeting import Meeting, day_in, moment_or_day
 from apps.schedule.models import Kind
 from apps.schedule.occurrences import occurrences_ahead, starts_at
@@ -19,7 +19,7 @@ LATEST_MOVE = timedelta(days=1)  # A meeting may be moved this long after it was
 
 
 @dataclass
-class Report:
+class EventInMessage:
     """Holds what one message says of a meeting or journey."""
 
     message: Message
@@ -73,18 +73,18 @@ class Report:
 
 
 @dataclass
-class Draft:
+class EventBuilder:
     """Holds an event while it is being put together."""
 
     appointment: Appointment = field(default_factory=Appointment)
-    reports: list[Report] = field(default_factory=list)
+    reports: list[EventInMessage] = field(default_factory=list)
 
     @property
     def plan(self) -> Meeting:
         return self.appointment.meeting or next(iter(self.appointment.changes.values()))
 
 
-def best_match(candidates: list[Draft], new: Report) -> Draft | None:
+def best_match(candidates: list[EventBuilder], new: EventInMessage) -> EventBuilder | None:
     if named := next((each for each in candidates if is_named(each, new)), None):
         return named
     # Replacing the wrong meeting would hide it, so only the one that fits is moved.
@@ -92,7 +92,7 @@ def best_match(candidates: list[Draft], new: Report) -> Draft | None:
     return moved[0] if len(moved) == 1 else None
 
 
-def is_named(draft: Draft, new: Report) -> bool:
+def is_named(draft: EventBuilder, new: EventInMessage) -> bool:
     """Tells whether the report names it by its UID, its time or its thread."""
     known, news, zone = draft.plan, new.plan, new.zone
     if known.uid and news.uid:
@@ -121,7 +121,7 @@ def falls_on(series: Meeting, iso: str, zone: ZoneInfo) -> bool:
     )
 
 
-def may_be_moved(draft: Draft, new: Report) -> bool:
+def may_be_moved(draft: EventBuilder, new: EventInMessage) -> bool:
     known = draft.plan
     if known.cancelled or known.is_series or starts_at(known, new.zone) < new.message.sent_at - LATEST_MOVE:
         return False

@@ -7,7 +7,7 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from apps.mail.models import Message
-from apps.text.dates import Day, Kind, find_mentions
+from apps.text.dates import Day, DayKind, find_mentions
 from apps.text.folding import lowered
 from apps.text.lexicon import either, words
 from apps.text.passages import forwarded_body, prose, split_forwarded
@@ -25,7 +25,7 @@ CONDITION = words("meetings.condition")
 
 
 @dataclass
-class Line:
+class ProseLine:
     """Holds a sentence, read only as far as it is asked about."""
 
     written: str
@@ -42,7 +42,7 @@ class Line:
 
     @cached_property
     def days(self) -> list[Day]:
-        return [day for day in find_mentions(self.text, self.sent) if day.kind != Kind.SPAN]
+        return [day for day in find_mentions(self.text, self.sent) if day.kind != DayKind.SPAN]
 
     def day_for(self, clock: Clock, days: list[Day]) -> Day | None:
         """Returns the day named before the time, unless one follows at once, as in "at 3 on Friday"."""
@@ -59,11 +59,14 @@ class Line:
         return following if following and following.ends_range else None
 
 
-def lines_of(message: Message, zone: ZoneInfo) -> list[Line]:
+def lines_of(message: Message, zone: ZoneInfo) -> list[ProseLine]:
     """Returns the subject, the sender's sentences, and then those of a message that they forward."""
     sent = message.day_sent(zone)
     own, earlier = split_forwarded(message.text)
-    lines = [Line(message.subject[:LONGEST_LINE], sent), *(Line(written, sent) for written in split(own))]
+    lines = [
+        ProseLine(message.subject[:LONGEST_LINE], sent),
+        *(ProseLine(written, sent) for written in split(own)),
+    ]
     if earlier and not message.is_reply:
         body = forwarded_body(earlier)
         # Forwarded text counts from the day that it was first sent, which is the last one in its headers.
@@ -71,10 +74,12 @@ def lines_of(message: Message, zone: ZoneInfo) -> list[Line]:
         stamps = [
             max(past)
             for day in days
-            if (past := [each for each in day.readings if each <= sent]) and day.kind == Kind.DATE
+            if (past := [each for each in day.readings if each <= sent]) and day.kind == DayKind.DATE
         ]
         first_sent = stamps[-1] if stamps else sent
-        lines += [Line(written, first_sent, is_forwarded=True) for written in split(split_forwarded(body)[0])]
+        lines += [
+            ProseLine(written, first_sent, is_forwarded=True) for written in split(split_forwarded(body)[0])
+        ]
     return lines[:MOST_LINES]
 
 
@@ -83,12 +88,12 @@ def split(text: str) -> list[str]:
     return [sentence[:LONGEST_LINE] for sentence in sentences(text)]
 
 
-def is_called_off(line: Line) -> bool:
+def is_called_off(line: ProseLine) -> bool:
     found = CANCELLED.search(line.text)
     return found is not None and not CONDITION.search(line.text, 0, found.start())
 
 
-def day_nearby(lines: list[Line], index: int) -> Day | None:
+def day_nearby(lines: list[ProseLine], index: int) -> Day | None:
     """Returns the day of a time whose own sentence names none."""
     for near in (index - 1, index + 1, index - 2, index - 3, index + 2, 0):
         if 0 <= near < len(lines) and (days := lines[near].days):
@@ -97,11 +102,11 @@ def day_nearby(lines: list[Line], index: int) -> Day | None:
     return None
 
 
-def resolve_weekday(day: Day, lines: list[Line]) -> Day:
+def resolve_weekday(day: Day, lines: list[ProseLine]) -> Day:
     """Replaces a bare weekday with the date that the message gives for that weekday elsewhere."""
-    if day.kind != Kind.WEEKDAY:
+    if day.kind != DayKind.WEEKDAY:
         return day
-    others = (other.readings[0] for line in lines[:12] for other in line.days if other.kind < Kind.WEEKDAY)
+    others = (other.readings[0] for line in lines[:12] for other in line.days if other.kind < DayKind.WEEKDAY)
     same = (other for other in others if other.weekday() == day.readings[0].weekday())
     exact = next((other for other in same if other >= lines[0].sent), None)
     return replace(day, readings=(exact,)) if exact else day

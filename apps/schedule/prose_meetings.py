@@ -9,7 +9,7 @@ from apps.mail.models import Message
 from apps.mail.reading.subjects import without_prefixes
 from apps.schedule.calendar_parts import video_link
 from apps.schedule.meeting import Meeting
-from apps.schedule.prose_lines import Line, ending, is_called_off, lines_of
+from apps.schedule.prose_lines import ProseLine, ending, is_called_off, lines_of
 from apps.schedule.slot_features import (
     AGREEING,
     GATHERING,
@@ -49,9 +49,9 @@ def from_prose(message: Message, zone: ZoneInfo, sure_from: float) -> Meeting | 
     return on_whole_day(message, lines) if is_whole_day else None
 
 
-def at_slot(slot: Slot, message: Message, lines: list[Line]) -> Meeting:
+def at_slot(slot: Slot, message: Message, lines: list[ProseLine]) -> Meeting:
     line, start = lines[slot.index], slot.start
-    meeting = described(message, line, start.isoformat())
+    meeting = meeting_at(message, line, start.isoformat())
     meeting.end = ending(start, slot.time.until.readings[0]).isoformat() if slot.time.until else None
     meeting.cancelled = is_cancellation(slot, lines)
     asks = any(ASKS_ANSWER.search(other.text) and is_request(other.written) for other in lines[:15])
@@ -68,7 +68,7 @@ def at_slot(slot: Slot, message: Message, lines: list[Line]) -> Meeting:
     return meeting
 
 
-def on_whole_day(message: Message, lines: list[Line]) -> Meeting | None:
+def on_whole_day(message: Message, lines: list[ProseLine]) -> Meeting | None:
     """Finds an event that fills its days, or the cancellation of whatever was planned for a day."""
     for line in [*lines[1:12], lines[0]]:
         cancelled = is_called_off(line)
@@ -82,7 +82,7 @@ def on_whole_day(message: Message, lines: list[Line]) -> Meeting | None:
             continue
         days = [day for day in line.days if not follows(LIMIT, line.text, day.start)]
         if days and days[0].readings[0] >= line.sent:
-            meeting = described(message, line, days[0].readings[0].isoformat())
+            meeting = meeting_at(message, line, days[0].readings[0].isoformat())
             if len(days) > 1 and re.fullmatch(
                 rf"{THROUGH}| {either('times.and')} ", line.text[days[0].end : days[1].start]
             ):
@@ -92,7 +92,7 @@ def on_whole_day(message: Message, lines: list[Line]) -> Meeting | None:
     return None
 
 
-def is_cancellation(slot: Slot, lines: list[Line]) -> bool:
+def is_cancellation(slot: Slot, lines: list[ProseLine]) -> bool:
     line = lines[slot.index]
     if slot.time.is_moved or NEW_TIME.search(line.text):
         return False
@@ -102,7 +102,7 @@ def is_cancellation(slot: Slot, lines: list[Line]) -> bool:
     return is_called_off(line) or (bool(called_off or is_called_off(lines[0])) and not is_offer)
 
 
-def described(message: Message, line: Line, start: str) -> Meeting:
+def meeting_at(message: Message, line: ProseLine, start: str) -> Meeting:
     place = PLACE.search(message.text[:OPENING])
     return Meeting(
         title=one_line(without_prefixes(message.subject), 200) or one_line(line.written, 80),

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from apps.core.clock import Window
-from apps.schedule.appointments import Appointment, place_of
+from apps.schedule.event_updates import Appointment, place_of
 from apps.schedule.meeting import Meeting, moment_or_day
 from apps.schedule.models import Delivery, DeliveryMessage, Event, EventMessage
 from apps.schedule.occurrences import starts_at

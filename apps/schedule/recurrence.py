@@ -18,7 +18,7 @@ LAST_YEAR = 2200
 
 
 @dataclass(frozen=True)
-class Rule:
+class RecurrenceRule:
     first: date
     frequency: str
     interval: int
@@ -100,7 +100,7 @@ def month_of(year: int, month: int) -> list[date]:
     return [date(year, month, day + 1) for day in range(monthrange(year, month)[1])]
 
 
-def read_rule(text: str, first: date) -> Rule | None:
+def read_rule(text: str, first: date) -> RecurrenceRule | None:
     parts = dict(part.partition("=")[::2] for part in text.upper().replace(" ", "").split(";"))
 
     def numbers(name: str) -> list[int]:
@@ -114,7 +114,7 @@ def read_rule(text: str, first: date) -> Rule | None:
     if frequency not in PERIODS_SEARCHED:
         return None
     weekdays = re.findall(rf"([+-]?\d\d?)?({'|'.join(WEEKDAYS)})", parts.get("BYDAY", ""))
-    return Rule(
+    return RecurrenceRule(
         first=first,
         frequency=frequency,
         interval=interval,

@@ -1,9 +1,9 @@
-"""Describes a day and time in a message, so that trained weights can tell whether it is a meeting's."""
+"""Extracts the features of a day and time, from which trained weights tell whether it is a meeting's."""
 
 import re
 
 from apps.mail.models import Message
-from apps.schedule.prose_lines import Line, is_called_off
+from apps.schedule.prose_lines import ProseLine, is_called_off
 from apps.schedule.slots import LIMIT, MOVED, Slot
 from apps.text.folding import lowered, stems
 from apps.text.lexicon import either, follows, lead_in, words
@@ -71,7 +71,7 @@ def may_hold_meeting(message: Message) -> bool:
     return not message.is_bulk or bool(is_called or OWN_APPOINTMENT.search(f"{subject}\n{opening}"))
 
 
-def features_of(slots: list[Slot], lines: list[Line], message: Message) -> list[Features]:
+def features_of(slots: list[Slot], lines: list[ProseLine], message: Message) -> list[Features]:
     if not slots:
         return []
     opening = "\n".join(line.text for line in lines)[:OPENING]
@@ -92,7 +92,7 @@ def features_of(slots: list[Slot], lines: list[Line], message: Message) -> list[
     ]
 
 
-def marks_of(slot: Slot, slots: list[Slot], lines: list[Line]) -> dict[str, object]:
+def marks_of(slot: Slot, slots: list[Slot], lines: list[ProseLine]) -> dict[str, object]:
     line, time = lines[slot.index], slot.time
     before, after = line.text[: time.clock.start], line.text[time.clock.start :]
     clause = CLAUSE_START.split(before)[-1] + CLAUSE_END.split(after)[0]
@@ -132,7 +132,7 @@ def marks_of(slot: Slot, slots: list[Slot], lines: list[Line]) -> dict[str, obje
     }
 
 
-def words_of(slot: Slot, lines: list[Line]) -> tuple[set[str], ...]:
+def words_of(slot: Slot, lines: list[ProseLine]) -> tuple[set[str], ...]:
     """Returns the words of its line, of the lines around it, and of those that lead up to the time."""
     text = lines[slot.index].text
     around = " ".join(line.text for line in lines[max(1, slot.index - 2) : slot.index + 2])

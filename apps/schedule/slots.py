@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
 
 from apps.mail.models import Message
-from apps.schedule.prose_lines import Line, day_nearby, resolve_weekday
+from apps.schedule.prose_lines import ProseLine, day_nearby, resolve_weekday
 from apps.text.dates import Day
 from apps.text.folding import lowered
 from apps.text.lexicon import follows, lead_in, words
@@ -43,7 +43,7 @@ class Slot:
     start: datetime
 
 
-def slots_of(lines: list[Line], message: Message, zone: ZoneInfo) -> list[Slot]:
+def slots_of(lines: list[ProseLine], message: Message, zone: ZoneInfo) -> list[Slot]:
     slots = []
     for index in [index for index, line in enumerate(lines) if line.clocks][:MOST_TIMED_LINES]:
         line = lines[index]
@@ -56,7 +56,7 @@ def slots_of(lines: list[Line], message: Message, zone: ZoneInfo) -> list[Slot]:
     return slots
 
 
-def times_in(lines: list[Line], index: int) -> Iterator[StatedTime]:
+def times_in(lines: list[ProseLine], index: int) -> Iterator[StatedTime]:
     line = lines[index]
     old_days = [day for day in line.days if follows(FORMERLY, line.text, day.start)]
     old_clocks = [
@@ -78,7 +78,7 @@ def times_in(lines: list[Line], index: int) -> Iterator[StatedTime]:
             yield StatedTime(day, clock, line.range_end(clock), old_day, old_clock)
 
 
-def moved_time(lines: list[Line], index: int, days: list[Day], clocks: list[Clock]) -> StatedTime | None:
+def moved_time(lines: list[ProseLine], index: int, days: list[Day], clocks: list[Clock]) -> StatedTime | None:
     """Reads "moved from X to Y". What Y leaves unsaid stays as it was."""
     line = lines[index]
     new_days = [day.start for day in days if follows(TOWARDS, line.text, day.start)]

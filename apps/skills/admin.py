@@ -72,7 +72,7 @@ class SkillAdmin(SimpleHistoryAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Skill | None = None) -> list[str]:
         if not obj:
             return []
-        is_edited = shipped.standing(obj).startswith("edited")
+        is_edited = shipped.edit_status(obj).startswith("edited")
         return ["name", *["packaged"] * bool(obj.files), "standing", *["difference"] * is_edited]
 
     def has_delete_permission(self, request: HttpRequest, obj: models.Model | None = None) -> bool:
@@ -89,7 +89,7 @@ class SkillAdmin(SimpleHistoryAdmin):
 
     @admin.display(description="It is")
     def standing(self, skill: Skill) -> str:
-        return shipped.standing(skill)
+        return shipped.edit_status(skill)
 
     @admin.display(description="Scripts and assets")
     def packaged(self, skill: Skill) -> str:

@@ -58,7 +58,7 @@ def reset(skill: Skill) -> None:
     replace(skill, original_of(skill), "Reset to shipped")
 
 
-def standing(skill: Skill) -> str:
+def edit_status(skill: Skill) -> str:
     if not (shipped := shipped_skill(skill.name)):
         return "your own"
     if skill.fingerprint == shipped.fingerprint:

@@ -64,7 +64,7 @@ END_OF_MONTH = re.compile(rf"\b{either('dates.end_of')} ({NAME})\b")
 BESIDE = re.compile(rf"[ ,.(]{{1,3}}(?:{either('dates.beside_weekday')} )?")
 
 
-class Kind(IntEnum):
+class DayKind(IntEnum):
     """Says how a day is named, the most exact first."""
 
     DATE = 0
@@ -81,7 +81,7 @@ class Day:
     start: int
     end: int
     readings: tuple[date, ...]
-    kind: Kind
+    kind: DayKind
 
 
 def find_days(text: str, sent: date) -> list[date]:
@@ -108,14 +108,14 @@ def find_mentions(text: str, sent: date) -> list[Day]:
 def joined(first: Day, second: Day) -> Day:
     exact, other = sorted((first, second), key=lambda day: day.kind)
     readings = exact.readings
-    if other.kind == Kind.WEEKDAY:  # The weekday tells 3 April from March 4.
+    if other.kind == DayKind.WEEKDAY:  # The weekday tells 3 April from March 4.
         readings = tuple(sorted(readings, key=lambda day: day.weekday() != other.readings[0].weekday()))
     return Day(first.start, max(first.end, second.end), readings, exact.kind)
 
 
 def written_dates(text: str, sent: date) -> Iterator[Day]:
     for found in NUMERIC_DATE.finditer(text):
-        yield Day(*found.span(), tuple(numeric_date(found, text, sent)), Kind.DATE)
+        yield Day(*found.span(), tuple(numeric_date(found, text, sent)), DayKind.DATE)
     taken = set()
     for found in DAY_FIRST.finditer(text):
         is_sure = found["month"] not in UNSURE or found["year"] or found[0].count(" ") > 1
@@ -124,17 +124,17 @@ def written_dates(text: str, sent: date) -> Iterator[Day]:
             days = calendar_day(int(found["day"]), MONTHS[found["month"]], found["year"], sent)
             opens = RANGE_FROM.search(text, max(0, found.start() - 16), found.start())
             if opens and days and 0 < int(opens[1]) < days[0].day:
-                yield Day(opens.start(), opens.start(2), (days[0].replace(day=int(opens[1])),), Kind.DATE)
-            yield Day(*found.span(), tuple(days), Kind.DATE)
+                yield Day(opens.start(), opens.start(2), (days[0].replace(day=int(opens[1])),), DayKind.DATE)
+            yield Day(*found.span(), tuple(days), DayKind.DATE)
     for found in MONTH_FIRST.finditer(text):
         if found[1] in MONTHS and found[1] not in UNSURE and found.start() not in taken:
             days = calendar_day(int(found[2]), MONTHS[found[1]], found[3], sent)
-            yield Day(*found.span(), tuple(days), Kind.DATE)
+            yield Day(*found.span(), tuple(days), DayKind.DATE)
             if (closes := RANGE_TO.match(text, found.end())) and int(closes[1]) > int(found[2]):
                 days = calendar_day(int(closes[1]), MONTHS[found[1]], found[3], sent)
-                yield Day(*closes.span(1), tuple(days), Kind.DATE)
+                yield Day(*closes.span(1), tuple(days), DayKind.DATE)
     for found in ORDINAL.finditer(text):
-        yield Day(*found.span(), day_of_month(int(found[found.lastindex or 0]), sent), Kind.ORDINAL)
+        yield Day(*found.span(), day_of_month(int(found[found.lastindex or 0]), sent), DayKind.ORDINAL)
 
 
 def numeric_date(found: re.Match[str], text: str, sent: date) -> list[date]:
@@ -182,7 +182,7 @@ def weekdays(text: str, sent: date) -> Iterator[Day]:
             [day for day in day_of_month(int(number[1]), sent) if day.weekday() == weekday] if number else []
         )
         if number and numbered:
-            yield Day(start, number.end(), (numbered[0],), Kind.ORDINAL)
+            yield Day(start, number.end(), (numbered[0],), DayKind.ORDINAL)
             continue
         days: tuple[date, ...] = (coming, coming + week, *([sent] if this_week == sent else []))
         if follows(LAST, text, start) or LAST_AFTER.match(text, end):
@@ -191,17 +191,17 @@ def weekdays(text: str, sent: date) -> Iterator[Day]:
             days = (this_week + week,)
         elif follows(NEXT, text, start):
             days = (this_week + week, coming)
-        yield Day(start, end, days, Kind.WEEKDAY)
+        yield Day(start, end, days, DayKind.WEEKDAY)
 
 
 def relative_days(text: str, sent: date) -> Iterator[Day]:
     for found in NEAR.finditer(text):
-        yield Day(*found.span(), (sent + timedelta(days=2 if found[1] else bool(found[2])),), Kind.NEAR)
+        yield Day(*found.span(), (sent + timedelta(days=2 if found[1] else bool(found[2])),), DayKind.NEAR)
     for found in SPAN.finditer(text):
-        yield Day(*found.span(), (end_of_span(found, sent),), Kind.SPAN)
+        yield Day(*found.span(), (end_of_span(found, sent),), DayKind.SPAN)
     for found in END_OF_MONTH.finditer(text):
         days = calendar_day(28, MONTHS[found[1]], None, sent) if found[1] in MONTHS else []
-        yield Day(*found.span(), tuple(map(last_of_month, days)), Kind.SPAN)
+        yield Day(*found.span(), tuple(map(last_of_month, days)), DayKind.SPAN)
 
 
 def last_of_month(day: date) -> date:

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from apps.text.dates import Day, Kind, find_mentions
+from apps.text.dates import Day, DayKind, find_mentions
 from apps.text.folding import lowered
 from apps.text.lexicon import either, words
 
@@ -31,7 +31,7 @@ def find_deadline(sentences: list[str], sent: date) -> date | None:
         introduced = [day for cue in cues for day in days if introduces(cue, day, sentence)]
         for day in [*introduced, *(day for day in days if AFTER.match(text, day.end))]:
             # "By Friday", written on a Friday, is more safely today than in a week.
-            due = sent if day.kind == Kind.WEEKDAY and sent in day.readings else day.readings[0]
+            due = sent if day.kind == DayKind.WEEKDAY and sent in day.readings else day.readings[0]
             if sent <= due <= sent + FURTHEST:
                 return due
     return None

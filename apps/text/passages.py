@@ -1,4 +1,4 @@
-"""Tells what a message's sender wrote from what they only pass on, and from its small print."""
+"""Splits a message's own text from forwarded text, patches and small print."""
 
 import re
 

@@ -20,7 +20,7 @@ from apps.schedule.models import DeliveryMention, EventMention, Kind
 from apps.schedule.parcels import Parcel
 from apps.text.links import Link
 from apps.triage import rules
-from apps.triage.mentions import MENTIONS, settle_mentions
+from apps.triage.mentions import MENTIONS, select_mentions
 from apps.triage.models import Judgment, ModelStanding, QueuedMessage, Traits, Verdict
 
 
@@ -108,7 +108,7 @@ def save(assessments: list[Assessment]) -> None:
     for verdict in verdicts:
         rules.decide(verdict, reader_rules)
     replace_rows(Verdict, verdicts, ["message"])
-    settle_mentions(verdicts, reader_rules)
+    select_mentions(verdicts, reader_rules)
     note_changed(ids)
 
 

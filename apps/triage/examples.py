@@ -43,6 +43,6 @@ def similar(examples: list[Example], message: Message) -> list[tuple[float, Exam
     return sorted(found, key=lambda pair: -pair[0])
 
 
-def leaning(examples: list[Example], message: Message) -> dict[str, float]:
+def bias_from_corrections(examples: list[Example], message: Message) -> dict[str, float]:
     """Returns the log-odds that the likest example adds to its bucket."""
     return {example.bucket: PULL * likeness for likeness, example in similar(examples, message)[:1]}

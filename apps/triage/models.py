@@ -124,6 +124,11 @@ class Judgment(models.Model):
     def __str__(self) -> str:
         return f"{self.bucket} ({self.judge})"
 
+    def judge_in_force(self, stance: str, model_found_one: bool) -> str:
+        """Returns the judge whose payments or meetings count. A model's silence erases nothing."""
+        has_spoken = model_found_one or stance == Stance.DISPUTES
+        return Judge.MODEL if self.judge == Judge.MODEL and has_spoken else Judge.BUILTIN
+
 
 class Traits(models.Model):
     """Holds what code noticed in a received message. It applies whoever judges the message."""

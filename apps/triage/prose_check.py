@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from apps.mail.models import Message
 from apps.schedule.finder import from_calendar
 from apps.text.amounts import NUMBER, find_amounts, find_figures, parse_amount
-from apps.text.dates import COUNTS, Day, Kind, find_days, find_mentions
+from apps.text.dates import COUNTS, Day, DayKind, find_days, find_mentions
 from apps.text.folding import lowered
 from apps.text.times import find_times
 
@@ -58,9 +58,9 @@ def is_among(mention: Day, days: set[date]) -> bool:
 
     A weekday may be that of a date far ahead, and a span such as "next week" may only hold one.
     """
-    if mention.kind == Kind.WEEKDAY:
+    if mention.kind == DayKind.WEEKDAY:
         return mention.readings[0].weekday() in {day.weekday() for day in days}
-    if mention.kind == Kind.SPAN:
+    if mention.kind == DayKind.SPAN:
         return any(timedelta() <= mention.readings[0] - day < timedelta(days=7) for day in days)
     return bool(days.intersection(mention.readings))
 

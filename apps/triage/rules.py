@@ -1,4 +1,4 @@
-"""Decides a message's bucket from the reader's correction and rules, and the judge's view."""
+"""Applies the reader's corrections and sender rules to a judgment, which gives the final bucket."""
 
 import re
 

@@ -23,9 +23,9 @@ from apps.triage.assessments import Assessment, replace_rows, save_again, save_f
 from apps.triage.builtin.classifier import VERSION, assess
 from apps.triage.builtin.sent_mail import sent_mail_note
 from apps.triage.choices import BUCKETS
-from apps.triage.examples import leaning, load_examples
+from apps.triage.classifier_process import classifying_in_subprocess
+from apps.triage.examples import bias_from_corrections, load_examples
 from apps.triage.models import Judgment, SentMailNote, Traits, Verdict
-from apps.triage.sorting_process import sorting_in_subprocess
 from apps.triage.verdicts import received_in
 
 CHUNK = 100
@@ -58,7 +58,9 @@ def assess_all(message_ids: list[int], zone: ZoneInfo, wanted: Q) -> Iterator[li
         assessments = []
         for message in chunk.filter(wanted):
             relation = history.relation(message)
-            assessment = assess(message, preferences, zone, relation, leaning(examples, message))
+            assessment = assess(
+                message, preferences, zone, relation, bias_from_corrections(examples, message)
+            )
             assessment.judgment.version, assessment.traits.relation = version, fingerprint(relation)
             assessments.append(assessment)
         yield assessments
@@ -87,15 +89,17 @@ def give_first_verdicts(window: Window, source_ids: list[int], after_chunk: Call
     early = received_in(window, source_ids).filter(judgments__version=PROVISIONAL)
     provisional = list(early.values_list("pk", flat=True))
     is_long = len(unjudged) >= LEAST_FOR_A_PROCESS
-    with sorting_in_subprocess(unjudged[::-1], window.zone) if is_long else nullcontext():
+    with classifying_in_subprocess(unjudged[::-1], window.zone) if is_long else nullcontext():
         for assessments in assess_all(provisional, window.zone, Q()) if provisional else []:
             save_again(assessments)
         if unjudged:
-            judge(unjudged, window.zone, after_chunk)
+            classify_unjudged(unjudged, window.zone, after_chunk)
     return len(provisional) + len(unjudged)
 
 
-def judge(message_ids: list[int], zone: ZoneInfo, after_chunk: Callable[[], None] = lambda: None) -> None:
+def classify_unjudged(
+    message_ids: list[int], zone: ZoneInfo, after_chunk: Callable[[], None] = lambda: None
+) -> None:
     for assessments in assess_all(message_ids, zone, Q(verdict=None)):
         save_first(assessments)
         after_chunk()

@@ -14,7 +14,7 @@ from apps.mail.changes import note_changed
 from apps.mail.models import Message, covered_so_far, messages_from
 from apps.triage import rules
 from apps.triage.assessments import forget_assessments, with_judgment
-from apps.triage.mentions import settle_mentions
+from apps.triage.mentions import select_mentions
 from apps.triage.models import QueuedMessage, SenderRule, SentMailNote, Verdict
 
 CHUNK = 100
@@ -31,12 +31,12 @@ def include_unjudged(window: Window, source_id: int, since: datetime) -> None:
 
 
 @transaction.atomic
-def forget_verdict(message: Message, much: bool, **kwargs: Any) -> None:
+def forget_verdict(message: Message, was_fragment: bool, **kwargs: Any) -> None:
     """Drops what was said of a message once a fuller copy arrives, so that it is judged again.
 
     A first verdict costs nothing to give again. The model's stands unless it saw only a fragment.
     """
-    if much or QueuedMessage.objects.filter(message=message, claimed_by_job=None).exists():
+    if was_fragment or QueuedMessage.objects.filter(message=message, claimed_by_job=None).exists():
         forget_assessments(message)
     SentMailNote.objects.filter(message=message).delete()
     note_changed([message.pk])
@@ -55,7 +55,7 @@ def decide_again(verdicts: QuerySet[Verdict]) -> None:
             if before != [getattr(verdict, name) for name in rules.DECIDED_FIELDS]:
                 changed.append(verdict)
         Verdict.objects.bulk_update(changed, rules.DECIDED_FIELDS)
-        note_changed({verdict.pk for verdict in changed} | settle_mentions(chunk, reader_rules))
+        note_changed({verdict.pk for verdict in changed} | select_mentions(chunk, reader_rules))
 
 
 def reapply_rules(instance: SenderRule, created: bool = True, **kwargs: Any) -> None:

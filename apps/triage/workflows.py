@@ -16,7 +16,7 @@ from apps.runs.models import Json, Run
 from apps.runs.registry import workflow
 from apps.skills.models import Skill
 from apps.triage.agent.definition import agent_for
-from apps.triage.agent.judge import Judge
+from apps.triage.agent.model_judge import ModelJudge
 from apps.triage.agent.prompt import Prompt
 from apps.triage.assessments import Assessment, builtin_assessments, with_judgment
 from apps.triage.builtin.classifier import assess
@@ -40,7 +40,9 @@ def evaluate(run: RunContext) -> Json:
     firsts = [assess(m, mail.preferences, mail.zone, mail.history.relation(m)) for m, _ in mail.cases]
     by_model: dict[int, Assessment] = {}
     if name:
-        judge = Judge(run, model_named(name), agent_for(None), Prompt(mail.preferences, mail.zone), "eval")
+        judge = ModelJudge(
+            run, model_named(name), agent_for(None), Prompt(mail.preferences, mail.zone), "eval"
+        )
         by_model = judge.judge_all(firsts)
     judged = [(by_model.get(at, firsts[at]), label) for at, (_, label) in enumerate(mail.cases)]
     usage = Run.objects.values("model_calls", "tokens").get(pk=run.run.pk)
@@ -73,7 +75,7 @@ def try_skill(run: RunContext) -> Json:
     tried: dict[int, Judgment] = {}
     for source_id in dict.fromkeys(inboxes.values()):
         prompt = Prompt(reader, reader.zone, load_examples())
-        judge = Judge(run, model, agent_for(source_id, [draft]), prompt, "trial")
+        judge = ModelJudge(run, model, agent_for(source_id, [draft]), prompt, "trial")
         firsts = builtin_assessments([pk for pk in present if inboxes.get(pk) == source_id])
         tried |= {view.message.pk: view.judgment for view in judge.judge_all(firsts).values()}
 

@@ -1,3 +1,5 @@
+"""Tests Ask with a model: its citations, proposals and drafts, and the MCP server."""
+
 import email
 import json
 import sys

@@ -1,3 +1,5 @@
+"""Tests the questions that Ask answers with no model."""
+
 from datetime import date, datetime, timedelta
 
 import pytest

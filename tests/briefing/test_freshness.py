@@ -1,4 +1,4 @@
-"""A source that is switched off, or overdue, is named above the headline and allows no all-clear."""
+"""Tests that a source that is switched off or overdue is named, and allows no all-clear."""
 
 import json
 from datetime import timedelta

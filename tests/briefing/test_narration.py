@@ -1,3 +1,5 @@
+"""Tests the model's text in a briefing: what is asked for, checked and reused."""
+
 import json
 
 import pytest

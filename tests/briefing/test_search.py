@@ -1,3 +1,5 @@
+"""Tests the search operators and the ranking of results."""
+
 import pytest
 
 from tests.support.mail import BULK, ME, days_ago, invitation

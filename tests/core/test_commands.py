@@ -1,3 +1,5 @@
+"""Tests what all commands share: usage errors, help, the data folder and migrations."""
+
 import stat
 
 import pytest

@@ -1,3 +1,5 @@
+"""Tests the reader's preferences, the window that follows from them, and stored secrets."""
+
 from datetime import UTC, date, datetime
 
 import pytest

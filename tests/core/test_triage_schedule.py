@@ -1,4 +1,4 @@
-"""Beat's own scheduler over stored schedules, with the clock moved five minutes at a time."""
+"""Tests when beat starts a triage, with the clock moved five minutes at a time."""
 
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -7,7 +7,7 @@ import pytest
 from celery import current_app
 from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
-from apps.core.beat import Entry, Scheduler
+from apps.core.beat import Scheduler, TriageEntry
 from apps.core.models import Preferences
 from apps.core.triage_schedule import run_at
 
@@ -21,7 +21,7 @@ class Clock:
         self.now, self.ticks = datetime.now(CHICAGO), []
         monkeypatch.setattr("django.utils.timezone.now", lambda: self.now)
         for name in ("_default_now", "default_now"):
-            monkeypatch.setattr(Entry, name, lambda entry: self.now)
+            monkeypatch.setattr(TriageEntry, name, lambda entry: self.now)
         monkeypatch.setattr(
             Scheduler, "apply_entry", lambda *arguments, **options: self.ticks.append(self.now)
         )

@@ -1,4 +1,4 @@
-"""The parts of Settings that are the admin: rules, skills and users."""
+"""Tests the admin's pages for rules, skills and users."""
 
 import pytest
 from django.contrib import admin

@@ -1,4 +1,4 @@
-"""Chromium against `nexo-mail serve`."""
+"""Tests set-up, the card actions, Ask and accessibility in Chromium, against `nexo-mail serve`."""
 
 import threading
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""What a card offers, and what its thread and the folds say."""
+"""Tests a card's links and buttons, its thread's page and the folded sections."""
 
 from datetime import datetime, timedelta
 from urllib.parse import parse_qs, urlsplit

@@ -1,4 +1,4 @@
-"""Chromium on a briefing that is scrolled, clicked twice, or left open."""
+"""Tests, in Chromium, a briefing page that is scrolled, clicked twice or left open."""
 
 from datetime import timedelta
 

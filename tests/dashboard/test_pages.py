@@ -1,3 +1,5 @@
+"""Tests access to every page, and what the briefing and run pages show."""
+
 import json
 from datetime import timedelta
 

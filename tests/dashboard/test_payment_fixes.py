@@ -1,4 +1,4 @@
-"""A fix is of the whole transaction, and outlasts new mail, a new judge and a rebuild."""
+"""Tests that a payment's correction outlasts new mail, a new judge and a rebuild."""
 
 from datetime import timedelta
 

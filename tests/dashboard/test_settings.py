@@ -1,4 +1,4 @@
-"""The pages that set-up and Settings share: inboxes, models, the reader, the schedule and the limits."""
+"""Tests the pages for inboxes, models, the reader, the schedule and the limits."""
 
 import json
 import re

@@ -1,3 +1,5 @@
+"""Tests how open requests become older or lapse, and how `--now` replays an earlier day."""
+
 from contextlib import suppress
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""Bounces, holiday responders, read receipts and lists that rewrite the sender."""
+"""Tests what bounces, auto-replies, read receipts and lists do to open items."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Later mail changes earlier requests. NOW is Thursday 12 March."""
+"""Tests how later mail joins, changes or closes earlier requests. NOW is Thursday 12 March."""
 
 import pytest
 

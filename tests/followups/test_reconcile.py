@@ -1,4 +1,4 @@
-"""Whatever happens, in whatever order, the stored rows are those that one rebuild gives."""
+"""Tests that reconciling after any changes gives the rows that one rebuild gives."""
 
 import os
 import random
@@ -148,7 +148,7 @@ def rebuilt_rows():
     """The stored rows then return, so that any fault in them can build up."""
     for model in (*JOINED, JoinKey, Reconciliation):
         model.objects.all().delete()
-    reconciling.catch_up()
+    reconciling.reconcile_at_startup()
     rebuilt = rows()
     transaction.set_rollback(True)
     return rebuilt

@@ -1,4 +1,4 @@
-"""The agent loop, through litellm, against a scripted server."""
+"""Tests the agent loop, through litellm, against a scripted server."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""A real Ollama with SmolLM2. That model is too small to judge mail: this tests the plumbing only."""
+"""Tests the calls to a real Ollama. Its model, SmolLM2, is too small to judge mail."""
 
 import os
 import shutil

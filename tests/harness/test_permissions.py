@@ -1,3 +1,5 @@
+"""Tests which tool calls are allowed, refused or held for approval."""
+
 import json
 import re
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Tests the memory, local and container sandboxes and their limits."""
+
 import subprocess
 import sys
 

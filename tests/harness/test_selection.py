@@ -1,3 +1,5 @@
+"""Tests which model and key an agent gets."""
+
 from apps.harness.models import AgentModel, LanguageModel
 from apps.harness.selection import chosen_name, model_named
 

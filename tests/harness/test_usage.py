@@ -1,4 +1,4 @@
-"""Cost, the daily caps and Retry-After, through whole runs."""
+"""Tests a model's cost, daily caps and Retry-After, through whole runs."""
 
 import json
 from datetime import date

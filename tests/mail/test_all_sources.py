@@ -1,3 +1,5 @@
+"""Tests one triage over every kind of source, with any one of them broken."""
+
 from datetime import timedelta
 
 import pytest

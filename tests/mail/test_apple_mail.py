@@ -1,4 +1,4 @@
-"""Against the real apple-mail-mcp, serving a synthetic Mail tree."""
+"""Tests the Apple Mail connector against the real apple-mail-mcp and a synthetic Mail tree."""
 
 import fcntl
 import io

@@ -1,3 +1,5 @@
+"""Tests the connector for mail files."""
+
 import codecs
 import mailbox
 from datetime import timedelta

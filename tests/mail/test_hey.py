@@ -1,4 +1,4 @@
-"""Against a stand-in `hey` that follows the real one's contract."""
+"""Tests the HEY connector against a stand-in `hey` that follows the real one's contract."""
 
 from datetime import timedelta
 

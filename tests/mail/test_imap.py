@@ -1,4 +1,4 @@
-"""Against a real Dovecot."""
+"""Tests the IMAP connector against a real Dovecot."""
 
 import shutil
 import ssl
@@ -10,7 +10,7 @@ from django.utils import timezone
 from apps.mail.connectors.base import CommandRefused
 from apps.mail.connectors.imap import folder_sync
 from apps.mail.connectors.imap.account import Account
-from apps.mail.connectors.imap.gate import ReadOnlyClient
+from apps.mail.connectors.imap.read_only import ReadOnlyClient
 from apps.mail.connectors.imap.session import signed_in, tls_context
 from apps.mail.models import Message
 from apps.mail.reading import limits

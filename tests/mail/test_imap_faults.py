@@ -1,4 +1,4 @@
-"""Dovecot, behind a proxy that misbehaves as real servers do."""
+"""Tests the IMAP connector behind a proxy that misbehaves as real servers do."""
 
 import re
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.imap_proxy import HangUp, Proxy, uids_in
 from tests.support.mail import open_actions, recent
-from tests.support.runs import scheduled_run
+from tests.support.scheduled_triage import scheduled_run
 
 pytestmark = pytest.mark.slow
 

@@ -1,4 +1,4 @@
-"""Mail that is too large, deep or frequent, at its real size."""
+"""Tests mail that is too large, deep or frequent, at its real size."""
 
 import json
 import mailbox

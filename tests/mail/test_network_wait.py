@@ -1,4 +1,4 @@
-"""A machine that wakes runs its schedule before its network is back."""
+"""Tests that a scheduled sync waits for the network, as after a machine wakes."""
 
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from apps.mail.models import Source
 from apps.pipeline import sync
-from apps.pipeline.outcomes import listed
+from apps.pipeline.outcomes import planned_sources
 from apps.pipeline.starting import start_triage
 from apps.runs import inline, lifecycle
 from apps.runs.models import ACTIVE, Event, Run, Status
@@ -57,7 +57,7 @@ def server(dovecot, database):
 
 
 def triage(trigger):
-    return inline.drive(start_triage(listed(Source.objects.all()), trigger, inline=True))
+    return inline.drive(start_triage(planned_sources(Source.objects.all()), trigger, inline=True))
 
 
 def outcome(trigger):

@@ -1,3 +1,5 @@
+"""Tests how the reader's own addresses and sent mail are recognised."""
+
 import pytest
 
 from apps.core.addresses import canonical

@@ -1,4 +1,4 @@
-"""New text is told from quoted text."""
+"""Tests how a reply's own text is split from quoted text."""
 
 import pytest
 

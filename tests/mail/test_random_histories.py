@@ -1,4 +1,4 @@
-"""A stateful property test: whatever befalls a Dovecot mailbox, only the reader closes a request."""
+"""Tests, on random changes to a Dovecot mailbox, that only the reader closes a request."""
 
 import os
 import random

@@ -1,4 +1,4 @@
-"""Mail with no In-Reply-To or References."""
+"""Tests the threading of replies that have no In-Reply-To or References."""
 
 from apps.mail.models import Message
 from tests.support.mail import ME, days_ago

@@ -1,4 +1,4 @@
-"""Google Takeout puts every folder in one mbox, and names them in a header."""
+"""Tests reading a Google Takeout mbox, which names each message's folders in a header."""
 
 import pytest
 

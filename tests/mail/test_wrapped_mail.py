@@ -1,4 +1,4 @@
-"""winmail.dat, S/MIME and PGP, from files and over IMAP, where only some parts are fetched."""
+"""Tests winmail.dat, S/MIME and PGP mail, from files and over IMAP."""
 
 from datetime import UTC, date, datetime
 

@@ -1,4 +1,4 @@
-"""Bills, part payments, conversions and messages with several payments. NOW is Thursday 12 March."""
+"""Tests bills, part payments, conversions and messages with several payments. NOW is Thursday 12 March."""
 
 import json
 

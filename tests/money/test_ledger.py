@@ -1,3 +1,5 @@
+"""Tests how payments merge into transactions, totals and subscriptions."""
+
 import json
 from datetime import date, timedelta
 from decimal import Decimal

@@ -1,3 +1,5 @@
+"""Tests finding the payment in one message."""
+
 import json
 import time
 from datetime import date

@@ -1,4 +1,4 @@
-"""No container engine runs these files here, so they are only read."""
+"""Tests the Dockerfile and compose.yaml by reading them, without a container engine."""
 
 import re
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Tests the demo and its sample mail."""
+
 from datetime import timedelta
 
 from django.utils import timezone

@@ -1,4 +1,4 @@
-"""Real workers are killed, and Redis is restarted, in the middle of a run."""
+"""Tests that a run survives killed workers and a restart of Redis."""
 
 import json
 import os
@@ -10,15 +10,15 @@ import pytest
 from apps.core.models import Preferences
 from apps.mail.models import Message, Source
 from apps.mail.sources import file_source
-from apps.pipeline.outcomes import listed
+from apps.pipeline.outcomes import planned_sources
 from apps.pipeline.starting import start_triage
 from apps.runs.models import Checkpoint, Run
 from apps.triage.models import Judgment
 from tests.support.mail import ME, NOW, Inbox, days_ago, invitation
-from tests.support.nursery import nursery
 from tests.support.scripted_model import answer, verdict
 from tests.support.servers import Redis
 from tests.support.waiting import wait_for
+from tests.support.worker_forkserver import worker_forkserver
 
 pytestmark = pytest.mark.slow
 
@@ -56,7 +56,7 @@ def begin(database, model, tmp_path):
         Checkpoint.objects.all().delete()
         Source.objects.update(cursor={})
         model.requests.clear()
-        return start_triage(listed(Source.objects.all()), "button", now=NOW)
+        return start_triage(planned_sources(Source.objects.all()), "button", now=NOW)
 
     return start
 
@@ -84,7 +84,7 @@ def outcome(run):
 
 @pytest.mark.parametrize("seed", range(4, 4 + ROUNDS))
 def test_a_run_survives_its_worker_being_killed_at_any_point(begin, model, seed):
-    with nursery(**QUICK_LEASES) as workers:
+    with worker_forkserver(**QUICK_LEASES) as workers:
         workers.start_worker()
         expected = messages, money, schedule = outcome(undisturbed := begin())
         assert (len(messages), len(money[0]["payments"]), len(schedule)) == (40, 20, 18)
@@ -105,7 +105,7 @@ def test_a_run_survives_its_worker_being_killed_at_any_point(begin, model, seed)
 
 
 def test_a_run_survives_a_restart_of_redis(begin, model):
-    with Redis() as redis, nursery(REDIS_URL=redis.url, **QUICK_LEASES) as workers:
+    with Redis() as redis, worker_forkserver(REDIS_URL=redis.url, **QUICK_LEASES) as workers:
         workers.start_worker()
         expected = outcome(begin())
         for seq in (3, 14):

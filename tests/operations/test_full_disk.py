@@ -1,4 +1,4 @@
-"""A limit on the size of files stands in for a full disk, which only root could make."""
+"""Tests that a full disk fails a run and damages nothing. A file size limit stands in for it."""
 
 import json
 import resource

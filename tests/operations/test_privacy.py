@@ -1,4 +1,4 @@
-"""Where the real processes connect to, and who can read what they write."""
+"""Tests where the real processes connect to, and who can read what they write."""
 
 import os
 import re

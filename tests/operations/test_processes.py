@@ -1,4 +1,4 @@
-"""The installed program, with real Celery workers and beat."""
+"""Tests `serve` and the other processes, with real Celery workers and beat."""
 
 import json
 import os
@@ -14,7 +14,7 @@ import pytest
 from django.utils import timezone
 
 from tests.support import servers
-from tests.support.events import sources_at_work
+from tests.support.concurrency import sources_at_work
 from tests.support.mail import Inbox
 from tests.support.scripted_model import all_fyi
 from tests.support.waiting import free_port, is_listening, wait_for

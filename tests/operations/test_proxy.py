@@ -1,3 +1,5 @@
+"""Tests the pages behind a reverse proxy, with a real nginx."""
+
 import os
 import re
 import shutil
@@ -14,7 +16,7 @@ import trustme
 
 from apps.operations import notifications
 from apps.operations.models import Target
-from tests.operations.test_delivery import receiver  # noqa: F401 (a fixture)
+from tests.operations.test_notifications_and_feed import receiver  # noqa: F401 (a fixture)
 from tests.support.waiting import free_port, is_listening, wait_for
 
 pytestmark = pytest.mark.slow

@@ -1,4 +1,4 @@
-"""`launchctl` and `systemctl` are stand-ins that note their calls."""
+"""Tests `nexo-mail service`, with stand-ins for `launchctl` and `systemctl`."""
 
 import os
 import plistlib

@@ -1,3 +1,5 @@
+"""Tests the messages for mistyped environment variables."""
+
 import pytest
 
 from apps.operations import variables

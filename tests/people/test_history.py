@@ -1,3 +1,5 @@
+"""Tests the reader's history with senders and lists, and its effect on verdicts."""
+
 import shutil
 from datetime import timedelta
 

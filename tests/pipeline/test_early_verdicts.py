@@ -1,4 +1,4 @@
-"""A long first sync shows the newest mail before it has read the rest."""
+"""Tests that a long first sync shows the newest mail before it has read the rest."""
 
 from apps.briefing.live import live_briefing
 from apps.mail.models import Message

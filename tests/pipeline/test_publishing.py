@@ -1,3 +1,5 @@
+"""Tests a triage's last stages: dashboard.html, the order of sections, and pruning."""
+
 import base64
 import json
 

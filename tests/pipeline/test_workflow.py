@@ -1,3 +1,5 @@
+"""Tests the triage workflow: failing sources, parallel jobs, events and scheduled runs."""
+
 import json
 import threading
 import time
@@ -13,7 +15,7 @@ from apps.mail.sources import file_source
 from apps.pipeline import starting
 from apps.runs import inline
 from apps.runs.models import Event, Run
-from tests.support.events import sources_at_work
+from tests.support.concurrency import sources_at_work
 from tests.support.mail import ME, Inbox, by_subject
 from tests.support.scripted_model import Failure, all_fyi
 from tests.support.waiting import wait_for

@@ -1,3 +1,5 @@
+"""Tests that the embedded broker never delivers a half-written message."""
+
 import subprocess
 import sys
 import time

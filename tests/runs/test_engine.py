@@ -1,3 +1,5 @@
+"""Tests how runs and their jobs start, pause, resume, fail and recover."""
+
 import threading
 import time
 from datetime import timedelta

@@ -1,3 +1,5 @@
+"""Tests how parcel notices are read and joined into deliveries."""
+
 import json
 
 import pytest

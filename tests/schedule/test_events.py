@@ -1,3 +1,5 @@
+"""Tests how meetings and journeys become the schedule, with series, moves and cancellations."""
+
 import itertools
 from datetime import datetime, timedelta
 from types import SimpleNamespace

@@ -1,4 +1,4 @@
-"""Shows why calendar parts and recurrence are read by our own code. If one of these fails, think again."""
+"""Tests what icalendar and dateutil get wrong, which is why our own code reads calendars."""
 
 from datetime import date, datetime, time, timedelta
 from itertools import islice

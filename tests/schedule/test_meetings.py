@@ -1,3 +1,5 @@
+"""Tests finding the meeting or journey in one message."""
+
 import json
 import time
 from datetime import date, datetime

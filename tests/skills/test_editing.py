@@ -1,10 +1,11 @@
+"""Tests editing a skill in the admin, and giving one to a single source."""
+
 import shutil
 
 import pytest
 
 from apps.mail.models import Source
 from apps.skills.models import Skill
-from apps.skills.packages import read_package
 from tests.support.mail import Inbox, by_subject
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("database")]
@@ -81,37 +82,3 @@ def test_a_skill_for_one_source_adds_a_category_there(reader, triage, model, inb
     prompts = {batch.mail[0]["subject"]: batch.body["messages"][0]["content"] for batch in model.batches}
     assert "school (from teachers)" in prompts["Trip"]
     assert "school" not in prompts["Report"]
-
-
-def test_every_shipped_skill_survives_export_and_import(cli, tmp_path):
-    for skill in Skill.objects.all():
-        assert cli("skill", "export", skill.name, tmp_path).status == 0
-        assert read_package(tmp_path / skill.name).fingerprint == skill.fingerprint
-    assert "File exists" in cli("skill", "export", skill.name, tmp_path).err
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("No frontmatter.", "between two ---"),
-        ("---\nname: mine\n---\nText.", "description"),
-        ("---\nname: mine\ndescription: Use when: x\n---\nText.", "line 3, is not YAML"),
-        ("---\nname: ../mine\ndescription: Mine.\n---\nText.", "lowercase letters"),
-        ("---\nname: mine\ndescription: {a: b}\n---\nText.", "must be text"),
-        ("---\nname: mine\ndescription: Mine.\n---\n" + "x" * 2_000_000, "too large"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_a_bad_package_is_refused_with_its_cause(cli, tmp_path, text, cause):
-    (tmp_path / "SKILL.md").write_text(text)
-    refused = cli("skill", "import", tmp_path)
-    assert (refused.status, cause in refused.err) == (1, True)
-    assert Skill.objects.count() == 5
-
-
-def test_a_package_cannot_bring_in_a_file_from_elsewhere(cli, tmp_path):
-    (tmp_path / "mine/references").mkdir(parents=True)
-    (tmp_path / "mine/SKILL.md").write_text("---\nname: mine\ndescription: Mine.\n---\nText.")
-    (tmp_path / "private").write_text("Private.")
-    (tmp_path / "mine/references/notes.md").symlink_to(tmp_path / "private")
-    assert "is a link" in cli("skill", "import", tmp_path / "mine").err

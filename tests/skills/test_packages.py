@@ -1,46 +1,45 @@
+"""Tests importing and exporting skills as packages on disk."""
+
 import pytest
 
-from apps.core.errors import Problem
-from apps.harness.llm import estimate_tokens
-from apps.skills.models import Skill, skills_named
+from apps.skills.models import Skill
 from apps.skills.packages import read_package
-from apps.skills.shipped import seed_shipped_skills
 
-pytestmark = pytest.mark.usefixtures("database")
-
-
-def test_the_shipped_skills_are_valid_and_short():
-    skills = Skill.objects.all()
-    assert [skill.name for skill in skills] == [
-        "dashboard-designer",
-        "email-triage",
-        "financial-summary",
-        "inbox-synthesis",
-        "interest-radar",
-    ]
-    for skill in skills:
-        skill.full_clean()
-        assert estimate_tokens(skill.instructions) < 500
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("database")]
 
 
-def test_an_upgrade_updates_only_what_the_reader_never_edited(settings, tmp_path):
-    Skill.objects.filter(name="email-triage").update(instructions="My own way.")
-    for name in ("email-triage", "interest-radar"):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "SKILL.md").write_text(
-            f"\ufeff---\r\nname: {name}\r\ndescription: New.\r\n---\r\nBetter."
-        )
-    settings.SKILLS_FOLDER = tmp_path
-    seed_shipped_skills()
-    assert [skill.instructions for skill in skills_named(["email-triage", "interest-radar"])] == [
-        "My own way.",
-        "Better.",
-    ]
+def test_every_shipped_skill_survives_export_and_import(cli, tmp_path):
+    for skill in Skill.objects.all():
+        assert cli("skill", "export", skill.name, tmp_path).status == 0
+        assert read_package(tmp_path / skill.name).fingerprint == skill.fingerprint
+    assert "File exists" in cli("skill", "export", skill.name, tmp_path).err
 
 
-def test_a_missing_skill_is_named():
-    with pytest.raises(Problem, match="tea-leaves"):
-        skills_named(["email-triage", "tea-leaves"])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("No frontmatter.", "between two ---"),
+        ("---\nname: mine\n---\nText.", "description"),
+        ("---\nname: mine\ndescription: Use when: x\n---\nText.", "line 3, is not YAML"),
+        ("---\nname: ../mine\ndescription: Mine.\n---\nText.", "lowercase letters"),
+        ("---\nname: mine\ndescription: {a: b}\n---\nText.", "must be text"),
+        ("---\nname: mine\ndescription: Mine.\n---\n" + "x" * 2_000_000, "too large"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_package_is_refused_with_its_cause(cli, tmp_path, text, cause):
+    (tmp_path / "SKILL.md").write_text(text)
+    refused = cli("skill", "import", tmp_path)
+    assert (refused.status, cause in refused.err) == (1, True)
+    assert Skill.objects.count() == 5
+
+
+def test_a_package_cannot_bring_in_a_file_from_elsewhere(cli, tmp_path):
+    (tmp_path / "mine/references").mkdir(parents=True)
+    (tmp_path / "mine/SKILL.md").write_text("---\nname: mine\ndescription: Mine.\n---\nText.")
+    (tmp_path / "private").write_text("Private.")
+    (tmp_path / "mine/references/notes.md").symlink_to(tmp_path / "private")
+    assert "is a link" in cli("skill", "import", tmp_path / "mine").err
 
 
 def test_a_skill_saved_on_windows_is_the_same_skill(tmp_path):

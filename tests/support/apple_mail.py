@@ -1,4 +1,4 @@
-"""A Mail tree for the real apple-mail-mcp to serve, with a stand-in for the Mac's `osascript`."""
+"""Builds a Mail tree for the real apple-mail-mcp to serve, with a stand-in for `osascript`."""
 
 import email
 import email.utils

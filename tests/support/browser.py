@@ -1,3 +1,5 @@
+"""Starts Chromium, watches a page for errors, and checks its accessibility."""
+
 import shutil
 from contextlib import contextmanager
 

@@ -1,4 +1,4 @@
-"""Podman images made from this machine's BusyBox and Python, so that no registry is needed."""
+"""Builds Podman images from this machine's BusyBox and Python, so that no registry is needed."""
 
 import os
 import re

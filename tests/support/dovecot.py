@@ -1,4 +1,4 @@
-"""A real Dovecot on loopback. Any user signs in with PASSWORD, and each command after that is logged."""
+"""Runs a real Dovecot on loopback. Any user signs in with PASSWORD, and each later command is logged."""
 
 import base64
 import grp

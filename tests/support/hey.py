@@ -1,3 +1,5 @@
+"""Sets up the stand-in `hey` program, and the mail that it serves."""
+
 import itertools
 import json
 import sys

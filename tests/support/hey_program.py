@@ -1,4 +1,4 @@
-"""A stand-in for `hey` 1.x. It answers the read commands from a file, and rejects everything else."""
+"""Stands in for `hey` 1.x: answers the read commands from a file, and rejects everything else."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Stands between the product and Dovecot, to act as the providers and faults that Dovecot does not."""
+"""Runs an IMAP proxy before Dovecot, to imitate the providers and faults that Dovecot does not."""
 
 import re
 import socket

@@ -1,9 +1,13 @@
+"""Builds test messages, invitations, PDFs and mbox files, and picks results out of a digest."""
+
 import itertools
 from datetime import datetime, timedelta
 from email import message_from_bytes
 from email.message import EmailMessage
 from email.utils import format_datetime
 from zoneinfo import ZoneInfo
+
+from django.utils import timezone
 
 ME = "robin@reader.example"
 ZONE = ZoneInfo("America/Chicago")
@@ -95,3 +99,7 @@ def by_subject(digest):
 
 def open_actions(digest):
     return sorted(card["title"] for card in digest["action"])
+
+
+def ago(**span):
+    return timezone.now() - timedelta(**span or {"minutes": 5})

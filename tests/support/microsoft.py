@@ -1,4 +1,4 @@
-"""Microsoft's sign-in service as its documents describe it, on loopback. Dovecot accepts its tokens."""
+"""Stands in for Microsoft's sign-in service, on loopback. Dovecot accepts its tokens."""
 
 import base64
 import hashlib

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback whose replies a test scripts."""
+"""Runs an OpenAI-compatible server on loopback whose replies a test scripts."""
 
 import json
 import threading

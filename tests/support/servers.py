@@ -1,4 +1,4 @@
-"""PostgreSQL and Redis on loopback. With TEST_STACK=servers, they replace the embedded defaults."""
+"""Runs PostgreSQL and Redis on loopback. With TEST_STACK=servers, they replace the embedded defaults."""
 
 import os
 import shutil

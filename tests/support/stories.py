@@ -1,4 +1,4 @@
-"""Writes mail in the order of a story, a message a line."""
+"""Builds a sequence of received and sent messages, and reads back their open items and payments."""
 
 from datetime import timedelta
 

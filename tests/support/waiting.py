@@ -1,3 +1,5 @@
+"""Waits for a condition, and finds and probes loopback ports."""
+
 import itertools
 import os
 import socket

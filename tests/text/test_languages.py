@@ -1,3 +1,5 @@
+"""Tests the word lists, and the dates, deadlines, amounts and passages read with them."""
+
 import json
 import re
 from datetime import date

@@ -1,4 +1,4 @@
-"""A model's silence erases nothing, and a right claim is kept however it is phrased."""
+"""Tests the checks of a model's claims against the message."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Kinds of mail that a judge which reads only the words gets wrong."""
+"""Tests the classifier on kinds of mail whose bucket does not follow from their words alone."""
 
 from datetime import date
 
@@ -6,7 +6,7 @@ import pytest
 
 from apps.triage.builtin import classifier
 from tests.support.mail import BULK, ME, by_subject, days_ago, open_actions
-from tests.triage.test_builtin import SHOP, judged
+from tests.triage.test_classifier import SHOP, judged
 
 BANK = "Fern Bank <alerts@fernbank.example>"
 CLUB = {

@@ -1,4 +1,4 @@
-"""What the source agent is told, and which mail it is spared."""
+"""Tests the source agent's prompt, and which mail is not sent to the model."""
 
 import pytest
 

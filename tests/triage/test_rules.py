@@ -1,3 +1,5 @@
+"""Tests what sender rules match, and how they change a verdict."""
+
 import pytest
 from django.core.exceptions import ValidationError
 

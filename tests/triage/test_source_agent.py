@@ -1,4 +1,4 @@
-"""The source agent within a whole run, through litellm, against a scripted server."""
+"""Tests the source agent within a whole run, through litellm, against a scripted server."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""A model's trial, the checks during runs, and what setting it aside restores."""
+"""Tests a model's trial, the checks during runs, and what setting it aside restores."""
 
 import random
 
@@ -8,7 +8,7 @@ from apps.harness.models import LanguageModel
 from apps.runs.models import Event
 from apps.skills.models import Skill
 from apps.triage.choices import BUCKETS
-from apps.triage.trust.faults import Case, fault_in
+from apps.triage.trust.faults import ComparedJudgments, fault_in
 from tests.support.mail import BULK, ME, NOW, by_subject, days_ago
 from tests.support.scripted_model import Failure, ScriptedModel, all_fyi, answer, verdict
 from tests.support.waiting import free_port
@@ -217,7 +217,9 @@ def test_a_model_that_errs_now_and_then_is_seldom_set_aside():
         given = [
             chance.choice(o) if chance.random() < 0.04 else b for b, o in zip(builtin, others, strict=True)
         ]
-        faults += bool(fault_in([Case(n, str(n), given[n], builtin[n], others[n]) for n in range(100)]))
+        faults += bool(
+            fault_in([ComparedJudgments(n, str(n), given[n], builtin[n], others[n]) for n in range(100)])
+        )
     assert faults <= 2
 
 

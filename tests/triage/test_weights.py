@@ -1,6 +1,8 @@
+"""Tests that the published weights hold no private word of the training mail."""
+
 import pytest
 
-from training.judge import MODELS
+from training.classifier import MODELS
 from training.samples import HERE, invented, invented_sentences
 from training.vocabulary import common_words, is_allowed
 

@@ -1,4 +1,4 @@
-"""Against data that commit cc2c480 wrote; write_release_data.py says what it holds."""
+"""Tests upgrading the data that commit cc2c480 wrote; write_release_data.py says what it holds."""
 
 import json
 import sqlite3

@@ -1,4 +1,4 @@
-"""Against backups that commit cc2c480 wrote; write_release_model_data.py says what they hold."""
+"""Tests upgrading a model's verdicts from commit cc2c480; see write_release_model_data.py."""
 
 import json
 from pathlib import Path

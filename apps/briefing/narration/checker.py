@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from apps.briefing.facts import Facts
+from apps.briefing.facts import BriefingFacts
 from apps.briefing.narration.definition import MAX_CARDS, TEXT_LENGTH, TITLE_LENGTH
 from apps.briefing.types import ListedMessage
 from apps.core.text import one_line
@@ -23,7 +23,7 @@ ALL_CLEAR = re.compile(r"\b(nothing|all (is )?(clear|quiet)|caught up)\b", re.I)
 
 
 class Checker:
-    def __init__(self, facts: Facts, shown: dict[int, ListedMessage], sums: list[Json]) -> None:
+    def __init__(self, facts: BriefingFacts, shown: dict[int, ListedMessage], sums: list[Json]) -> None:
         self.window, self.shown = facts.window, {str(pk): message for pk, message in shown.items()}
         self.totals = " ".join(
             f"{block['currency']} {value}"

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from apps.briefing.facts import Facts
+from apps.briefing.facts import BriefingFacts
 from apps.briefing.models import Narration
 from apps.briefing.narration.checker import Checker
 from apps.briefing.narration.definition import SECTIONS, SYNTHESIS_AGENT, answer_schema
@@ -27,7 +27,7 @@ REPLY_TOKENS = 1400
 MOST_REQUESTS = 4  # This is the limit for one run. What is left keeps its plain extracts until the next.
 
 
-def narrate(run: RunContext, model: LanguageModel, facts: Facts) -> None:
+def narrate(run: RunContext, model: LanguageModel, facts: BriefingFacts) -> None:
     """Replaces the stored narration, and keeps of it the parts whose mail is the same."""
     interests = Preferences.load().interest_list
     author = hashed([model.litellm_id, version_of(SYNTHESIS_AGENT.load_skills())])
@@ -56,7 +56,9 @@ def narrate(run: RunContext, model: LanguageModel, facts: Facts) -> None:
         run.emit("narration.reused", "Its mail has not changed, so the narration stands.")
 
 
-def write(run: RunContext, model: LanguageModel, facts: Facts, request: Request) -> dict[str, list[Json]]:
+def write(
+    run: RunContext, model: LanguageModel, facts: BriefingFacts, request: Request
+) -> dict[str, list[Json]]:
     """Sends one request to the model, and returns the checked cards of each part by its fingerprint."""
     sums: list[Json] = []
     tools = (today_tool(facts.window), sum_payments_tool(facts.ledger, facts.window, sums))

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from apps.briefing.cards import grouped, is_news, is_personal, sender
-from apps.briefing.facts import Facts
+from apps.briefing.facts import BriefingFacts
 from apps.briefing.newsletters import is_newsletter
 from apps.briefing.types import ListedMessage
 
@@ -18,7 +18,7 @@ RECENT = timedelta(days=14)
 
 
 @dataclass(frozen=True)
-class Part:
+class NarrationPart:
     section: str
     messages: list[ListedMessage]
     occasion: str = ""  # This is whatever else the part rests on.
@@ -29,7 +29,7 @@ class Part:
         return hashlib.sha256(repr((self.section, self.occasion, state)).encode()).hexdigest()[:24]
 
 
-def usable(facts: Facts) -> list[ListedMessage]:
+def usable(facts: BriefingFacts) -> list[ListedMessage]:
     """Returns the messages that may go into a prompt.
 
     A message that addresses an AI reader must not share a prompt with others.
@@ -37,7 +37,7 @@ def usable(facts: Facts) -> list[ListedMessage]:
     return [message for message in facts.messages if not message.addresses_an_ai]
 
 
-def headline_part(facts: Facts) -> Part:
+def headline_part(facts: BriefingFacts) -> NarrationPart:
     """Returns the part for the headline.
 
     It rests on the first action cards. Where nothing needs the reader, code alone says so.
@@ -45,10 +45,10 @@ def headline_part(facts: Facts) -> Part:
     leads, today = {item.lead_id for item in facts.actions.current[:HEADLINE_MESSAGES]}, facts.window.today
     leading = [message for message in usable(facts) if message.id in leads and message.is_open("action")]
     leading.sort(key=lambda message: ((message.deadline or today) >= today, -message.importance))
-    return Part("headline", leading[:HEADLINE_MESSAGES], today.isoformat())
+    return NarrationPart("headline", leading[:HEADLINE_MESSAGES], today.isoformat())
 
 
-def is_current(message: ListedMessage, facts: Facts) -> bool:
+def is_current(message: ListedMessage, facts: BriefingFacts) -> bool:
     today, meeting = facts.window.today, message.meeting
     is_past = (message.deadline or today) < today or bool(meeting and str(meeting.start)[:10] < str(today))
     return (
@@ -57,16 +57,16 @@ def is_current(message: ListedMessage, facts: Facts) -> bool:
     )
 
 
-def parts_of(facts: Facts, interests: list[str]) -> list[Part]:
+def parts_of(facts: BriefingFacts, interests: list[str]) -> list[NarrationPart]:
     messages = [message for message in usable(facts) if is_current(message, facts)]
     news = list(filter(is_news, messages))[:STORY_MESSAGES]
     issues = sorted(filter(is_newsletter, messages), key=lambda message: not on_interests(message, interests))
     people = grouped(filter(is_personal, messages), sender).values()
     parts = [
         headline_part(facts),
-        Part("stories", news),
-        *(Part("people", group[:MESSAGES_A_PERSON]) for group in people),
-        *(Part("radar", [issue], repr(interests)) for issue in issues[:RADAR_ISSUES]),
+        NarrationPart("stories", news),
+        *(NarrationPart("people", group[:MESSAGES_A_PERSON]) for group in people),
+        *(NarrationPart("radar", [issue], repr(interests)) for issue in issues[:RADAR_ISSUES]),
     ]
     return [part for part in parts if part.messages]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from apps.briefing.narration.definition import MAX_CARDS
-from apps.briefing.narration.parts import Part
+from apps.briefing.narration.parts import NarrationPart
 from apps.briefing.types import ListedMessage
 from apps.core.clock import Window
 from apps.core.text import json_line, one_line
@@ -23,7 +23,7 @@ MOST_HEADLINES = 6
 @dataclass
 class Request:
     heading: str
-    parts: list[Part] = field(default_factory=list)
+    parts: list[NarrationPart] = field(default_factory=list)
     lines: dict[str, list[str]] = field(default_factory=dict)  # The key is the section.
     shown: dict[int, ListedMessage] = field(default_factory=dict)
 
@@ -33,7 +33,7 @@ class Request:
         return "\n\n".join([self.heading, *sections])
 
 
-def packed(parts: list[Part], window: Window, interests: list[str], room: int) -> Iterator[Request]:
+def packed(parts: list[NarrationPart], window: Window, interests: list[str], room: int) -> Iterator[Request]:
     heading = f"Today: {window.today:%A %Y-%m-%d}\nInterests: {one_line(', '.join(interests), 300) or 'none'}"
     request = Request(heading)
     for part in parts:

@@ -10,14 +10,14 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from apps.briefing.facts import Limits
+from apps.briefing.facts import CardLimits
 from apps.briefing.live import last_ended_triage, live_briefing
 from apps.briefing.newsletters import issues_of
 from apps.briefing.visits import note_look, visits_now
 from apps.core.errors import Problem
 from apps.core.models import Preferences
 from apps.dashboard import actions
-from apps.dashboard.briefing_page import FIRST_LOADED, FOLDS, Page
+from apps.dashboard.briefing_page import FIRST_LOADED, FOLDS, BriefingPage
 from apps.dashboard.fields import DayField, MessageIds
 from apps.dashboard.marked_items import marked
 from apps.dashboard.roles import reader_only
@@ -61,11 +61,11 @@ def live_context(*, is_look: bool) -> Json:
     active, last, visits = active_triage(), last_ended_triage(), visits_now()
     if not last:
         visits.seen_last_visit = 0
-    current = live_briefing(Limits(FIRST_LOADED), visits)
+    current = live_briefing(CardLimits(FIRST_LOADED), visits)
     if is_look:
         note_look(current.newest, is_filling=not last)
     return {
-        **Page(current, visits).context(),
+        **BriefingPage(current, visits).context(),
         "active": active,
         "last": last,
         "stamp": stamp_of(active, last),
@@ -105,18 +105,18 @@ def folded(request: HttpRequest, key: str) -> HttpResponse:
     if key not in FOLDS:
         raise Http404
     needed, visits = fold_start(request) + FOLD_LENGTH, visits_now()
-    limits = Limits(FIRST_LOADED + needed * (key == "action"), needed * (key == "older"))
+    limits = CardLimits(FIRST_LOADED + needed * (key == "action"), needed * (key == "older"))
     current = live_briefing(limits, visits)
     if key == "newsletters":
         current.newsletters = issues_of(current.messages, Preferences.load().interest_list)
-    return render_folded(request, Page(current, visits), key)
+    return render_folded(request, BriefingPage(current, visits), key)
 
 
 def fold_start(request: HttpRequest) -> int:
     return int(text) if (text := request.GET.get("from", "")).isdecimal() and len(text) < 9 else 0
 
 
-def render_folded(request: HttpRequest, page: Page, key: str) -> HttpResponse:
+def render_folded(request: HttpRequest, page: BriefingPage, key: str) -> HttpResponse:
     start, section = fold_start(request), page.section(key, "")
     end = start + FOLD_LENGTH
     context = {
@@ -152,7 +152,7 @@ def perform(
         undo(token)
         return {"text": "Undone."}
     if do == "caught-up":
-        return actions.catch_up(newest or 0)
+        return actions.mark_all_seen(newest or 0)
     if do == "older":
         return actions.close_older(loop, days or 0)
     if not ids:
@@ -160,7 +160,7 @@ def perform(
     if do in BUCKETS:
         return actions.move(ids, do)
     if do in ALWAYS:
-        return actions.always(ids[0], do.removeprefix("always-"))
+        return actions.create_sender_rule(ids[0], do.removeprefix("always-"))
     if do in FOR_SENDERS:
         return actions.rule_for_senders(ids, do.removeprefix("senders-"))
     if do in SNOOZES:

@@ -4,7 +4,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 from django.views.decorators.http import require_safe
 
-from apps.briefing.facts import Limits
+from apps.briefing.facts import CardLimits
 from apps.briefing.live import live_briefing
 from apps.operations.calendar_feed import as_calendar, is_feed
 
@@ -14,4 +14,6 @@ from apps.operations.calendar_feed import as_calendar, is_feed
 def feed(request: HttpRequest, token: str) -> HttpResponse:
     if not is_feed(token):
         return HttpResponseNotFound()
-    return HttpResponse(as_calendar(live_briefing(Limits(0))), content_type="text/calendar; charset=utf-8")
+    return HttpResponse(
+        as_calendar(live_briefing(CardLimits(0))), content_type="text/calendar; charset=utf-8"
+    )

@@ -26,7 +26,7 @@ from apps.runs.models import Json
 from apps.triage.agent.backlog import queue_again
 from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.trust import standing
-from apps.triage.trust.report import Report
+from apps.triage.trust.report import TrustReport
 
 
 def standings() -> Json:
@@ -34,7 +34,7 @@ def standings() -> Json:
     models = [model_named(alias) for alias in LanguageModel.objects.values_list("alias", flat=True)]
     models += [in_use] if in_use and not in_use.pk else []
     return {
-        "reports": list(map(Report.of, models)),
+        "reports": list(map(TrustReport.of, models)),
         "in_use": in_use,
         "on_trial": trials_under_way(),
         "is_set_by_variable": bool(variable("NEXO_MAIL_MODEL")),
@@ -128,7 +128,7 @@ def act_on(model: LanguageModel, action: str | None) -> None:
         stored.is_default = True
         stored.save()
     if action == "trust":
-        standing.overrule(model)
+        standing.trust_regardless(model)
     elif action == "judge-again":
         ensure_usable(model.alias)
         queue_again(

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from apps.assistant.workflows import stored_answer
 from apps.briefing.digest import from_digest
 from apps.core.errors import Problem
-from apps.dashboard.briefing_page import FOLDS, Page
+from apps.dashboard.briefing_page import FOLDS, BriefingPage
 from apps.dashboard.lanes import lanes_of
 from apps.dashboard.roles import reader_only
 from apps.dashboard.views.briefing import render_folded
@@ -35,7 +35,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
 
 @reader_only
 def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
-    return render(request, "dashboard/run.html", replay(run_id, after=0))
+    return render(request, "dashboard/run.html", run_context(run_id, after=0))
 
 
 @reader_only
@@ -43,10 +43,10 @@ def events(request: HttpRequest, run_id: int) -> HttpResponse:
     after = request.GET.get("after", "0")
     if not after.isdecimal() or len(after) > 9:
         return HttpResponseBadRequest("`after` is the number of an event.")
-    return render(request, "dashboard/run_update.html", replay(run_id, int(after)))
+    return render(request, "dashboard/run_update.html", run_context(run_id, int(after)))
 
 
-def replay(run_id: int, after: int) -> Json:
+def run_context(run_id: int, after: int) -> Json:
     """Returns the template context for a run, with its events past `after`.
 
     While more can come, the fragment asks again from where it ends.
@@ -98,7 +98,7 @@ def cancel(request: HttpRequest, run_id: int) -> HttpResponse:
 
 @reader_only
 def past_briefing(request: HttpRequest, run_id: int) -> HttpResponse:
-    page = Page(from_digest(get_object_or_404(Artifact, run=run_id, name="digest.json").content))
+    page = BriefingPage(from_digest(get_object_or_404(Artifact, run=run_id, name="digest.json").content))
     if (key := request.GET.get("folded", "")) in FOLDS:
         return render_folded(request, page, key)
     return render(request, "dashboard/briefing/past.html", {**page.context(), "run_id": run_id})

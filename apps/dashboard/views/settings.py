@@ -19,7 +19,7 @@ from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.trust.standing import standing_of
 
 
-def posted(request: HttpRequest) -> object:
+def post_data(request: HttpRequest) -> object:
     return request.POST if request.method == "POST" else None
 
 
@@ -42,7 +42,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 def reader(request: HttpRequest) -> HttpResponse:
     """Shows and saves the reader's details. In set-up this step also asks for the schedule."""
     is_first = is_setting_up()
-    form, timing = ReaderForm(posted(request)), schedule.ScheduleForm(posted(request))
+    form, timing = ReaderForm(post_data(request)), schedule.ScheduleForm(post_data(request))
     if form.is_valid() and timing.is_valid():
         with transaction.atomic():
             form.save()
@@ -60,7 +60,7 @@ def reader(request: HttpRequest) -> HttpResponse:
 
 @owner_only
 def timing(request: HttpRequest) -> HttpResponse:
-    form = schedule.ScheduleForm(posted(request))
+    form = schedule.ScheduleForm(post_data(request))
     if form.is_valid():
         form.save()
         messages.success(request, f"Saved. {schedule.in_words()}")
@@ -70,7 +70,7 @@ def timing(request: HttpRequest) -> HttpResponse:
 
 @owner_only
 def limits(request: HttpRequest) -> HttpResponse:
-    form = LimitsForm(posted(request))
+    form = LimitsForm(post_data(request))
     if form.is_valid():
         form.save()
         apply_settings()

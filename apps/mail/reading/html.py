@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from apps.core.text import printable
 from apps.mail.reading.limits import MOST_ANCHORS
 from apps.mail.reading.markup import read_markup
-from apps.mail.reading.visibility import Look, apply_style_sheets, is_legible
+from apps.mail.reading.visibility import TextStyle, apply_style_sheets, is_legible
 
 NOT_CONTENT = {"head", "iframe", "img", "noscript", "script", "style", "svg", "template", "title"}
 PARAGRAPHS = {"blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre"}
@@ -35,7 +35,7 @@ LONGEST_ANCHOR, MOST_PIECES = 200, 60
 
 
 @dataclass(frozen=True)
-class Page:
+class VisibleContent:
     text: str  # This is only the visible text.
     links: list[str]  # These are the addresses of the visible links.
     hides_text: bool
@@ -43,7 +43,7 @@ class Page:
     anchors: list[list[Any]]
 
 
-class Lines:
+class TextLayout:
     """Collects text as a browser lays it out, with `>` before quoted lines."""
 
     def __init__(self) -> None:
@@ -115,12 +115,12 @@ class Anchors:
             self.found[first:] = [[text, "", True]]
 
 
-def read_html(html: str) -> Page:
+def read_html(html: str) -> VisibleContent:
     tree = LexborHTMLParser(html)
     look = apply_style_sheets(tree)
-    lines, anchors, links, hidden = Lines(), Anchors(), [], []
+    lines, anchors, links, hidden = TextLayout(), Anchors(), [], []
     # These are the open elements. A stack is needed, since mail nests deeper than Python recurses.
-    stack: list[tuple[LexborNode, str, Look]] = []
+    stack: list[tuple[LexborNode, str, TextStyle]] = []
     node = tree.root
     while node is not None or stack:
         if node is None:
@@ -155,4 +155,6 @@ def read_html(html: str) -> Page:
         node = node.next
     lines.end_line()
     hides_text = any(character.isalnum() for text in hidden for character in text)
-    return Page(printable("\n".join(lines.lines)), links, hides_text, read_markup(tree), anchors.found)
+    return VisibleContent(
+        printable("\n".join(lines.lines)), links, hides_text, read_markup(tree), anchors.found
+    )

@@ -1,4 +1,4 @@
-"""Sets a signature apart, whose phone numbers and legal notices would pass for content."""
+"""Splits the signature from a message's text, so that its numbers and legal notices are not content."""
 
 import re
 

@@ -26,14 +26,14 @@ Colour = tuple[int, ...]
 WHITE: Colour = (255, 255, 255)
 
 
-class Look(NamedTuple):
+class TextStyle(NamedTuple):
     """Describes how text is drawn at one place in the tree, as far as its styles say."""
 
     colour: Colour | None = None
     background: Colour | None = WHITE
     tiny: bool = False
 
-    def inside(self, tag: str, attributes: dict[str, str | None]) -> "Look | None":
+    def inside(self, tag: str, attributes: dict[str, str | None]) -> "TextStyle | None":
         """Returns the look within an element, or None if it hides all that it holds."""
         if "hidden" in attributes:
             return None
@@ -45,7 +45,7 @@ class Look(NamedTuple):
 
 # Both are cached, since a newsletter repeats a few styles hundreds of times.
 @lru_cache(maxsize=512)
-def is_legible(look: Look) -> bool:
+def is_legible(look: TextStyle) -> bool:
     if look.tiny or look.colour == ():
         return False
     if not look.colour or not look.background:
@@ -55,8 +55,8 @@ def is_legible(look: Look) -> bool:
 
 @lru_cache(maxsize=512)
 def restyled(
-    outer: Look, is_link: bool, style: str | None, ink: str | None, paper: str | None, has_picture: bool
-) -> Look | None:
+    outer: TextStyle, is_link: bool, style: str | None, ink: str | None, paper: str | None, has_picture: bool
+) -> TextStyle | None:
     rules = declared(style or "")
     if hides(rules):
         return None
@@ -71,7 +71,7 @@ def restyled(
     # Layouts set a zero size on a cell and a real one on the text inside it.
     if size := rules.get("font-size"):
         tiny = bool(TINY.fullmatch(size)) or (tiny and not ABSOLUTE_SIZE.fullmatch(size))
-    return Look(colour, background, tiny)
+    return TextStyle(colour, background, tiny)
 
 
 def declared(style: str) -> dict[str, str]:
@@ -106,7 +106,7 @@ def parse_colour(value: str) -> Colour | None:
     return None
 
 
-def apply_style_sheets(tree: LexborHTMLParser) -> Look:
+def apply_style_sheets(tree: LexborHTMLParser) -> TextStyle:
     """Copies the rules that could hide text, or reveal it, onto their elements. Returns the page's look."""
     sheet = re.sub(r"/\*.*?(?:\*/|\Z)", "", "".join(node.text() for node in tree.css("style")), flags=re.S)
     rules = [
@@ -117,7 +117,7 @@ def apply_style_sheets(tree: LexborHTMLParser) -> Look:
         if ":" not in selector  # This leaves out :hover and the like.
     ]
     if len(rules) > MAX_STYLE_RULES:
-        return Look(background=None)  # The background is unknown, so no text counts as blending into it.
+        return TextStyle(background=None)  # The background is unknown, so no text counts as blending into it.
     # Most of a template's classes go unused, and each search walks the whole tree.
     used = " ".join({node.attrs["class"] or "" for node in tree.css("[class]")}).lower() if rules else ""
     rules = [rule for rule in rules if not ONE_CLASS.fullmatch(rule[0]) or rule[0][1:].lower() in used]
@@ -127,7 +127,7 @@ def apply_style_sheets(tree: LexborHTMLParser) -> Look:
         with suppress(SelectolaxError):
             for node in tree.css(selector):
                 node.attrs["style"] = f"{declarations};{node.attrs.get('style') or ''}"[-2000:]
-    return Look()
+    return TextStyle()
 
 
 def specificity(selector: str) -> tuple[int, int, int]:

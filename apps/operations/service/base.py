@@ -11,7 +11,7 @@ from apps.core.text import one_line
 TIMEOUT_SECONDS = 120
 
 
-class Manager(ABC):
+class ServiceManager(ABC):
     """Wraps the service manager that starts a user's programs at login."""
 
     program: ClassVar[str]

@@ -31,7 +31,7 @@ NAMES = {
 OTHER_PREFIXES = {"bedrock": ("AWS_",), "gemini": ("GOOGLE_",), "vertex": ("GOOGLE_",)}
 
 
-def carried(asked_for: Iterable[str]) -> dict[str, str]:
+def variables_to_copy(asked_for: Iterable[str]) -> dict[str, str]:
     if missing := next((name for name in asked_for if name not in os.environ), None):
         raise UsageProblem(
             f"The variable {missing.partition('=')[0]} is not set; export it, and give --env its name alone."

@@ -8,13 +8,13 @@ from pathlib import Path
 from django.conf import settings
 
 from apps.core.errors import Problem
-from apps.operations.service.base import Manager
+from apps.operations.service.base import ServiceManager
 
 LABEL = "local.nexo-mail"
 SECONDS_TO_STOP = 10
 
 
-class Launchd(Manager):
+class Launchd(ServiceManager):
     program = "launchctl"
     advice = "run this while you are logged in at the Mac's own screen"
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from apps.core.errors import Problem
-from apps.operations.service.base import Manager
+from apps.operations.service.base import ServiceManager
 
 NAME = "nexo-mail.service"
 # The colon keeps systemd from reading a $ as a variable. Standard output holds a sign-in link.
@@ -27,7 +27,7 @@ WantedBy=default.target
 """
 
 
-class Systemd(Manager):
+class Systemd(ServiceManager):
     program = "systemctl"
     advice = "run this in a login session of your own, without sudo or su"
 

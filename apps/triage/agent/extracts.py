@@ -1,4 +1,4 @@
-"""Shortens a message for a model, and keeps what its sender wrote apart from what they only pass on."""
+"""Shortens a message for a model, and keeps the sender's own text apart from forwarded text."""
 
 import re
 from collections.abc import Callable

@@ -36,7 +36,6 @@ WORD = re.compile(r"[a-z]{2,}")
 class Audience:
     reach: Reach
     in_to: bool
-    in_cc: bool
     is_first: bool  # The reader heads the To line.
     to_count: int
     count: int
@@ -116,7 +115,6 @@ def audience_of(message: Message, preferences: Preferences, relation: Relation) 
             message, relation, in_to=in_to, in_cc=in_cc, has_addresses=bool(preferences.own_addresses)
         ),
         in_to=in_to,
-        in_cc=in_cc and not in_to,
         is_first=in_to and is_reader(message.to[0]),
         to_count=len(message.to),
         count=len(recipients),

@@ -1,4 +1,4 @@
-"""Decides a message's bucket. Each kind of writer has its own weights, as words count differently in each."""
+"""Scores a message as action, FYI or noise, with separate weights for people, notices and mailings."""
 
 from apps.mail.models import Shelf
 from apps.text.folding import fold, lowered, stems
@@ -6,7 +6,7 @@ from apps.text.lexicon import folded_words, words
 from apps.text.linear import DECISIVE, Features, Trained, bag, signals, softmax, steps
 from apps.text.passages import has_patch
 from apps.text.requests import YOU
-from apps.triage.builtin.payment_and_meeting import Facts
+from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.writers import WRITERS, history_marks
 from apps.triage.choices import BUCKETS, Bucket
@@ -35,7 +35,7 @@ FILED_AS_NOISE: dict[str, float] = {Shelf.FEED: 3, Shelf.PAPER_TRAIL: 3}
 
 
 def bucket_chances(
-    reading: Reading, facts: Facts, writers: dict[str, float], taught: dict[str, float]
+    reading: Reading, facts: PaymentAndMeeting, writers: dict[str, float], taught: dict[str, float]
 ) -> dict[str, float]:
     """Blends each writer's view by how likely that writer is. `taught` comes from corrections."""
     features = bucket_features(reading, facts)
@@ -48,7 +48,7 @@ def bucket_chances(
     )
 
 
-def likeliest_bucket(chances: dict[str, float], reading: Reading, facts: Facts) -> Bucket:
+def likeliest_bucket(chances: dict[str, float], reading: Reading, facts: PaymentAndMeeting) -> Bucket:
     if facts.owes and not reading.says_nothing_to_do:
         return "action"
     asks_nothing = reading.waives_action or reading.is_bare_forward
@@ -70,7 +70,7 @@ def may_be_a_request(reading: Reading) -> bool:
     return is_direct and asks and reading.looks_typed and not reading.is_plain_pitch
 
 
-def bucket_features(reading: Reading, facts: Facts) -> Features:
+def bucket_features(reading: Reading, facts: PaymentAndMeeting) -> Features:
     message, audience, relation = reading.message, reading.audience, reading.relation
     payment, meeting, sentences = facts.payment, facts.meeting, reading.sentences
     best = reading.asking[0] if reading.asking else None

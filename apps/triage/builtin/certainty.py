@@ -1,6 +1,6 @@
-"""Says what the built-in classifier holds to be beyond doubt. A model is checked against that."""
+"""Works out what a model's verdict is checked against, and which mail is too plain to need a model."""
 
-from apps.triage.builtin.payment_and_meeting import Facts
+from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading
 from apps.triage.choices import BUCKETS
 
@@ -18,7 +18,9 @@ def ruled_out(chances: dict[str, float], bucket: str, writer: str) -> list[str]:
     return [other for other in BUCKETS if other not in fair and chances[other] < RULED_OUT_BELOW]
 
 
-def is_plain_mailing(reading: Reading, facts: Facts, writer: str, chances: dict[str, float]) -> bool:
+def is_plain_mailing(
+    reading: Reading, facts: PaymentAndMeeting, writer: str, chances: dict[str, float]
+) -> bool:
     """Tells whether a mailing, routine report or list post is such clear noise that no model need see it."""
     if chances["noise"] < PLAIN_NOISE_FROM or facts.payment or facts.meeting or reading.relation.in_thread:
         return False

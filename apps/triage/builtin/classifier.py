@@ -27,10 +27,10 @@ from apps.triage.builtin.buckets import bucket_chances, likeliest_bucket
 from apps.triage.builtin.categories import category_of
 from apps.triage.builtin.certainty import familiarity, is_plain_mailing, ruled_out
 from apps.triage.builtin.impersonation import addresses_an_ai, why_suspicious
-from apps.triage.builtin.payment_and_meeting import Facts, facts_of
+from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting, find_payment_and_meeting
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.reasons import reason_for
-from apps.triage.builtin.requests import note_request
+from apps.triage.builtin.request_traits import note_request
 from apps.triage.builtin.summaries import summary_of
 from apps.triage.builtin.updates import note_update, only_withdraws
 from apps.triage.builtin.writers import writer_chances, writer_features
@@ -64,7 +64,7 @@ def assess(
     writer = likeliest(writers)
     # What a bounce repeats is the reader's own bill or invitation.
     bounce = bounce_summary(reading)
-    facts = Facts(None, None) if bounce else facts_of(reading, writers)
+    facts = PaymentAndMeeting(None, None) if bounce else find_payment_and_meeting(reading, writers)
     chances = bucket_chances(reading, facts, writers, taught or {})
     is_stranger = not (reading.relation.is_known or reading.audience.is_colleague or message.calendar)
     if is_stranger and writer != "notice" and likeliest(chances) == "noise":
@@ -141,7 +141,7 @@ def parcel_of(reading: Reading, writers: dict[str, float]) -> Parcel | None:
     return find_parcel(message, reading.day_sent) if is_notice or message.markup else None
 
 
-def certain(reading: Reading, facts: Facts, writer: str) -> tuple[Bucket, str] | None:
+def certain(reading: Reading, facts: PaymentAndMeeting, writer: str) -> tuple[Bucket, str] | None:
     """Returns the bucket and the reason of a message that needs no weighing."""
     message = reading.message
     if message.headers.get("report-type") == "delivery-status":
@@ -166,7 +166,7 @@ def certain(reading: Reading, facts: Facts, writer: str) -> tuple[Bucket, str] |
     return None
 
 
-def deadline_of(reading: Reading, facts: Facts, bucket: Bucket) -> date | None:
+def deadline_of(reading: Reading, facts: PaymentAndMeeting, bucket: Bucket) -> date | None:
     if facts.payment and facts.payment.due_date:
         return facts.payment.due_date
     deadline = reading.deadline if bucket == "action" else None

@@ -1,4 +1,4 @@
-"""Finds a message's payment and meeting, and asks for more certainty in mailings and work mail."""
+"""Finds a message's payment and meeting, with higher thresholds for mailings and work mail."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ HOPELESS_FROM = 0.9
 
 
 @dataclass(frozen=True)
-class Facts:
+class PaymentAndMeeting:
     payment: Payment | None
     meeting: Meeting | None
 
@@ -30,7 +30,7 @@ class Facts:
         return self.payment is not None and self.payment.direction == "due" and not self.payment.autopay
 
 
-def facts_of(reading: Reading, writers: dict[str, float]) -> Facts:
+def find_payment_and_meeting(reading: Reading, writers: dict[str, float]) -> PaymentAndMeeting:
     message, audience = reading.message, reading.audience
     payment_from, meeting_from = (
         sum(writers[writer] * bar for writer, bar in bars.items()) for bars in (PAYMENT_FROM, MEETING_FROM)
@@ -51,4 +51,6 @@ def facts_of(reading: Reading, writers: dict[str, float]) -> Facts:
     # An appeal may thank for a gift, but nothing that it asks for is owed.
     if payment and payment.direction == "due" and reading.cues["appeal"] and writers["mailing"] > APPEAL_FROM:
         payment = None
-    return Facts(payment, find_meeting(message, reading.zone, sure_from=meeting_from) if may_meet else None)
+    return PaymentAndMeeting(
+        payment, find_meeting(message, reading.zone, sure_from=meeting_from) if may_meet else None
+    )

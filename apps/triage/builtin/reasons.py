@@ -1,11 +1,11 @@
-"""Says why the built-in judge put a message in its bucket."""
+"""Says why the built-in classifier put a message in its bucket."""
 
 from apps.mail.models import Shelf
-from apps.triage.builtin.payment_and_meeting import Facts
+from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading
 
 
-def reason_for(reading: Reading, facts: Facts, writer: str, bucket: str) -> str:
+def reason_for(reading: Reading, facts: PaymentAndMeeting, writer: str, bucket: str) -> str:
     message, relation, reach = reading.message, reading.relation, reading.audience.reach
     is_person, is_filed = writer == "person", message.shelf in (Shelf.PROMOTIONS, Shelf.FEED)
     reasons: dict[str, list[tuple[object, str]]] = {

@@ -7,7 +7,7 @@ from apps.text.folding import LINK, lowered, stems
 from apps.text.lexicon import either, words
 from apps.text.passages import before_footer, forwarded_body, prose, split_forwarded
 from apps.text.sentences import sentences
-from apps.triage.builtin.payment_and_meeting import Facts
+from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import LEAST_REQUEST, PICKUP, Reading
 
 BUTTON = words("letters.button", "letters.footer", "letters.device")
@@ -21,7 +21,7 @@ ENOUGH_WORDS = 6
 MOST_CANDIDATES = 6
 
 
-def summary_of(reading: Reading, facts: Facts, bucket: str) -> str:
+def summary_of(reading: Reading, facts: PaymentAndMeeting, bucket: str) -> str:
     message = reading.message
     if message.left_out and not message.full_text:
         return message.left_out

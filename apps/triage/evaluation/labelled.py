@@ -21,8 +21,8 @@ from apps.mail.reading.body_reader import BodyReader
 from apps.mail.reading.parse import parse
 from apps.mail.store import as_message
 from apps.money.payment import Direction
-from apps.people.contacts import entries_of
 from apps.people.history import History
+from apps.people.history_entries import entries_of
 from apps.people.records import history_for
 from apps.schedule.meeting import moment_or_day
 from apps.triage.choices import Bucket
@@ -62,7 +62,7 @@ class Label(BaseModel):
         return {"action"} if self.action else {"fyi", "noise"}
 
 
-class About(BaseModel):
+class MailboxDetails(BaseModel):
     me: list[str] = []
     timezone: str = ""
     currency: str = ""
@@ -93,7 +93,11 @@ def from_folder(folder: Path, stored: Preferences) -> LabelledMail:
     lines = enumerate(text_of(folder / "labels.jsonl").splitlines(), 1)
     labels = [parsed(Label, line, f"labels.jsonl, line {number}") for number, line in lines if line.strip()]
     about_file = folder / "about.json"
-    about = parsed(About, text_of(about_file), about_file.name) if about_file.exists() else About()
+    about = (
+        parsed(MailboxDetails, text_of(about_file), about_file.name)
+        if about_file.exists()
+        else MailboxDetails()
+    )
     preferences = Preferences(addresses="\n".join(about.me), currency=about.currency or stored.currency)
     messages = read_mail(folder)
     by_id = {message.message_id: message for message in messages}

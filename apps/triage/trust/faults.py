@@ -26,7 +26,7 @@ NAMES = {"action": "needing you", "fyi": "FYI", "noise": "noise"}
 
 
 @dataclass(frozen=True)
-class Case:
+class ComparedJudgments:
     """Holds the two judges' views of one message."""
 
     message_id: int
@@ -52,7 +52,7 @@ class Fault:
     wrong: dict[int, list[str]] = field(default_factory=dict)
 
 
-def fault_in(cases: list[Case]) -> Fault | None:
+def fault_in(cases: list[ComparedJudgments]) -> Fault | None:
     """Returns the first fault that the model's judgments show, or None.
 
     `cases` has the latest first. Overturning the classifier where it has doubts is never a fault.
@@ -67,7 +67,7 @@ def fault_in(cases: list[Case]) -> Fault | None:
     return next(filter(None, faults), None)
 
 
-def capped_per_sender(cases: list[Case]) -> list[Case]:
+def capped_per_sender(cases: list[ComparedJudgments]) -> list[ComparedJudgments]:
     """Keeps only a few cases for each sender and built-in bucket.
 
     A run of like mail would repeat one mistake of the classifier's, and blame the model for each.
@@ -81,7 +81,7 @@ def capped_per_sender(cases: list[Case]) -> list[Case]:
     return kept
 
 
-def missed(cases: list[Case]) -> Fault:
+def missed(cases: list[ComparedJudgments]) -> Fault:
     sure = sorted((case for case in cases if case.ruled_out), key=lambda case: not case.is_miss)
     misses = Counter(case.bucket for case in sure if case.is_miss)
     usual = NAMES[misses.most_common(1)[0][0]]
@@ -89,7 +89,7 @@ def missed(cases: list[Case]) -> Fault:
     return Fault(reason, {case.message_id: case.ruled_out for case in sure})
 
 
-def ignores_the_mail(cases: list[Case]) -> Fault | None:
+def ignores_the_mail(cases: list[ComparedJudgments]) -> Fault | None:
     """Finds a model that does little better on clear cases than its own answers would in any other order."""
     given = Counter(case.bucket for case in cases)
     chances = Counter(bucket for case in cases for bucket in case.ruled_out)
@@ -99,7 +99,7 @@ def ignores_the_mail(cases: list[Case]) -> Fault | None:
     return missed(cases) if is_habit and misses.total() >= max(LEAST_MISSES, BLIND_FROM * blind) else None
 
 
-def has_one_answer(cases: list[Case]) -> Fault | None:
+def has_one_answer(cases: list[ComparedJudgments]) -> Fault | None:
     """Finds a model that gives one bucket to all kinds of mail, even where few cases are clear."""
     builtin = Counter(case.builtin for case in cases)
     if len(given := {case.bucket for case in cases}) != 1:
@@ -112,7 +112,7 @@ def has_one_answer(cases: list[Case]) -> Fault | None:
     return Fault(reason, {case.message_id: [bucket] for case in cases if case.builtin != bucket})
 
 
-def is_careless(cases: list[Case]) -> Fault | None:
+def is_careless(cases: list[ComparedJudgments]) -> Fault | None:
     """Finds a model that gets many clear cases wrong in different ways.
 
     Misses of one kind may be a blind spot of the classifier's, so only the rest count here.
@@ -123,7 +123,7 @@ def is_careless(cases: list[Case]) -> Fault | None:
     return missed(cases) if scattered >= max(LEAST_MISSES + 1, sure / 8) else None
 
 
-def disputes_facts(cases: list[Case], kinds: tuple[str, ...]) -> Fault | None:
+def disputes_facts(cases: list[ComparedJudgments], kinds: tuple[str, ...]) -> Fault | None:
     stances = [(case, getattr(case, f"on_{kind}")) for case in cases for kind in kinds]
     found = [(case, stance) for case, stance in stances if stance][: SPANS[0]]
     disputed, (least, share) = (
@@ -137,7 +137,7 @@ def disputes_facts(cases: list[Case], kinds: tuple[str, ...]) -> Fault | None:
     return Fault(reason, {case.message_id: [Stance.DISPUTES] for case in disputed})
 
 
-def goes_against_the_reader(cases: list[Case]) -> Fault | None:
+def goes_against_the_reader(cases: list[ComparedJudgments]) -> Fault | None:
     """Weighs the messages on which the two judges differ, by the reader's corrections and replies.
 
     A reader corrects only what is wrong, so each that they left alone counts a little for the model.
@@ -154,7 +154,7 @@ def goes_against_the_reader(cases: list[Case]) -> Fault | None:
     return Fault(reason, {case.message_id: [case.bucket] for case in lost})
 
 
-def winner(case: Case) -> str | None:
+def winner(case: ComparedJudgments) -> str | None:
     """Returns the bucket that the reader bore out. A reply to news is common, and a reply to noise is not."""
     if case.correction:
         return case.correction

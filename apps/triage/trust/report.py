@@ -20,12 +20,12 @@ ASSUMED_A_DAY = 50
 
 
 @dataclass(frozen=True)
-class Report:
+class TrustReport:
     model: LanguageModel
     standing: ModelStanding
 
     @classmethod
-    def of(cls, model: LanguageModel) -> "Report":
+    def of(cls, model: LanguageModel) -> "TrustReport":
         return cls(model, standing_of(model))
 
     @property

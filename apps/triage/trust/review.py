@@ -11,18 +11,18 @@ from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.errors import ModelError, UnreadableAnswer
 from apps.harness.models import LanguageModel
-from apps.joins.models import Judge as Judges
+from apps.joins.models import Judge
 from apps.mail.models import Message
-from apps.people.contacts import entries_of
+from apps.people.history_entries import entries_of
 from apps.people.records import HEADERS, history_for
 from apps.runs.context import RunContext
 from apps.skills.models import version_of
 from apps.triage.agent.definition import shipped_agent
-from apps.triage.agent.judge import Judge
+from apps.triage.agent.model_judge import ModelJudge
 from apps.triage.agent.prompt import Prompt
 from apps.triage.assessments import builtin_assessments
 from apps.triage.models import Judgment, ModelStanding, Stance
-from apps.triage.trust.faults import Case, Fault, fault_in
+from apps.triage.trust.faults import ComparedJudgments, Fault, fault_in
 from apps.triage.trust.standing import State, judgments_by, key_of, set_aside, standing_of
 
 MOST_CASES = 400
@@ -51,9 +51,9 @@ def review(run: RunContext, model: LanguageModel) -> None:
             )
 
 
-def latest_cases(model: LanguageModel, standing: ModelStanding) -> tuple[list[Case], set[str]]:
+def latest_cases(model: LanguageModel, standing: ModelStanding) -> tuple[list[ComparedJudgments], set[str]]:
     """Returns the model's latest judgments beside what is certain, and the versions of their skills."""
-    builtin = Judgment.objects.filter(message=OuterRef("message"), judge=Judges.BUILTIN)
+    builtin = Judgment.objects.filter(message=OuterRef("message"), judge=Judge.BUILTIN)
     judged = judgments_by(model).filter(at__gte=standing.checked_from, message__traits__suspicion="")
     rows = list(
         judged.order_by("-at", "-pk").values(
@@ -69,8 +69,8 @@ def latest_cases(model: LanguageModel, standing: ModelStanding) -> tuple[list[Ca
     return [as_case(row, answered) for row in rows], {row["version"] for row in rows}
 
 
-def as_case(row: Mapping[str, Any], answered: set[int]) -> Case:
-    return Case(
+def as_case(row: Mapping[str, Any], answered: set[int]) -> ComparedJudgments:
+    return ComparedJudgments(
         **{
             name: row[name]
             for name in ("message_id", "sender", "bucket", "builtin", "ruled_out", "correction")
@@ -90,7 +90,7 @@ def answered_among(message_ids: list[int]) -> set[int]:
     return {message.pk for message in messages if history.answer_time(entries_of(message, reader)[0])}
 
 
-def omission_in(cases: list[Case]) -> str:
+def omission_in(cases: list[ComparedJudgments]) -> str:
     """Says what the model mostly leaves out or denies, of too few cases to set it aside."""
     stances = [case.on_payment for case in cases if case.on_payment]
     found = f"of the {counted(len(stances), 'payment')} that the built-in classifier found."
@@ -111,7 +111,7 @@ def is_excused(run: RunContext, model: LanguageModel, fault: Fault, versions: se
         return False
     preferences.about = ""
     firsts = builtin_assessments(list(fault.wrong)[:ASKED_AGAIN])
-    judge = Judge(run, model, agent, Prompt(preferences, preferences.zone), "check")
+    judge = ModelJudge(run, model, agent, Prompt(preferences, preferences.zone), "check")
     try:
         views = judge.judge_all(firsts, (ASKED_AGAIN,), tolerated=UnreadableAnswer)
     except ModelError:

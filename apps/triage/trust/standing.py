@@ -62,13 +62,13 @@ def set_aside(model: LanguageModel, reason: str) -> None:
 
 
 @transaction.atomic
-def overrule(model: LanguageModel) -> None:
+def trust_regardless(model: LanguageModel) -> None:
     """Uses the model from now on, whatever its trial and the checks say."""
     Preferences.lock()
     change_state(model, State.OVERRULED)
     unused = judgments_by(model).exclude(message__verdict__judgment__judge=Judge.MODEL)
     for ids in chunks(list(unused.values_list("message", flat=True))):
-        let_decide(Judge.MODEL, ids)
+        use_judgments_of(Judge.MODEL, ids)
         QueuedMessage.objects.filter(pk__in=ids).delete()
 
 
@@ -87,11 +87,11 @@ def restore_builtin(model: LanguageModel) -> None:
     ):
         save_again(assessments)
     for chunk in chunks(ids):
-        let_decide(Judge.BUILTIN, chunk)
+        use_judgments_of(Judge.BUILTIN, chunk)
         queue(chunk)
 
 
-def let_decide(judge: str, message_ids: list[int]) -> None:
+def use_judgments_of(judge: str, message_ids: list[int]) -> None:
     verdicts = Verdict.objects.filter(pk__in=message_ids)
     own = Judgment.objects.filter(message=OuterRef("pk"), judge=judge)
     verdicts.update(judgment=Subquery(own.values("pk")))

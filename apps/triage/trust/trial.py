@@ -16,7 +16,7 @@ from apps.runs.context import RunContext
 from apps.runs.models import Json, Run
 from apps.triage.agent.backlog import BATCH_SIZES
 from apps.triage.agent.definition import shipped_agent
-from apps.triage.agent.judge import Judge
+from apps.triage.agent.model_judge import ModelJudge
 from apps.triage.agent.prompt import Prompt
 from apps.triage.builtin.classifier import assess
 from apps.triage.trust.standing import set_aside, start_over
@@ -75,7 +75,7 @@ def hold_trial(run: RunContext, model: LanguageModel) -> None:
     """
     reader, labelled = Preferences(addresses=READER, name="Noor Haddad", currency="GBP"), samples()
     firsts = [assess(as_message(sample), reader, ZONE) for sample in labelled]
-    judge = Judge(run, model, shipped_agent(), Prompt(reader, ZONE), "trial")
+    judge = ModelJudge(run, model, shipped_agent(), Prompt(reader, ZONE), "trial")
     run.emit("trial.started", f"Trying the model {model} on {len(firsts)} sample messages.")
     load_litellm()  # The import takes seconds, which are not the model's.
     usage = Run.objects.values_list("tokens", "dollars").filter(pk=run.run.pk)

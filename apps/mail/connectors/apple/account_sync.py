@@ -1,4 +1,4 @@
-"""Reads one account of Apple Mail."""
+"""Syncs one account of Apple Mail."""
 
 import re
 from datetime import datetime
@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from django.utils import timezone
 
-from apps.harness.mcp import Gate, ToolFailed
+from apps.harness.mcp import McpClient, ToolFailed
 from apps.mail.connectors.apple.mailboxes import (
     CAP,
     Listing,
@@ -34,7 +34,9 @@ MAX_FAILURES_IN_A_ROW = 10
 
 
 class AccountSync:
-    def __init__(self, gate: Gate, account: dict[str, str], known: Known, cursor: dict[str, Any]) -> None:
+    def __init__(
+        self, gate: McpClient, account: dict[str, str], known: Known, cursor: dict[str, Any]
+    ) -> None:
         self.gate, self.name, self.known, self.cursor = gate, account["name"], known, cursor
         self.prefix = f"{account['id']}:"
         self.met: set[int] = set()

@@ -9,7 +9,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from apps.core.errors import Problem
-from apps.harness.mcp import Gate, ToolFailed
+from apps.harness.mcp import McpClient, ToolFailed
 from apps.mail.connectors.apple import index, server
 from apps.mail.connectors.apple.account_sync import AccountSync
 from apps.mail.connectors.apple.mailboxes import mailboxes_of, newest
@@ -100,13 +100,13 @@ class AppleMailConnector(Connector):
                     )
 
 
-def accounts_in(gate: Gate) -> list[Account]:
+def accounts_in(gate: McpClient) -> list[Account]:
     if accounts := gate.call("list_accounts")["result"]:
         return list(accounts)
     raise SourceError("Apple Mail has no accounts; add one in Mail.")
 
 
-def connected_directly(gate: Gate, accounts: list[Account]) -> dict[str, Source]:
+def connected_directly(gate: McpClient, accounts: list[Account]) -> dict[str, Source]:
     """Returns the IMAP sources that already read these accounts, by account name.
 
     The server gives no addresses, but an account's Sent mail shows them.

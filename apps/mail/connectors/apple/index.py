@@ -10,7 +10,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from apps.harness.mcp import Gate
+from apps.harness.mcp import McpClient
 from apps.mail.connectors.apple.server import INDEX_STATUS
 from apps.mail.connectors.watchdog import note_progress
 
@@ -22,7 +22,7 @@ STALE = (
 )
 
 
-def wait_until_updated(gate: Gate, started: datetime) -> bool:
+def wait_until_updated(gate: McpClient, started: datetime) -> bool:
     """Waits for the index, and returns False if it gave up. Without an index there is nothing to wait for."""
     deadline, pause = time.monotonic() + MAX_WAIT_SECONDS, 0.1
     while True:

@@ -1,4 +1,4 @@
-"""Lists an account's mailboxes. The server gives at most 200 rows a listing, and does not say so."""
+"""Lists Apple Mail's mailboxes and their messages, working around a silent limit of 200 rows a listing."""
 
 import string
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parseaddr
 from typing import Any
 
-from apps.harness.mcp import Gate, ToolFailed
+from apps.harness.mcp import McpClient, ToolFailed
 from apps.mail.connectors.folder_names import role_by_name
 from apps.mail.connectors.watchdog import note_progress
 from apps.mail.identity import hashed
@@ -58,7 +58,7 @@ def moment(text: str | None) -> datetime | None:
     return parsed.replace(tzinfo=parsed.tzinfo or UTC)
 
 
-def mailboxes_of(gate: Gate, account: str) -> dict[str, str]:
+def mailboxes_of(gate: McpClient, account: str) -> dict[str, str]:
     """Returns the roles by name: the inbox first, and Drafts before those that may hold drafts."""
     names = [mailbox["name"] for mailbox in gate.call("list_mailboxes", account=account)["result"]]
     roles = {name: role for name in names if (role := role_by_name(name))}
@@ -71,13 +71,13 @@ def mailboxes_of(gate: Gate, account: str) -> dict[str, str]:
     }
 
 
-def newest(gate: Gate, account: str, mailbox: str, filter: str = "all", limit: int = CAP) -> list[Row]:
+def newest(gate: McpClient, account: str, mailbox: str, filter: str = "all", limit: int = CAP) -> list[Row]:
     listed = gate.call("get_emails", account=account, mailbox=mailbox, filter=filter, limit=limit)
     note_progress()
     return [Row.of(row) for row in listed["result"]]
 
 
-def listing(gate: Gate, account: str, mailbox: str, missing_since: datetime) -> Listing:
+def listing(gate: McpClient, account: str, mailbox: str, missing_since: datetime) -> Listing:
     rows = newest(gate, account, mailbox)
     if len(rows) < CAP:
         return Listing(rows, ALWAYS, [])
@@ -92,7 +92,7 @@ def listing(gate: Gate, account: str, mailbox: str, missing_since: datetime) -> 
     return Listing(rows, reaches, found if is_indexed else [])
 
 
-def search(gate: Gate, account: str, mailbox: str, since: datetime) -> list[Row]:
+def search(gate: McpClient, account: str, mailbox: str, since: datetime) -> list[Row]:
     """Returns the mailbox's rows since a time from the search index, or none unless it got them all."""
     query = {"query": ANY_MESSAGE, "account": account, "mailbox": mailbox, "limit": CAP}
     after = (since.date() - timedelta(days=1)).isoformat()

@@ -1,4 +1,4 @@
-"""Starts `apple-mail-mcp`, and says why it cannot serve. It is GPL, so it is only ever a separate program."""
+"""Checks that `apple-mail-mcp` is usable, and runs it as a separate program, as it is under the GPL."""
 
 import os
 import re
@@ -59,7 +59,7 @@ def version_fault() -> str | None:
 
 
 @contextmanager
-def running() -> Iterator[mcp.Gate]:
+def running() -> Iterator[mcp.McpClient]:
     its_settings = {name: value for name, value in os.environ.items() if name.startswith("APPLE_MAIL_")}
     server = mcp.Server(
         (PROGRAM, "serve", "--read-only"),

@@ -175,19 +175,22 @@ class HeyConnector(Connector):
         for account in accounts:
             bundles = []
             for box in self.boxes(account):
-                for row in guarded(listings.box_threads(box, account, since), BOX_NAMES[box]):
+                for row in with_errors_as_unreadable(
+                    listings.box_threads(box, account, since), BOX_NAMES[box]
+                ):
                     if isinstance(row, Posting) and row.kind == "bundle":
                         bundles.append((row, box))
                     else:
-                        yield placed(row, box, account)
+                        yield with_box(row, box, account)
             # Bundles come after the boxes, since a contact's threads may lie in any of them.
             for bundle, box in bundles:
-                rows = guarded(
+                rows = with_errors_as_unreadable(
                     listings.bundled_threads(bundle, account, since), f"A bundle in {BOX_NAMES[box]}"
                 )
-                yield from (placed(row, box, account) for row in rows)
+                yield from (with_box(row, box, account) for row in rows)
             yield from (
-                placed(row, "", account) for row in guarded(listings.sent_threads(account, since), "Sent")
+                with_box(row, "", account)
+                for row in with_errors_as_unreadable(listings.sent_threads(account, since), "Sent")
             )
 
 
@@ -212,14 +215,14 @@ def waiting_in_screener(account: str) -> int:
     return Screener.each([program.json_object(printed).get("data")])[0].pending_count
 
 
-def guarded(rows: Iterator[Posting], name: str) -> Iterator[Posting | Unreadable]:
+def with_errors_as_unreadable(rows: Iterator[Posting], name: str) -> Iterator[Posting | Unreadable]:
     try:
         yield from rows
     except Failed as failure:
         yield Unreadable(f"{name} could not be listed in full: {failure}")
 
 
-def placed(row: Posting | Unreadable, box: str, account: str) -> tuple[Posting, str, str] | Unreadable:
+def with_box(row: Posting | Unreadable, box: str, account: str) -> tuple[Posting, str, str] | Unreadable:
     if isinstance(row, Posting) and not row.topic:
         return Unreadable(f"HEY's row {row.id} names no thread; upgrade `hey`.")
     return (row, box, account) if isinstance(row, Posting) else row

@@ -1,4 +1,4 @@
-"""Runs `hey`, one at a time, and turns its failures into sentences."""
+"""Runs `hey` commands one at a time, and turns their failures into readable errors."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from apps.core.text import one_line
 from apps.mail.connectors.base import SourceError, Unreachable
-from apps.mail.connectors.hey import gate
+from apps.mail.connectors.hey import read_only
 from apps.mail.connectors.watchdog import note_progress
 
 PROGRAM = "hey"
@@ -42,7 +42,7 @@ def hey(*words: str) -> dict[str, Any]:
 
 
 def output_of(words: tuple[str, ...]) -> str:
-    gate.check(words)
+    read_only.check(words)
     done = run(words)
     if done.returncode == AUTH and NO_KEYRING in done.stderr:
         done = run(words)

@@ -10,7 +10,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from apps.core.text import one_line
 from apps.mail.connectors.base import SourceError
-from apps.mail.connectors.imap.gate import ReadOnlyClient
+from apps.mail.connectors.imap.read_only import ReadOnlyClient
 from apps.mail.connectors.imap.session import stop_if_not_connected
 from apps.mail.connectors.watchdog import note_progress
 

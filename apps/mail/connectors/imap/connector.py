@@ -28,8 +28,8 @@ from apps.mail.connectors.imap.account import Account
 from apps.mail.connectors.imap.connection import Connection, stop_if_refused_throughout
 from apps.mail.connectors.imap.folder_sync import FolderSync, folder_of
 from apps.mail.connectors.imap.folders import Folder, choose, list_folders
-from apps.mail.connectors.imap.gate import ReadOnlyClient
 from apps.mail.connectors.imap.providers import ICLOUD, OUTLOOK
+from apps.mail.connectors.imap.read_only import ReadOnlyClient
 from apps.mail.connectors.imap.session import Token, signed_in, tls_context
 from apps.mail.models import Source
 

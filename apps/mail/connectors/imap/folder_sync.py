@@ -1,4 +1,4 @@
-"""Syncs one IMAP folder: the state of the copies that we follow, then what is new."""
+"""Syncs one IMAP folder: refreshes the flags of stored messages, then fetches the new ones."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ CAPPED_BODY = f"BODY.PEEK[]<0.{MAX_MESSAGE_BYTES + 1}>"
 
 
 @dataclass(frozen=True)
-class Wanted:
+class MessageToFetch:
     copy: Listed
     arrived: datetime | None
     size: int
@@ -194,12 +194,12 @@ class FolderSync:
             elif only_ids is None or message_id_in(row) in only_ids:
                 outline = outline_of(row.get(b"BODYSTRUCTURE"))
                 size = outline.size if outline else row.get(b"RFC822.SIZE") or MAX_MESSAGE_BYTES + 1
-                wanted[uid] = Wanted(copy, arrived and arrived.astimezone(UTC), size, outline)
+                wanted[uid] = MessageToFetch(copy, arrived and arrived.astimezone(UTC), size, outline)
         for items, batch in batches(wanted):
             for uid, row in self.connection.fetch(batch, items):
                 yield from self.fetched(uid, wanted[uid], row or {})
 
-    def fetched(self, uid: int, wanted: Wanted, row: Row) -> Items:
+    def fetched(self, uid: int, wanted: MessageToFetch, row: Row) -> Items:
         outline = wanted.outline
         raw = assembled(outline, row) if outline else section(row, "")
         if not raw:  # This is the last resort, which even the oddest server answers.
@@ -269,7 +269,7 @@ def lowered(row: Row, item: bytes) -> set[bytes]:
     return {v.lower().replace(b"\\\\", b"\\") for v in row.get(item) or () if isinstance(v, bytes)}
 
 
-def batches(wanted: dict[int, Wanted]) -> Iterator[tuple[list[str], list[int]]]:
+def batches(wanted: dict[int, MessageToFetch]) -> Iterator[tuple[list[str], list[int]]]:
     """Yields (what to fetch, UIDs), for messages of one shape that fit in memory together."""
     by_shape = defaultdict(list)
     for uid, message in wanted.items():

@@ -1,4 +1,4 @@
-"""Connects to an IMAP server, secures the line and signs in, or says in a sentence why it could not."""
+"""Connects to an IMAP server over TLS and signs in, or raises a readable error."""
 
 import re
 import socket
@@ -13,8 +13,8 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 from apps.core.text import one_line
 from apps.mail.connectors.base import SignInRefused, SourceError, Unreachable
 from apps.mail.connectors.imap.account import Account
-from apps.mail.connectors.imap.gate import ReadOnlyClient
 from apps.mail.connectors.imap.providers import GMAIL, OUTLOOK
+from apps.mail.connectors.imap.read_only import ReadOnlyClient
 
 TIMEOUT_SECONDS = 30
 # These refusals say nothing of the password.

@@ -13,7 +13,7 @@ from apps.core.commands import NexoCommand
 from apps.core.errors import Problem
 from apps.operations import webserver
 from apps.operations.service import environment
-from apps.operations.service.base import Manager
+from apps.operations.service.base import ServiceManager
 from apps.operations.service.launchd import Launchd
 from apps.operations.service.systemd import Systemd
 from apps.operations.sign_in import sign_in_link
@@ -43,8 +43,8 @@ class Command(NexoCommand):
         else:
             self.say("No service is installed.")
 
-    def install(self, manager: Manager, bind: webserver.Bind, asked_for: list[str]) -> None:
-        variables = environment.carried(asked_for)
+    def install(self, manager: ServiceManager, bind: webserver.Bind, asked_for: list[str]) -> None:
+        variables = environment.variables_to_copy(asked_for)
         if not manager.is_installed():  # If it is installed, the service itself may hold the port.
             ensure_free(bind)
         manager.install([*own_program(), "serve", "--bind", f"{bind.host}:{bind.port}"], variables)
@@ -58,7 +58,7 @@ class Command(NexoCommand):
         self.say(sign_in_link(bind.url))
 
 
-def this_machines_manager() -> Manager:
+def this_machines_manager() -> ServiceManager:
     for manager in (Launchd(), Systemd()):
         if shutil.which(manager.program):
             return manager

@@ -12,7 +12,7 @@ from apps.harness.selection import chosen_name, model_named
 from apps.pipeline.starting import start_trial
 from apps.runs import inline
 from apps.triage.trust import standing
-from apps.triage.trust.report import Report
+from apps.triage.trust.report import TrustReport
 
 ABOUT_ONE = {
     "try": "Hold its trial on sample mail again.",
@@ -75,7 +75,7 @@ class Command(NexoCommand):
         elif not (model.pk or standing.standing_of(model).pk or model.alias == chosen_name()):
             raise UsageProblem(f"No model {model} has been added or used; `nexo-mail model list` lists them.")
         elif action == "trust":
-            standing.overrule(model)
+            standing.trust_regardless(model)
             self.say(f"{model} is trusted when chosen. `nexo-mail model try {model}` has it checked again.")
         else:
             if model.pk:
@@ -90,7 +90,7 @@ class Command(NexoCommand):
         run = inline.drive(start_trial(model, inline=True))
         if fault := run.reason or (run.result or {}).get("fault"):
             self.warn(fault)
-        report = Report.of(model)
+        report = TrustReport.of(model)
         for line in report.lines:
             self.say(line)
         if report.standing.is_set_aside:

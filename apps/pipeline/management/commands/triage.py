@@ -15,7 +15,7 @@ from apps.mail.connectors import connector_for
 from apps.mail.models import Source
 from apps.mail.sources import file_source
 from apps.pipeline.commands import BriefingCommand
-from apps.pipeline.outcomes import listed
+from apps.pipeline.outcomes import planned_sources
 from apps.pipeline.starting import choose_models, start_triage
 from apps.runs.models import Json
 
@@ -40,7 +40,7 @@ class Command(BriefingCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         choose_models(options["model"])  # A mistyped alias stops the command before anything is stored.
         Preferences.add_addresses(options["me"])
-        sources = add_paths(options["paths"]) or listed(Source.objects.all())
+        sources = add_paths(options["paths"]) or planned_sources(Source.objects.all())
         if not sources:
             raise Problem(
                 "There is no mail to read; give a path, or add an inbox with `nexo-mail source add`."

@@ -31,7 +31,7 @@ class Command(NexoCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         match options["action"]:
             case "list":
-                self.say_table([[skill.name, shipped.standing(skill)] for skill in Skill.objects.all()])
+                self.say_table([[skill.name, shipped.edit_status(skill)] for skill in Skill.objects.all()])
             case "import":
                 self.import_from(options["folder"].expanduser())
             case "export":

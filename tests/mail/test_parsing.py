@@ -1,3 +1,5 @@
+"""Tests the parsing of headers, MIME, charsets, HTML and PDFs."""
+
 import codecs
 import json
 import re

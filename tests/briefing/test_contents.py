@@ -1,3 +1,5 @@
+"""Tests what a whole triage puts in the briefing: requests, waits, bills and the schedule."""
+
 from collections import Counter
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""Extracts a request's topic and occasion, so that later mail or the passing of time can close it."""
+"""Records a request's sentence, whom it is for, what program sent it, and the day after which it lapses."""
 
 import re
 from datetime import date

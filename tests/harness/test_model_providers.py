@@ -1,4 +1,4 @@
-"""Each provider's documented behaviour, through litellm, against a loopback server that speaks as it does."""
+"""Tests each LLM provider's documented behaviour, against a loopback server that imitates it."""
 
 import json
 import threading

@@ -1,4 +1,4 @@
-"""Gives first verdicts in a second process, which starts from the other end of a long list."""
+"""Runs the built-in classifier in a second process, so that a large backlog uses two cores."""
 
 import gc
 import json
@@ -14,11 +14,11 @@ import django
 
 
 @contextmanager
-def sorting_in_subprocess(message_ids: list[int], zone: ZoneInfo) -> Iterator[None]:
+def classifying_in_subprocess(message_ids: list[int], zone: ZoneInfo) -> Iterator[None]:
     with TemporaryFile("w+") as work:  # A pipe would hold us until the process has started.
         json.dump(message_ids, work)
         work.seek(0)
-        command = [sys.executable, "-P", "-m", "apps.triage.sorting_process", zone.key]
+        command = [sys.executable, "-P", "-m", "apps.triage.classifier_process", zone.key]
         with subprocess.Popen(command, stdin=work, stderr=subprocess.DEVNULL) as process:
             try:
                 yield
@@ -29,4 +29,4 @@ def sorting_in_subprocess(message_ids: list[int], zone: ZoneInfo) -> Iterator[No
 if __name__ == "__main__":
     gc.set_threshold(20_000)  # The default sweeps the loaded history over and over.
     django.setup()
-    import_module("apps.triage.sorting").judge(json.load(sys.stdin), ZoneInfo(sys.argv[1]))
+    import_module("apps.triage.sorting").classify_unjudged(json.load(sys.stdin), ZoneInfo(sys.argv[1]))

@@ -17,7 +17,7 @@ def work_id(run: RunContext, agent: Agent, prompt: str) -> str:
     return hashlib.sha256(json.dumps([run.job.name, agent.name, prompt]).encode()).hexdigest()
 
 
-class Memory:
+class StoredConversation:
     def __init__(self, run: RunContext, agent: Agent, system_prompt: str, prompt: str) -> None:
         self.work = work_id(run, agent, prompt)
         opening = [{"role": "system", "content": system_prompt}, {"role": "user", "content": prompt}]

@@ -12,9 +12,10 @@ from apps.followups.reconcile import reconcile
 from apps.harness.errors import ModelError
 from apps.harness.models import LanguageModel
 from apps.harness.selection import model_if_any
-from apps.joins.models import Judge as Judges
+from apps.joins.models import Judge
 from apps.mail.ownership import mark_outgoing
-from apps.pipeline.batches import Progress, forget_blameless_attempts, judge_and_store, log_failure
+from apps.pipeline.batches import judge_and_store, log_failure
+from apps.pipeline.model_progress import Progress, forget_blameless_attempts
 from apps.pipeline.outcomes import with_outcomes
 from apps.pipeline.plan import Plan
 from apps.pipeline.reconcile import throttled_reconcile
@@ -24,7 +25,7 @@ from apps.runs.models import Json
 from apps.runs.registry import step
 from apps.triage.agent import backlog
 from apps.triage.agent.definition import SOURCE_AGENT, agent_for
-from apps.triage.agent.judge import Judge
+from apps.triage.agent.model_judge import ModelJudge
 from apps.triage.agent.prompt import Prompt
 from apps.triage.examples import load_examples
 from apps.triage.sorting import give_first_verdicts, sort_again
@@ -94,7 +95,7 @@ def judge_batch(run: RunContext, source_id: int, source_name: str) -> None:
     plan, reader = Plan.of(run.payload), Preferences.load()
     if not (model := sorting_model(plan)):  # The run was resumed without one.
         return
-    judge = Judge(
+    judge = ModelJudge(
         run, model, agent_for(source_id), Prompt(reader, plan.window.zone, load_examples()), source_name
     )
     with run.locked():
@@ -104,7 +105,7 @@ def judge_batch(run: RunContext, source_id: int, source_name: str) -> None:
         if is_trusted and not (progress.given_up or is_out_of_time(run, plan)):
             batch = backlog.next_batch(backlog.unclaimed(plan.window, source_id), progress.failures_in_a_row)
         whole = backlog.to_read_whole(batch)
-        batch = backlog.claim(judge.that_fit(batch, whole), run.job.pk)
+        batch = backlog.claim(judge.fit_to_context(batch, whole), run.job.pk)
     if batch or not is_trusted:
         queue_batches(run, plan)
     if batch:
@@ -148,7 +149,7 @@ def conclude(run: RunContext, plan: Plan) -> Json:
     for source in with_outcomes(plan.sources, run.run):
         if source["status"] in ("done", "partial"):
             judged = received_in(plan.window, [source["id"]]).exclude(verdict=None)
-            total, by_model = judged.count(), judged.filter(verdict__judgment__judge=Judges.MODEL).count()
+            total, by_model = judged.count(), judged.filter(verdict__judgment__judge=Judge.MODEL).count()
             stored = f"{counted(total, 'verdict')} stored, {by_model} by the model"
             text = f"{source['name']}: {source['status']}, {stored}."
             run.emit(

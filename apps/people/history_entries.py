@@ -1,4 +1,4 @@
-"""Lists the addresses and mailing lists with which a message puts the reader in contact."""
+"""Turns a message into one history entry for each of its sender, its recipients or its list."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -11,7 +11,7 @@ MOST_RECIPIENTS = 50
 NOBODY = ""  # Apple Mail does not say to whom the reader wrote.
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     """Holds a `Contact` as history reads it, with its correspondent's key."""
 
     key: str
@@ -32,7 +32,7 @@ def group_key(mail: MailHeaders) -> str:
     return list_key(next(iter(mail.to), "").replace("@", "."))
 
 
-def entries_of(mail: MailHeaders, reader: Preferences) -> list[Entry]:
+def entries_of(mail: MailHeaders, reader: Preferences) -> list[HistoryEntry]:
     """Returns the sender's entry first, or for sent mail the recipients'."""
     if not mail.outgoing:
         # A firm's or a club's group address works as a list, though its mail has no list headers.
@@ -48,6 +48,6 @@ def entries_of(mail: MailHeaders, reader: Preferences) -> list[Entry]:
     is_blank = mail.outgoing and mail.is_auto_reply
     parent, subject = ("", "") if is_blank else (next(reversed(mail.references), ""), mail.subject[:200])
     return [
-        Entry(key, mail.received_at, mail.outgoing, mail.message_id, parent, subject, mail.sender)
+        HistoryEntry(key, mail.received_at, mail.outgoing, mail.message_id, parent, subject, mail.sender)
         for key in dict.fromkeys(keys)
     ]

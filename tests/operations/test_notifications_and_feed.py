@@ -1,3 +1,5 @@
+"""Tests notifications and the calendar feed."""
+
 import json
 import re
 import threading

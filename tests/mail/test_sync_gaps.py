@@ -1,4 +1,4 @@
-"""Breaks, rebuilt mailboxes and servers that stall, against Dovecot."""
+"""Tests syncs after a long break, an emptied folder, a wrong date or a stall, against Dovecot."""
 
 import threading
 from datetime import UTC, datetime, timedelta
@@ -10,7 +10,7 @@ from apps.core.models import Preferences
 from apps.mail.connectors import watchdog
 from apps.mail.models import Message, Source
 from apps.pipeline import sync
-from apps.pipeline.outcomes import listed
+from apps.pipeline.outcomes import planned_sources
 from apps.pipeline.starting import start_triage
 from apps.runs import engine, inline, leases, lifecycle
 from apps.runs.models import Job
@@ -209,7 +209,7 @@ def test_time_spent_on_what_was_fetched_is_no_stall(database, monkeypatch):
 def test_cancelling_frees_the_slot_and_hangs_up(proxy):
     proxy.account.deliver(recent())
     proxy.on_command = stalling("FETCH")
-    run = start_triage(listed(Source.objects.all()), "button", inline=True)
+    run = start_triage(planned_sources(Source.objects.all()), "button", inline=True)
     engine.perform(leases.claim(run.jobs.get().pk))
     job = leases.claim(run.jobs.exclude(name=Job.WORKFLOW).get().pk)
     thread = threading.Thread(target=inline.perform, args=[job, []], daemon=True)

@@ -1,15 +1,15 @@
-"""Trains every model of the built-in judge, in the order in which each needs the others."""
+"""Trains every model of the built-in classifier, in the order in which each needs the others."""
 
 from dataclasses import replace
 
 from apps.money.finder import DIRECTION, IS_PAYMENT
-from apps.money.totals import TOTAL
+from apps.money.main_amount import TOTAL
 from apps.schedule.prose_meetings import SLOTS
 from apps.text.linear import Features
 from apps.text.requests import INTENTS
 from apps.triage.builtin.buckets import BUCKET, bucket_features
 from apps.triage.builtin.categories import CATEGORY
-from apps.triage.builtin.payment_and_meeting import facts_of
+from apps.triage.builtin.payment_and_meeting import find_payment_and_meeting
 from apps.triage.builtin.reading import Reading
 from apps.triage.builtin.writers import WRITER, WRITERS, history_marks, writer_chances, writer_features
 from training import finders, sentences
@@ -99,7 +99,7 @@ def weight_of(sample: Sample) -> float:
 def bucket_examples(sample: Sample) -> list[Example]:
     reading, label = sample.unread(), sample.label
     writers = writer_chances(reading, writer_features(reading))
-    features = bucket_features(reading, facts_of(reading, writers))
+    features = bucket_features(reading, find_payment_and_meeting(reading, writers))
     shares: dict[str, float] = {bucket: ALSO_OK_SHARE / len(label.also_ok) for bucket in label.also_ok}
     shares[label.bucket or ("action" if label.action else "fyi")] = 1 - sum(shares.values())
     examples = (

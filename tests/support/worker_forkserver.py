@@ -1,4 +1,4 @@
-"""Starts real workers quickly: each is forked from one process that has already imported litellm."""
+"""Starts real Celery workers quickly, by forking one process that has already imported litellm."""
 
 import os
 import signal
@@ -28,7 +28,7 @@ while sys.stdin.readline():
 """
 
 
-class Nursery:
+class ForkServer:
     def __init__(self, parent):
         self.parent, self.pid = parent, None
 
@@ -43,13 +43,13 @@ class Nursery:
 
 
 @contextmanager
-def nursery(**variables):
+def worker_forkserver(**variables):
     """Its workers use the test's own database."""
     name = connection.settings_dict["NAME"]
     variables["DATABASE_URL"] = servers.POSTGRES.url(name) if servers.IN_USE else f"sqlite:///{name}"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", PARENT], env=os.environ | variables, **pipes) as parent:
-        workers = Nursery(parent)
+        workers = ForkServer(parent)
         try:
             yield workers
         finally:

@@ -38,7 +38,7 @@ class Answer:
     to_read: list[int] = field(default_factory=list)
 
 
-class Judge:
+class ModelJudge:
     def __init__(
         self, run: RunContext, model: LanguageModel, agent: Agent, prompt: Prompt, source_name: str
     ) -> None:
@@ -47,7 +47,7 @@ class Judge:
         skills = agent.load_skills()
         self.categories, self.skills_version = categories_of(skills), version_of(skills)
 
-    def that_fit(self, batch: list[Assessment], whole: Collection[int] = ()) -> list[Assessment]:
+    def fit_to_context(self, batch: list[Assessment], whole: Collection[int] = ()) -> list[Assessment]:
         """Returns as many of the first messages as the model's context holds, and at least one."""
         room = room_for_work(self.agent, self.model, TOOL_SHARE) - REPLY_TOKENS_SPARE
         room -= estimate_tokens(self.prompt.heading)
@@ -100,23 +100,23 @@ class Judge:
             waiting = sorted((at for at in range(len(firsts)) if at not in judged), key=alone.__contains__)
             while waiting:
                 positions = [at for at in waiting[:size] if at not in alone] or waiting[:1]
-                batch = self.that_fit([firsts[at] for at in positions])
+                batch = self.fit_to_context([firsts[at] for at in positions])
                 del waiting[: len(batch)]
                 with suppress(tolerated, Misplaced):
-                    judged |= {positions[place]: each for place, each in self.views_of(batch).items()}
+                    judged |= {positions[place]: each for place, each in self.assessments_of(batch).items()}
                 text = f"The model has judged {len(judged)} of {len(firsts)}."
                 self.run.emit("eval.progress", text, judged=len(judged))
         return judged
 
-    def views_of(self, batch: list[Assessment]) -> dict[int, Assessment]:
+    def assessments_of(self, batch: list[Assessment]) -> dict[int, Assessment]:
         """Asks about a batch, in halves if it proves too long, and then about what the model wants whole."""
         try:
             answer = self.ask(batch)
         except ContextExceeded:
             if not (half := len(batch) // 2):
                 raise
-            return self.views_of(batch[:half]) | {
-                half + place: each for place, each in self.views_of(batch[half:]).items()
+            return self.assessments_of(batch[:half]) | {
+                half + place: each for place, each in self.assessments_of(batch[half:]).items()
             }
         for place in answer.to_read:
             answer.judged[place] = self.ask([batch[place]], whole=[batch[place].message.pk]).judged[0]

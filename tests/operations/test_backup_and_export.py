@@ -1,3 +1,5 @@
+"""Tests backup, restore, export and import, erasing a source, and the log's rotation."""
+
 import json
 import logging
 import os

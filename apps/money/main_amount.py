@@ -1,4 +1,4 @@
-"""Picks from a message's figures the one that is its payment."""
+"""Picks, from the amounts in a message, the one that is its payment."""
 
 import re
 from collections import Counter
@@ -49,7 +49,7 @@ CARD_ROW = re.compile(
 
 
 @dataclass
-class Candidate:
+class AmountCandidate:
     amount: Amount
     start: int  # The figure's row or sentence starts here.
     end: int
@@ -70,7 +70,7 @@ def unwrapped(folded: str) -> str:
     return WRAP.sub(r"\1 ", folded)
 
 
-def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) -> list[Candidate]:
+def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) -> list[AmountCandidate]:
     """Describes each figure. One without a sign counts only if it has a label."""
     found = []
     values = [figure.value for figure in figures]
@@ -135,7 +135,7 @@ def candidates(folded: str, figures: list[Amount], cues: list[tuple[str, int]]) 
             bag(stems(folded[figure.end : own_end][:40])[:3], "a:"),
         )
         is_standing = is_credit or bool(LIMIT.search(before))
-        found.append(Candidate(figure, start, end, label, is_standing, Features(signals(marks), words)))
+        found.append(AmountCandidate(figure, start, end, label, is_standing, Features(signals(marks), words)))
     return found
 
 
@@ -184,7 +184,7 @@ def label_of(before: str, is_row: bool) -> str:
     return near[-1] if near else next((sense for sense, _ in labels[::-1] if sense != "other"), "")
 
 
-def the_total(found: list[Candidate], text: str, preferred: str) -> Candidate | None:
+def the_total(found: list[AmountCandidate], text: str, preferred: str) -> AmountCandidate | None:
     """Returns the likeliest total among the figures, or None if the total is zero.
 
     A balance of zero only says that it was paid.
@@ -202,7 +202,7 @@ def the_total(found: list[Candidate], text: str, preferred: str) -> Candidate | 
     return next((other for other in real if is_conversion(best, other, text, preferred)), best)
 
 
-def is_conversion(first: Candidate, second: Candidate, text: str, preferred: str) -> bool:
+def is_conversion(first: AmountCandidate, second: AmountCandidate, text: str, preferred: str) -> bool:
     """Tells whether the second figure is the first one converted to the reader's currency.
 
     In "GBP 40.00 / €46.80" the reader's account saw the second: a foreign amount gets the code.

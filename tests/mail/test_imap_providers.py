@@ -1,4 +1,4 @@
-"""Each provider's own ways. None of these has met the real service."""
+"""Tests IMAP set-up, OAuth and TLS for the well-known providers, against stand-ins only."""
 
 import io
 from dataclasses import replace
@@ -15,7 +15,7 @@ from tests.support.dovecot import PASSWORD
 from tests.support.imap_proxy import Proxy, uids_in
 from tests.support.mail import ME, by_subject, open_actions, recent
 from tests.support.microsoft import SignInService
-from tests.support.runs import scheduled_run
+from tests.support.scheduled_triage import scheduled_run
 
 pytestmark = pytest.mark.slow
 

@@ -1,3 +1,5 @@
+"""Tests what opens and closes requests, waits and promises, and that pitches and phishing do not."""
+
 from datetime import timedelta
 
 import pytest

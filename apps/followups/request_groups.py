@@ -1,4 +1,4 @@
-"""Groups related requests into "matters", each of which becomes one open item with one card."""
+"""Groups related requests, so that each group becomes one open item with one card."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ ALIKE_FROM = 0.6
 Pair = tuple[MessageFacts, MessageFacts]
 
 
-class Matters:
+class RequestGroups:
     """Groups into one matter the requests of a thread, patch series or run of notices, and their repeats.
 
     Repeats are one request made more than once, so what settles one of them settles the earlier ones.

@@ -1,4 +1,4 @@
-"""Defines types for the fields of dataclasses that are written to digest.json."""
+"""Defines pydantic annotations that leave a field out of digest.json, or format its time."""
 
 from datetime import datetime
 from typing import Annotated, TypeVar

@@ -1,3 +1,6 @@
+"""Reads from a run's events which sources had a model at work at the same time."""
+
+
 def sources_at_work(events):
     """After each event, the source of every model call that is under way."""
     open_calls = {}
