@@ -1,4 +1,4 @@
-"""Defines the Editors group, and the permission check for views that show mail."""
+"""Defines the Editors group, and the permission checks for views that show mail or change settings."""
 
 from typing import Any
 
@@ -18,6 +18,7 @@ EDITABLE = (
 
 # An account that may edit skills and rules need not be allowed to see mail.
 reader_only = permission_required("mail.view_message", raise_exception=True)
+owner_only = permission_required(["mail.view_message", "mail.add_source"], raise_exception=True)
 
 
 def seed_editors(**kwargs: Any) -> None:

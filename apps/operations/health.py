@@ -91,7 +91,7 @@ def try_model(model: LanguageModel, seconds: float | None = None) -> str:
     llm.complete(model, [{"role": "user", "content": "Say OK."}], max_tokens=16, timeout=timeout)
     name = f"{model.litellm_id} at {model.api_base}" if model.api_base else model.litellm_id
     where = destination(model)
-    note = f" It is set aside. {status.reason}" if (status := standing_of(model)).is_set_aside else ""
+    note = f" It is set aside. {standing.reason}" if (standing := standing_of(model)).is_set_aside else ""
     return f"{name}. Your mail {f'is sent to {where}' if where else 'stays on this machine'}.{note}"
 
 

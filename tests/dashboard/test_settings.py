@@ -14,7 +14,7 @@ from django_celery_beat.models import PeriodicTask
 from selectolax.lexbor import LexborHTMLParser
 
 from apps.core.models import Preferences
-from apps.dashboard import checks
+from apps.dashboard import connection_tests
 from apps.dashboard.forms.inbox import FIELDS_OF
 from apps.dashboard.forms.preferences import LimitsForm
 from apps.harness.models import LanguageModel
@@ -213,7 +213,7 @@ def test_no_page_waits_for_a_model_that_never_answers(reader, send, model, monke
     assert all("trying…" in page and "nexo-mail source add" in page for page in pages)
     model_checks = {LexborHTMLParser(page).css("[name=check]")[1].attributes["value"] for page in pages}
     assert len(model_checks) == 1
-    monkeypatch.setattr(checks, "LIMIT_SECONDS", 1)
+    monkeypatch.setattr(connection_tests, "LIMIT_SECONDS", 1)
     assert "No answer came" in send("/setup/model/", {"litellm_id": "openai/x", "address": model.url}).text
     go_on.set()
     assert not LanguageModel.objects.exists()

@@ -13,7 +13,8 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from apps.core.errors import Problem
 from apps.dashboard.forms.inbox import InboxForm, guide_for, guide_of, is_testable
-from apps.dashboard.views.checks import checked, outcome, owner_only
+from apps.dashboard.roles import owner_only
+from apps.dashboard.views.connection_progress import outcome, test_connection
 from apps.mail import sources
 from apps.mail.connectors import connector_for
 from apps.mail.connectors.imap import microsoft
@@ -72,9 +73,9 @@ def test_and_save(request: HttpRequest, form: InboxForm) -> HttpResponse:
         return save(request, "", source=source, is_new=is_new)
     then = report if "test" in request.POST else partial(save, source=source, is_new=is_new)
     if form.guide != "outlook" or not (is_new or "sign_in" in request.POST or FLOW in request.session):
-        return checked(request, partial(health.try_source, source), then)
+        return test_connection(request, partial(health.try_source, source), then)
     if not (flow := request.session.pop(FLOW, None)):
-        return checked(request, partial(microsoft.begin_sign_in, source), show_code)
+        return test_connection(request, partial(microsoft.begin_sign_in, source), show_code)
 
     def sign_in() -> str | microsoft.SignInPending:
         try:
@@ -86,7 +87,7 @@ def test_and_save(request: HttpRequest, form: InboxForm) -> HttpResponse:
     def go_on(request: HttpRequest, result: Any) -> HttpResponse:
         return then(request, result) if isinstance(result, str) else show_code(request, flow, result)
 
-    return checked(request, sign_in, go_on)
+    return test_connection(request, sign_in, go_on)
 
 
 def show_code(request: HttpRequest, flow: Json, fault: Problem | None = None) -> HttpResponse:

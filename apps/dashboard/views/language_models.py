@@ -13,9 +13,10 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from apps.core.errors import Problem
 from apps.core.models import Preferences
-from apps.dashboard.checks import LIMIT_SECONDS
+from apps.dashboard.connection_tests import LIMIT_SECONDS
 from apps.dashboard.forms.model import LanguageModelForm, OllamaForm
-from apps.dashboard.views.checks import checked, outcome, owner_only
+from apps.dashboard.roles import owner_only
+from apps.dashboard.views.connection_progress import outcome, test_connection
 from apps.harness import ollama
 from apps.harness.models import AgentModel, LanguageModel
 from apps.harness.selection import chosen_model, model_named, variable
@@ -29,13 +30,17 @@ from apps.triage.trust import standing
 from apps.triage.trust.report import TrustReport
 
 
-def standings() -> Json:
+def known_models() -> list[LanguageModel]:
+    """Returns the stored models, and the one that a variable names."""
     in_use = chosen_model(SOURCE_AGENT.name)
     models = [model_named(alias) for alias in LanguageModel.objects.values_list("alias", flat=True)]
-    models += [in_use] if in_use and not in_use.pk else []
+    return [*models, in_use] if in_use and not in_use.pk else models
+
+
+def standings() -> Json:
     return {
-        "reports": list(map(TrustReport.of, models)),
-        "in_use": in_use,
+        "reports": list(map(TrustReport.of, known_models())),
+        "in_use": chosen_model(SOURCE_AGENT.name),
         "on_trial": trials_under_way(),
         "is_set_by_variable": bool(variable("NEXO_MAIL_MODEL")),
         "is_setting_up": is_setting_up(),
@@ -68,7 +73,7 @@ def test_and_save(request: HttpRequest, form: LanguageModelForm) -> HttpResponse
     if "where" in request.POST:
         return outcome(request, {"destination": ollama.destination(form.model), "says_where": True})
     then = report if "test" in request.POST else partial(save, model=form.model)
-    return checked(request, partial(health.try_model, form.model, LIMIT_SECONDS), then)
+    return test_connection(request, partial(health.try_model, form.model, LIMIT_SECONDS), then)
 
 
 def report(request: HttpRequest, detail: str) -> HttpResponse:
@@ -100,7 +105,7 @@ def use_model(model: LanguageModel) -> None:
 @owner_only
 def act(request: HttpRequest) -> HttpResponse:
     """Carries out a button beside a model, or the choice of none."""
-    action, known = request.POST.get("do"), {each.model.alias: each.model for each in standings()["reports"]}
+    action, known = request.POST.get("do"), {model.alias: model for model in known_models()}
     model = known.get(request.POST.get("model", ""))
     try:
         if action == "none":
@@ -167,4 +172,4 @@ def ollama_models(request: HttpRequest) -> HttpResponse:
         }
         return render(request, "dashboard/setup/ollama.html", {"choices": choices, "address": address})
 
-    return checked(request, partial(ollama.offered_by, address), listing)
+    return test_connection(request, partial(ollama.offered_by, address), listing)

@@ -11,7 +11,7 @@ from apps.briefing.freshness import outcome_of
 from apps.core.models import Preferences
 from apps.dashboard.forms import schedule
 from apps.dashboard.forms.preferences import LimitsForm, ReaderForm
-from apps.dashboard.views.checks import owner_only
+from apps.dashboard.roles import owner_only
 from apps.harness.selection import chosen_model
 from apps.mail.models import Source
 from apps.pipeline.starting import apply_settings, is_setting_up

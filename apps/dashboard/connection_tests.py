@@ -11,6 +11,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.http import HttpRequest, HttpResponse
 
 from apps.core.errors import Problem
 
@@ -18,6 +19,9 @@ logger = logging.getLogger(__name__)
 
 LIMIT_SECONDS = 30
 KEPT_SECONDS = 600
+
+# It gets the request that finds the test done, and the result.
+OnSuccess = Callable[[HttpRequest, Any], HttpResponse]
 
 
 @dataclass
@@ -28,7 +32,7 @@ class ConnectionTest:
     """
 
     name: str
-    then: Any  # The view that starts it says here what follows.
+    on_success: OnSuccess | None
     token: str = field(default_factory=secrets.token_urlsafe)
     started: float = field(default_factory=time.monotonic)
     future: Future[Any] = field(default_factory=Future)
@@ -50,11 +54,11 @@ class ConnectionTest:
 under_way: dict[str, ConnectionTest] = {}
 
 
-def start(name: str, work: Callable[[], Any], then: Any = None) -> ConnectionTest:
+def start(name: str, work: Callable[[], Any], on_success: OnSuccess | None = None) -> ConnectionTest:
     for old in list(under_way.values()):
         if time.monotonic() - old.started > KEPT_SECONDS:
             under_way.pop(old.token, None)
-    check = ConnectionTest(name, then)
+    check = ConnectionTest(name, on_success)
     under_way[check.token] = check
     threading.Thread(target=perform, args=[work, check.future], daemon=True).start()
     return check

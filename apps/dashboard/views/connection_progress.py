@@ -3,29 +3,27 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from apps.core.errors import Problem
-from apps.dashboard import checks
+from apps.dashboard import connection_tests
+from apps.dashboard.roles import owner_only
 from apps.operations.health import explained
 from apps.runs.models import Json
-
-owner_only = permission_required(["mail.view_message", "mail.add_source"], raise_exception=True)
 
 
 def outcome(request: HttpRequest, context: Json) -> HttpResponse:
     return render(request, "dashboard/setup/outcome.html", context)
 
 
-def checked(
-    request: HttpRequest, work: Callable[[], Any], then: Callable[[HttpRequest, Any], HttpResponse]
+def test_connection(
+    request: HttpRequest, work: Callable[[], Any], on_success: connection_tests.OnSuccess
 ) -> HttpResponse:
-    """Does the work in the background. `then` gets the request that finds it done, and its result."""
-    check = checks.start("form", work, then)
-    checks.wait_briefly(check)
+    """Starts a connection test in the background, and responds with its progress or its result."""
+    check = connection_tests.start("form", work, on_success)
+    connection_tests.wait_briefly(check)
     return progress_of(request, check.token)
 
 
@@ -36,13 +34,12 @@ def poll(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def progress_of(request: HttpRequest, token: str) -> HttpResponse:
-    check = checks.under_way.get(token)
+    check = connection_tests.under_way.get(token)
     if check and not check.is_over:
         return outcome(request, {"waiting": check})
-    if not (check := checks.under_way.pop(token, None)) or not check.then:
+    if not (check := connection_tests.under_way.pop(token, None)) or not check.on_success:
         return outcome(request, {"fault": "Nexo Mail was restarted meanwhile; press the button again."})
     try:
-        response: HttpResponse = check.then(request, check.result())
+        return check.on_success(request, check.result())
     except Problem as problem:
         return outcome(request, {"fault": explained(problem)})
-    return response
