@@ -1,4 +1,4 @@
-"""Trains the model that tells a request or a promise from any other sentence."""
+"""Builds the training examples for the model that tells requests and promises from other sentences."""
 
 from apps.text.folding import lowered
 from apps.text.linear import Linear

@@ -8,7 +8,7 @@ from apps.core.text import counted
 from apps.joins.models import Judge
 from apps.mail.links import unsubscribe_link
 from apps.mail.models import Message
-from apps.people.records import answered_messages
+from apps.people.history_store import answered_messages
 from apps.triage.models import Judgment, SenderRule, Verdict
 
 REVIEWED = 8  # A review of this many of each kind takes about a minute.

@@ -1,4 +1,4 @@
-"""Defines the date and payment tools, so that code and not the model does the calendar and the sums."""
+"""Defines the agents' `today` and `sum_payments` tools, so that code does the dates and sums."""
 
 from datetime import date
 

@@ -42,7 +42,7 @@ class ConnectionTest:
         return self.future.done() or time.monotonic() - self.started > LIMIT_SECONDS
 
     def result(self) -> Any:
-        """Returns the check's result, or raises the Problem that it ended with."""
+        """Returns the test's result, or raises the Problem that it ended with."""
         if not self.future.done():
             raise Problem(
                 f"No answer came in {LIMIT_SECONDS} seconds. Check that it is running, and try again; "
@@ -58,21 +58,21 @@ def start(name: str, work: Callable[[], Any], on_success: OnSuccess | None = Non
     for old in list(under_way.values()):
         if time.monotonic() - old.started > KEPT_SECONDS:
             under_way.pop(old.token, None)
-    check = ConnectionTest(name, on_success)
-    under_way[check.token] = check
-    threading.Thread(target=perform, args=[work, check.future], daemon=True).start()
-    return check
+    test = ConnectionTest(name, on_success)
+    under_way[test.token] = test
+    threading.Thread(target=perform, args=[work, test.future], daemon=True).start()
+    return test
 
 
 def shared(name: str, work: Callable[[], Any]) -> ConnectionTest:
-    """Joins a check of that name that is still waiting, so that reloading a page asks a server no oftener."""
-    waiting = (check for check in list(under_way.values()) if check.name == name and not check.is_over)
+    """Joins a test of that name that is still waiting, so that reloading a page asks a server no oftener."""
+    waiting = (test for test in list(under_way.values()) if test.name == name and not test.is_over)
     return next(waiting, None) or start(name, work)
 
 
 def wait_briefly(*started: ConnectionTest) -> None:
-    """Waits a moment for the checks, since most end at once and then need no second request."""
-    wait([check.future for check in started], timeout=0.3)
+    """Waits a moment for the tests, since most end at once and then need no second request."""
+    wait([test.future for test in started], timeout=0.3)
 
 
 def perform(work: Callable[[], Any], future: Future[Any]) -> None:
@@ -81,7 +81,7 @@ def perform(work: Callable[[], Any], future: Future[Any]) -> None:
     except Problem as problem:
         future.set_exception(problem)
     except Exception as error:
-        logger.exception("A check failed")
+        logger.exception("A connection test failed")
         future.set_exception(
             Problem(f"An unexpected {type(error).__name__} stopped it; see {settings.LOG_FILE}.")
         )

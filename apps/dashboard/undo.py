@@ -1,4 +1,4 @@
-"""Undoes one action of the reader's, from a signed token in the page that holds the earlier rows."""
+"""Undoes a button's action, by restoring the database rows that were saved in a signed token."""
 
 from collections.abc import Sequence
 from typing import Any

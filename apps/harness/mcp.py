@@ -74,7 +74,7 @@ class McpClient:
 
 @contextmanager
 def connected(server: Server, log: Path) -> Iterator[McpClient]:
-    """Starts the server, and yields a gate to its allowed tools.
+    """Starts the server, and yields a client for its allowed tools.
 
     The server's process ends with the block, however that ends. Its stderr replaces `log`.
     """

@@ -29,14 +29,18 @@ LEAST_QUOTED_WORDS = 4
 def recover_inline_answers(messages: QuerySet[Message]) -> None:
     ids = list(messages.exclude(quoted="").order_by("received_at", "pk").values_list("pk", flat=True))
     for reply, parent in (pair for chunk in chunks(ids, CHUNK) for pair in with_parents(chunk)):
-        if parent and (answers := added_to(parent, reply)):
-            with transaction.atomic():
-                # Another source may have stored a fuller copy since the chunk was loaded.
-                unchanged = Message.objects.filter(pk=reply.pk, text=reply.text)
-                reply.text = f"{reply.text}\n\n{answers}".strip()
-                if unchanged.update(text=reply.text):
-                    search.index([reply])
-                    message_completed.send(Message, message=reply, was_fragment=True)
+        if parent and added_to(parent, reply):
+            append_answers(reply, parent)
+
+
+@transaction.atomic
+def append_answers(reply: Message, parent: Message) -> None:
+    reply.refresh_from_db()  # Another source may have stored a fuller copy since its chunk was loaded.
+    if answers := added_to(parent, reply):
+        reply.text = f"{reply.text}\n\n{answers}".strip()
+        reply.save(update_fields=["text"])
+        search.index([reply])
+        message_completed.send(Message, message=reply, was_fragment=True)
 
 
 def with_parents(ids: list[int]) -> Iterator[tuple[Message, Message | None]]:

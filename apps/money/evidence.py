@@ -1,4 +1,4 @@
-"""Extracts the features of a message's main amount, from which trained weights tell whose money it is."""
+"""Extracts the features that tell whether a message's amount is the reader's payment, and of what kind."""
 
 import re
 from collections import defaultdict

@@ -8,7 +8,7 @@ class PeopleConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.mail.store import mail_forgotten, message_completed
-        from apps.people.records import forget_contacts, forget_strangers
+        from apps.people.history_store import forget_contacts, forget_strangers
 
         message_completed.connect(forget_contacts)
         mail_forgotten.connect(forget_strangers)

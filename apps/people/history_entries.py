@@ -1,4 +1,4 @@
-"""Turns a message into one history entry for each of its sender, its recipients or its list."""
+"""Turns a message into history entries, one for each correspondent or mailing list."""
 
 from datetime import datetime
 from typing import NamedTuple

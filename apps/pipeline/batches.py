@@ -3,7 +3,7 @@
 from apps.core.models import Preferences
 from apps.core.text import counted
 from apps.harness.errors import CapReached, ContextExceeded, ModelError, ModelUnavailable
-from apps.pipeline.model_progress import Progress
+from apps.pipeline.model_failures import ModelFailures
 from apps.runs.context import RunContext
 from apps.triage.agent import backlog
 from apps.triage.agent.answers import Misplaced
@@ -27,7 +27,7 @@ def judge_and_store(judge: ModelJudge, batch: list[Assessment], whole: set[int])
                 messages=ids,
             )
             judge_and_store(judge, batch[: len(batch) // 2], whole)
-            if not Progress.of(run.run).given_up:
+            if not ModelFailures.of(run.run).given_up:
                 judge_and_store(judge, batch[len(batch) // 2 :], whole)
             return
         with run.locked():

@@ -15,7 +15,7 @@ from apps.harness.selection import model_if_any
 from apps.joins.models import Judge
 from apps.mail.ownership import mark_outgoing
 from apps.pipeline.batches import judge_and_store, log_failure
-from apps.pipeline.model_progress import Progress, forget_blameless_attempts
+from apps.pipeline.model_failures import ModelFailures, forget_blameless_attempts
 from apps.pipeline.outcomes import with_outcomes
 from apps.pipeline.plan import Plan
 from apps.pipeline.reconcile import throttled_reconcile
@@ -60,14 +60,14 @@ def queue_batches(run: RunContext, plan: Plan) -> None:
     if not (model := sorting_model(plan)):
         return
     with run.locked():
-        state, progress = standing_of(model).state, Progress.of(run.run)
-        if state == State.SET_ASIDE or progress.given_up or is_out_of_time(run, plan):
+        state, failures = standing_of(model).state, ModelFailures.of(run.run)
+        if state == State.SET_ASIDE or failures.given_up or is_out_of_time(run, plan):
             return
         sources = [source for source in with_outcomes(plan.sources, run.run) if source["status"] != "skipped"]
         ids = [source["id"] for source in sources]
         # Once a model has been checked, a sample is no reason by itself to call it.
         is_new = not judgments_by(model).exists()
-        if is_new or progress.judged_any or backlog.backlog(plan.window, ids).exists():
+        if is_new or failures.judged_any or backlog.backlog(plan.window, ids).exists():
             backlog.sample_plain_mailings(plan.window, ids, model.litellm_id)
         for source in (each for each in sources if backlog.unclaimed(plan.window, each["id"]).exists()):
             prefix = f"judge:{source['id']}:"
@@ -100,10 +100,10 @@ def judge_batch(run: RunContext, source_id: int, source_name: str) -> None:
     )
     with run.locked():
         backlog.release_claims(run.job.pk)  # A worker that died holding this job left them.
-        progress, batch = Progress.of(run.run), []
+        failures, batch = ModelFailures.of(run.run), []
         is_trusted = standing_of(model).may_judge
-        if is_trusted and not (progress.given_up or is_out_of_time(run, plan)):
-            batch = backlog.next_batch(backlog.unclaimed(plan.window, source_id), progress.failures_in_a_row)
+        if is_trusted and not (failures.given_up or is_out_of_time(run, plan)):
+            batch = backlog.next_batch(backlog.unclaimed(plan.window, source_id), failures.in_a_row)
         whole = backlog.to_read_whole(batch)
         batch = backlog.claim(judge.fit_to_context(batch, whole), run.job.pk)
     if batch or not is_trusted:
@@ -132,16 +132,16 @@ def conclude(run: RunContext, plan: Plan) -> Json:
     renew_verdicts(run, plan)
     if model := sorting_model(plan):
         review(run, model)  # The reader may have corrected or answered mail since the last batch.
-    progress = Progress.of(run.run)
-    forget_blameless_attempts(run.run, progress)
+    failures = ModelFailures.of(run.run)
+    forget_blameless_attempts(run.run, failures)
     is_set_aside = model and standing_of(model).is_set_aside
     left = 0 if is_set_aside else backlog.backlog(plan.window, plan.source_ids).count()
-    is_failing = progress.given_up or (progress.failures_in_a_row and not progress.judged_any)
-    fault = progress.last_failure if left and is_failing else None
+    is_failing = failures.given_up or (failures.in_a_row and not failures.judged_any)
+    fault = failures.last_reason if left and is_failing else None
     if fault:
         text = f"Giving up on the model; {counted(left, 'first verdict')} will be tried again next run."
         run.emit("model.gave_up", text, reason=fault, left=left)
-    out_of_time = bool(left and progress.judged_any and not fault and is_out_of_time(run, plan))
+    out_of_time = bool(left and failures.judged_any and not fault and is_out_of_time(run, plan))
     if out_of_time:
         run.emit(
             "model.out_of_time", f"The model's time is up, with {left} left for the next run.", left=left
@@ -155,4 +155,4 @@ def conclude(run: RunContext, plan: Plan) -> Json:
             run.emit(
                 f"source.{source['status']}", text, source=source["name"], verdicts=total, by_model=by_model
             )
-    return {"judged_any": progress.judged_any, "fault": fault, "out_of_time": out_of_time}
+    return {"judged_any": failures.judged_any, "fault": fault, "out_of_time": out_of_time}

@@ -1,4 +1,4 @@
-"""Converts the meeting and journeys found in a message to database rows, and back."""
+"""Converts the meetings and journeys found in a message to database rows, and back."""
 
 from collections.abc import Iterable
 

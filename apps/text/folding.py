@@ -1,4 +1,4 @@
-"""Normalises text for matching: the finders need each character kept in its place, and search does not."""
+"""Lowercases text, strips its accents and stems its words, for matching and search."""
 
 import re
 import unicodedata

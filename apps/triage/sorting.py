@@ -17,7 +17,13 @@ from apps.mail.identity import hashed
 from apps.mail.models import Message, covered_by, messages_from
 from apps.money.models import PaymentMention
 from apps.people.history import Relation
-from apps.people.records import HEADERS, accept_history, history_changed_since, history_for, record_contacts
+from apps.people.history_store import (
+    HEADERS,
+    accept_history,
+    history_changed_since,
+    history_for,
+    record_contacts,
+)
 from apps.schedule.models import EventMention
 from apps.triage.assessments import Assessment, replace_rows, save_again, save_first
 from apps.triage.builtin.classifier import VERSION, assess

@@ -1,4 +1,4 @@
-"""Tests a card's links and buttons, its thread's page and the folded sections."""
+"""Tests a card's links and buttons, and the pages they lead to: threads, folds, search and senders."""
 
 from datetime import datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
@@ -11,13 +11,9 @@ from apps.mail.models import Message
 from apps.runs import inline
 from apps.runs.models import Run
 from apps.triage.models import SenderRule
-from tests.support.mail import BULK, ME, ZONE, invitation
+from tests.support.mail import BULK, ME, ZONE, ago, invitation
 
 pytestmark = pytest.mark.slow
-
-
-def ago(**span):
-    return datetime.now(ZONE) - timedelta(**span or {"hours": 1})
 
 
 @pytest.fixture

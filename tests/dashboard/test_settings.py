@@ -1,4 +1,4 @@
-"""Tests the pages for inboxes, models, the reader, the schedule and the limits."""
+"""Tests the set-up and Settings pages, with the sign-in link and the error pages."""
 
 import json
 import re

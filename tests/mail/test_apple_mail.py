@@ -15,7 +15,7 @@ from apps.harness.mcp import NotAllowed
 from apps.mail.connectors.apple import index, server
 from apps.mail.connectors.base import SourceError
 from apps.mail.models import Message, Source
-from apps.people.records import history_for
+from apps.people.history_store import history_for
 from tests.support.mail import ME, NOW, by_subject, days_ago, mail, open_actions
 
 pytestmark = pytest.mark.slow
@@ -138,17 +138,17 @@ def test_a_picked_account_is_read_alone_and_an_unknown_one_is_named(apple_mail, 
 def test_a_tool_that_writes_is_neither_offered_nor_sent_and_the_server_always_ends(apple_mail):
     row = apple_mail.add(mail(files={"a.bin": ("application/zip", b"data")}))
     apple_mail.index()
-    with pytest.raises(NotAllowed), server.running() as gate:
+    with pytest.raises(NotAllowed), server.running() as client:
         assert len(apple_mail.servers()) == 1
-        assert "get_email_attachment" in set(gate._served_tools()) - gate.offered
-        gate.call("get_email_attachment", message_id=row, filename="a.bin")
+        assert "get_email_attachment" in set(client._served_tools()) - client.offered
+        client.call("get_email_attachment", message_id=row, filename="a.bin")
     assert not (apple_mail.home / ".apple-mail-mcp/attachments").exists()
 
 
 def test_a_server_that_dies_is_named(apple_mail):
-    with pytest.raises(SourceError, match="stopped answering"), server.running() as gate:
+    with pytest.raises(SourceError, match="stopped answering"), server.running() as client:
         os.kill(int(apple_mail.servers()[0].name), signal.SIGKILL)
-        gate.call("list_accounts")
+        client.call("list_accounts")
     assert (settings.DATA_FOLDER / "apple-mail-mcp.log").read_text()
 
 

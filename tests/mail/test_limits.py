@@ -1,4 +1,4 @@
-"""Tests mail that is too large, deep or frequent, at its real size."""
+"""Tests the size, nesting and time limits on parsing, with full-size mail."""
 
 import json
 import mailbox

@@ -1,4 +1,4 @@
-"""Tests the parsing of headers, MIME, charsets, HTML and PDFs."""
+"""Tests the parsing of whole messages: headers, MIME, charsets, HTML, signatures and PDFs."""
 
 import codecs
 import json

@@ -112,6 +112,22 @@ def test_unmarked_answers_are_found_by_comparing_with_the_original(inbox, triage
     assert Message.objects.get(subject="RE: Plan").text == f"{opening}\n\n{answers}".strip()
 
 
+@pytest.mark.parametrize("chunk", [1, 100])
+def test_recovered_answers_are_not_taken_for_those_of_the_next_reply(inbox, triage, monkeypatch, chunk):
+    monkeypatch.setattr("apps.mail.inline_answers.CHUNK", chunk)
+    question, answer = "Can you confirm that the van is sold?", "Could you send me the receipt for it?"
+    pointer = f"My answers are in red.\n\n{OUTLOOK}"
+    third = f"{pointer}My answers are in red. {answer}\nIt is in the post."
+    inbox.add("Third", third, replies_to="second@t", sender="bo@firm.example", at=days_ago(1))
+    second = f"{pointer}{question}\n{answer}"
+    inbox.add("Second", second, replies_to="first@t", message_id="second@t", at=days_ago(2))
+    inbox.add("First", question, sender=ME, to="ana@firm.example", message_id="first@t", at=days_ago(3))
+    triage()
+    texts = dict(Message.objects.values_list("subject", "text"))
+    assert texts["Second"] == f"My answers are in red.\n\n{answer}"
+    assert texts["Third"] == "My answers are in red.\n\nIt is in the post."
+
+
 @pytest.mark.parametrize(
     ("content_type", "encoding", "word"),
     [

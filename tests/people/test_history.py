@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from apps.followups.marks import mark
 from apps.mail.models import Envelope, Message
+from apps.people.history_store import history_for
 from apps.people.models import Correspondent
-from apps.people.records import history_for
 from apps.people.tags import answered_tags, tags_of
 from apps.triage.models import SentMailNote, Verdict
 from tests.support.hey import ANA, ROBIN, entry

@@ -1,4 +1,4 @@
-"""Tests the classifier on kinds of mail whose bucket does not follow from their words alone."""
+"""Tests the classifier on hard cases, where the sender or the context decides."""
 
 from datetime import date
 

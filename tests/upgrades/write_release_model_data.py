@@ -1,5 +1,6 @@
-"""Writes release-cc2c480-sqlite.zip, or with DATABASE_URL, release-cc2c480-postgresql.zip.
+"""Writes the backups of commit cc2c480 that hold a model's verdicts, for the upgrade tests.
 
+It writes release-cc2c480-sqlite.zip, or with DATABASE_URL, release-cc2c480-postgresql.zip.
 Run it as write_release_data.py says. A scripted model judges and narrates this mail.
 """
 

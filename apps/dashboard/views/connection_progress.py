@@ -1,4 +1,4 @@
-"""Shows the progress of a form's connection test, and carries on once it has passed."""
+"""Starts a form's connection test, shows its progress, and carries on once it has passed."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,9 +22,9 @@ def test_connection(
     request: HttpRequest, work: Callable[[], Any], on_success: connection_tests.OnSuccess
 ) -> HttpResponse:
     """Starts a connection test in the background, and responds with its progress or its result."""
-    check = connection_tests.start("form", work, on_success)
-    connection_tests.wait_briefly(check)
-    return progress_of(request, check.token)
+    test = connection_tests.start("form", work, on_success)
+    connection_tests.wait_briefly(test)
+    return progress_of(request, test.token)
 
 
 @require_POST
@@ -34,12 +34,12 @@ def poll(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def progress_of(request: HttpRequest, token: str) -> HttpResponse:
-    check = connection_tests.under_way.get(token)
-    if check and not check.is_over:
-        return outcome(request, {"waiting": check})
-    if not (check := connection_tests.under_way.pop(token, None)) or not check.on_success:
+    test = connection_tests.under_way.get(token)
+    if test and not test.is_over:
+        return outcome(request, {"waiting": test})
+    if not (test := connection_tests.under_way.pop(token, None)) or not test.on_success:
         return outcome(request, {"fault": "Nexo Mail was restarted meanwhile; press the button again."})
     try:
-        return check.on_success(request, check.result())
+        return test.on_success(request, test.result())
     except Problem as problem:
         return outcome(request, {"fault": explained(problem)})

@@ -1,4 +1,4 @@
-"""Picks, adds, changes and removes models, and shows how each stands, in set-up and in Settings alike."""
+"""Serves the pages that add, choose, change and remove LLMs, and show whether each is trusted."""
 
 from functools import partial
 

@@ -21,7 +21,7 @@ class Unreachable(SourceError):
 
 
 class CommandRefused(Exception):
-    """Is raised when a connector's gate stopped something that is not on its list of reads."""
+    """Is raised when a connector refuses a command that is not on its list of reads."""
 
 
 class SignInRefused(SourceError):

@@ -1,4 +1,4 @@
-"""Works out what a model's verdict is checked against, and which mail is too plain to need a model."""
+"""Says which buckets the classifier rules out, which mail needs no model, and how familiar a sender is."""
 
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading

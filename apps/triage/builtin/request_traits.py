@@ -1,4 +1,4 @@
-"""Records a request's sentence, whom it is for, what program sent it, and the day after which it lapses."""
+"""Fills in a request's `Traits`: its sentence, addressee, sending program and last day."""
 
 import re
 from datetime import date

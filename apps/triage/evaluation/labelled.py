@@ -23,7 +23,7 @@ from apps.mail.store import as_message
 from apps.money.payment import Direction
 from apps.people.history import History
 from apps.people.history_entries import entries_of
-from apps.people.records import history_for
+from apps.people.history_store import history_for
 from apps.schedule.meeting import moment_or_day
 from apps.triage.choices import Bucket
 from apps.triage.models import Correction

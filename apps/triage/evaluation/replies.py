@@ -6,7 +6,7 @@ from apps.core.errors import Problem
 from apps.core.models import Preferences
 from apps.mail.models import Message
 from apps.people.history_entries import entries_of
-from apps.people.records import HEADERS, history_for, record_contacts
+from apps.people.history_store import HEADERS, history_for, record_contacts
 from apps.runs.models import Json
 from apps.triage.builtin.classifier import assess
 

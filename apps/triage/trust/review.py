@@ -14,7 +14,7 @@ from apps.harness.models import LanguageModel
 from apps.joins.models import Judge
 from apps.mail.models import Message
 from apps.people.history_entries import entries_of
-from apps.people.records import HEADERS, history_for
+from apps.people.history_store import HEADERS, history_for
 from apps.runs.context import RunContext
 from apps.skills.models import version_of
 from apps.triage.agent.definition import shipped_agent

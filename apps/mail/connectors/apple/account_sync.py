@@ -35,9 +35,9 @@ MAX_FAILURES_IN_A_ROW = 10
 
 class AccountSync:
     def __init__(
-        self, gate: McpClient, account: dict[str, str], known: Known, cursor: dict[str, Any]
+        self, client: McpClient, account: dict[str, str], known: Known, cursor: dict[str, Any]
     ) -> None:
-        self.gate, self.name, self.known, self.cursor = gate, account["name"], known, cursor
+        self.client, self.name, self.known, self.cursor = client, account["name"], known, cursor
         self.prefix = f"{account['id']}:"
         self.met: set[int] = set()
         # A rebuild gives an open request from before the window another id, and keeps its fingerprint.
@@ -50,16 +50,16 @@ class AccountSync:
         self.sought = {
             key.rpartition(":")[2] for key, copy in self.known.followed.items() if copy.received_at < since
         }
-        for mailbox, role in mailboxes_of(self.gate, self.name).items():
+        for mailbox, role in mailboxes_of(self.client, self.name).items():
             # Earlier runs stored this span without a gap, so the cap matters only if it opens one.
             first, last = map(moment, self.cursor.get(self.prefix + mailbox, (None, None)))
             missing_since = last if first and last and first <= since <= last else since
             started, failures = timezone.now(), self.failures
             try:
                 if role == "drafts":  # Gmail's All Mail holds them too, and nothing there tells them apart.
-                    self.drafts |= {row.id for row in newest(self.gate, self.name, mailbox)}
+                    self.drafts |= {row.id for row in newest(self.client, self.name, mailbox)}
                     continue
-                found = listing(self.gate, self.name, mailbox, missing_since)
+                found = listing(self.client, self.name, mailbox, missing_since)
             except ToolFailed as error:
                 # An unused mailbox is not in Mail's index.
                 if role == "inbox" or "not found" not in str(error):
@@ -119,7 +119,7 @@ class AccountSync:
         """
         if not (start := self.known.history_from):
             return
-        older = search(self.gate, self.name, mailbox, start) if found.reaches > start else []
+        older = search(self.client, self.name, mailbox, start) if found.reaches > start else []
         for row in {row.id: row for row in [*older, *found.rows] if row.id not in self.drafts}.values():
             if row.received_at and start <= row.received_at < since and self.key(row) not in self.known.keys:
                 raw = compose({"From": row.sender, "Subject": row.subject}, row.received_at, "")
@@ -128,7 +128,7 @@ class AccountSync:
     def fetch(self, row: Row, archived: list[str], *, in_sent_folder: bool) -> Items:
         try:
             # No mailbox is given: a hint that misses the name on disk drops it to slow scripting.
-            email = self.gate.call("get_email", message_id=row.id, account=self.name)
+            email = self.client.call("get_email", message_id=row.id, account=self.name)
         except ToolFailed as error:
             if "deleted or moved" in str(error):
                 return

@@ -42,8 +42,8 @@ class AppleMailConnector(Connector):
         if self.source.options.get("accounts") or self.unavailable():
             return
         twins = {}
-        with suppress(Problem), server.running() as gate:
-            twins = connected_directly(gate, self.chosen(accounts_in(gate))[0])
+        with suppress(Problem), server.running() as client:
+            twins = connected_directly(client, self.chosen(accounts_in(client))[0])
         for name, source in twins.items():
             if reader.agrees(f"Apple Mail's account {name} is connected already, as {source}. Skip it?"):
                 self.source.options.setdefault("skipped_accounts", []).append(name)
@@ -62,36 +62,36 @@ class AppleMailConnector(Connector):
         return [account for account in accounts if account["name"].casefold() in wanted], faults
 
     def probe(self) -> str:
-        with server.running() as gate:
-            accounts, faults = self.chosen(accounts_in(gate))
+        with server.running() as client:
+            accounts, faults = self.chosen(accounts_in(client))
             if faults:
                 raise SourceError(faults[0])
-            if not json.loads(gate.read(server.INDEX_STATUS)).get("email_count"):
+            if not json.loads(client.read(server.INDEX_STATUS)).get("email_count"):
                 raise SourceError(server.NO_INDEX)
             offers = [
                 f" {name} is connected already, as {source}; to skip it, run `nexo-mail source edit "
                 f"{self.source.name_as_typed} --skip-account {shlex.quote(name)}`."
-                for name, source in connected_directly(gate, accounts).items()
+                for name, source in connected_directly(client, accounts).items()
             ]
         return f"reading {', '.join(account['name'] for account in accounts) or 'no account'}." + "".join(
             offers
         )
 
     def choices(self) -> dict[str, bool]:
-        with server.running() as gate:
-            accounts = accounts_in(gate)
+        with server.running() as client:
+            accounts = accounts_in(client)
         return {f"account {account['name']}": account in self.chosen(accounts)[0] for account in accounts}
 
     def fetch(self, since: datetime, known: Known) -> Items:
         started = timezone.now()
-        with server.running() as gate:
-            accounts, faults = self.chosen(accounts_in(gate))
-            if not index.wait_until_updated(gate, started):
+        with server.running() as client:
+            accounts, faults = self.chosen(accounts_in(client))
+            if not index.wait_until_updated(client, started):
                 yield Notice(index.STALE)
             yield from map(Unreadable, faults)
             for account in accounts:
                 try:
-                    yield from AccountSync(gate, account, known, self.cursor).items(since)
+                    yield from AccountSync(client, account, known, self.cursor).items(since)
                 except SourceError as error:
                     yield Unreadable(str(error))
                 except ToolFailed:
@@ -100,13 +100,13 @@ class AppleMailConnector(Connector):
                     )
 
 
-def accounts_in(gate: McpClient) -> list[Account]:
-    if accounts := gate.call("list_accounts")["result"]:
+def accounts_in(client: McpClient) -> list[Account]:
+    if accounts := client.call("list_accounts")["result"]:
         return list(accounts)
     raise SourceError("Apple Mail has no accounts; add one in Mail.")
 
 
-def connected_directly(gate: McpClient, accounts: list[Account]) -> dict[str, Source]:
+def connected_directly(client: McpClient, accounts: list[Account]) -> dict[str, Source]:
     """Returns the IMAP sources that already read these accounts, by account name.
 
     The server gives no addresses, but an account's Sent mail shows them.
@@ -117,8 +117,10 @@ def connected_directly(gate: McpClient, accounts: list[Account]) -> dict[str, So
     for name in (account["name"] for account in accounts if by_address):
         addresses = [name.lower()]
         with suppress(ToolFailed):
-            for mailbox in (mailbox for mailbox, role in mailboxes_of(gate, name).items() if role == "sent"):
-                addresses += [row.sender_email for row in newest(gate, name, mailbox, limit=1)]
+            for mailbox in (
+                mailbox for mailbox, role in mailboxes_of(client, name).items() if role == "sent"
+            ):
+                addresses += [row.sender_email for row in newest(client, name, mailbox, limit=1)]
         if source := next(filter(None, map(by_address.get, addresses)), None):
             twins[name] = source
     return twins

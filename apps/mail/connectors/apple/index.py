@@ -22,11 +22,11 @@ STALE = (
 )
 
 
-def wait_until_updated(gate: McpClient, started: datetime) -> bool:
+def wait_until_updated(client: McpClient, started: datetime) -> bool:
     """Waits for the index, and returns False if it gave up. Without an index there is nothing to wait for."""
     deadline, pause = time.monotonic() + MAX_WAIT_SECONDS, 0.1
     while True:
-        status = json.loads(gate.read(INDEX_STATUS))
+        status = json.loads(client.read(INDEX_STATUS))
         note_progress()
         if not status.get("has_index") or (status.get("last_sync") and last_sync(status) >= started):
             return True

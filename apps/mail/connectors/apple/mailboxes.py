@@ -58,9 +58,9 @@ def moment(text: str | None) -> datetime | None:
     return parsed.replace(tzinfo=parsed.tzinfo or UTC)
 
 
-def mailboxes_of(gate: McpClient, account: str) -> dict[str, str]:
+def mailboxes_of(client: McpClient, account: str) -> dict[str, str]:
     """Returns the roles by name: the inbox first, and Drafts before those that may hold drafts."""
-    names = [mailbox["name"] for mailbox in gate.call("list_mailboxes", account=account)["result"]]
+    names = [mailbox["name"] for mailbox in client.call("list_mailboxes", account=account)["result"]]
     roles = {name: role for name in names if (role := role_by_name(name))}
     inboxes = {name: role for name, role in roles.items() if role == "inbox"} or {"INBOX": "inbox"}
     return inboxes | {
@@ -71,35 +71,35 @@ def mailboxes_of(gate: McpClient, account: str) -> dict[str, str]:
     }
 
 
-def newest(gate: McpClient, account: str, mailbox: str, filter: str = "all", limit: int = CAP) -> list[Row]:
-    listed = gate.call("get_emails", account=account, mailbox=mailbox, filter=filter, limit=limit)
+def newest(client: McpClient, account: str, mailbox: str, filter: str = "all", limit: int = CAP) -> list[Row]:
+    listed = client.call("get_emails", account=account, mailbox=mailbox, filter=filter, limit=limit)
     note_progress()
     return [Row.of(row) for row in listed["result"]]
 
 
-def listing(gate: McpClient, account: str, mailbox: str, missing_since: datetime) -> Listing:
-    rows = newest(gate, account, mailbox)
+def listing(client: McpClient, account: str, mailbox: str, missing_since: datetime) -> Listing:
+    rows = newest(client, account, mailbox)
     if len(rows) < CAP:
         return Listing(rows, ALWAYS, [])
     last = rows[-1]
     reaches = last.received_at or datetime.now(UTC)
     if reaches < missing_since:
         return Listing(rows, reaches, [])
-    rows += newest(gate, account, mailbox, "unread") + newest(gate, account, mailbox, "flagged")
-    found = search(gate, account, mailbox, missing_since)
+    rows += newest(client, account, mailbox, "unread") + newest(client, account, mailbox, "flagged")
+    found = search(client, account, mailbox, missing_since)
     # The index may be stale, or keep this mailbox under another name, as it does Gmail's.
     is_indexed = any(row.id == last.id for row in found)
     return Listing(rows, reaches, found if is_indexed else [])
 
 
-def search(gate: McpClient, account: str, mailbox: str, since: datetime) -> list[Row]:
+def search(client: McpClient, account: str, mailbox: str, since: datetime) -> list[Row]:
     """Returns the mailbox's rows since a time from the search index, or none unless it got them all."""
     query = {"query": ANY_MESSAGE, "account": account, "mailbox": mailbox, "limit": CAP}
     after = (since.date() - timedelta(days=1)).isoformat()
     rows: list[Row] = []
     for page in range(MAX_SEARCH_PAGES):
         try:
-            found = gate.call("search", **query, after=after, offset=page * CAP)["result"]
+            found = client.call("search", **query, after=after, offset=page * CAP)["result"]
         except ToolFailed:  # There is no index.
             break
         # An empty result comes wrapped, with a hint.

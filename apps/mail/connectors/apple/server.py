@@ -70,12 +70,12 @@ def running() -> Iterator[mcp.McpClient]:
     )
     log = settings.DATA_FOLDER / "apple-mail-mcp.log"
     try:
-        with mcp.connected(server, log) as gate:
-            if missing := TOOLS - gate.offered:
+        with mcp.connected(server, log) as client:
+            if missing := TOOLS - client.offered:
                 raise SourceError(
                     f"This {PROGRAM} has no {min(missing)} tool; install github.com/imdinu/apple-mail-mcp."
                 )
-            yield gate
+            yield client
     except mcp.ServerLost as error:
         raise SourceError(f"{PROGRAM} stopped answering ({one_line(str(error), 100)}); see {log}.") from None
     except mcp.ToolFailed as error:

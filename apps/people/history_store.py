@@ -1,4 +1,4 @@
-"""Keeps the correspondents and their contacts in step with the stored mail."""
+"""Stores who wrote to whom in each message, and loads those rows as a `History`."""
 
 from collections.abc import Iterable
 from datetime import datetime
