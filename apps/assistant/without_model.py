@@ -16,6 +16,8 @@ from apps.core.models import Preferences
 from apps.core.text import counted, one_line
 from apps.followups.queries import SentItem
 from apps.mail import search
+from apps.mail.models import Message
+from apps.money.models import SubscriptionMessage
 from apps.money.queries import ledger
 from apps.money.sums import Line, sum_payments
 from apps.text.folding import fold_for_search, lowered
@@ -30,6 +32,8 @@ Answer = tuple[list[str], list[int]]  # These are its sentences, and the ids of 
 
 
 def answer_from_facts(question: str) -> Answer | None:
+    if not Message.objects.exists():
+        return ["No mail has been read yet. Add an inbox, and run a triage."], []
     text = re.sub(r"^(what|who)'s", r"\1 is", lowered(question).strip("?!. "))
     text = " ".join(FILLER.sub("", text).replace(",", "").split())
     today = timezone.localdate(timezone=Preferences.load().zone)
@@ -57,6 +61,9 @@ def lines_about(lines: list[Line], name: str) -> list[Line]:
     """
     if not (words := [word for word in search.words_of(name.replace("'s", "")) if word not in ("the", "my")]):
         return lines
+    if words in (["subscription"], ["subscriptions"]):
+        renewals = set(SubscriptionMessage.objects.values_list("message", flat=True))
+        return [line for line in lines if line.kind == "subscription" or renewals.intersection(line.messages)]
     if by_name := [line for line in lines if all(word in fold_for_search(line.merchant) for word in words)]:
         return by_name
     payments = search.search(" ".join(words)).filter(paymentmentions__holds=True)
@@ -80,6 +87,8 @@ def spending(rest: str, today: date) -> Answer | None:
         if lines
         else f"No payment{about} was found."
     ]
+    if name and not lines:
+        sentences.append("Only merchants' names and the words of their mail are matched.")
     if (since := read_back_to()) and since.date() > first:
         sentences.append(f"Mail was read back to {day(since)} {since.year}.")
     return sentences, [line.messages[-1] for line in reversed(lines)]

@@ -7,6 +7,8 @@ import pytest
 from apps.assistant.periods import period_in
 from tests.support.mail import ME, NOW, ZONE, invitation
 
+NEWS = "Daily Post <billing@post.example>"
+
 
 def test_common_questions_are_answered_from_the_stored_facts(cli, inbox):
     now = datetime.now(ZONE)
@@ -17,10 +19,13 @@ def test_common_questions_are_answered_from_the_stored_facts(cli, inbox):
     inbox.add("Roses", "The roses are out.", at=at + timedelta(hours=1))
     inbox.add("Review", "See you.", calendar=invitation(f":{soon:%Y%m%d}T100000", title="Review"), at=at)
     inbox.add("Figures", "Could you send me the figures?", sender=ME, to="Bo <bo@firm.example>", at=at)
+    inbox.add("Renewed", "Your monthly subscription renewed. You were charged $4.00.", sender=NEWS, at=at)
+    assert "No mail has been read" in cli("ask", "What do I owe?").out
     cli("triage", inbox.path, "--me", ME)
     for question, said in {
         "What did I spend on Tunewell?": "You spent 30.50 USD on tunewell, in 2 payments.",
         "What did I spend on llamas?": "No payment on llamas was found.",
+        "What did I spend on my subscriptions?": "You spent 4.00 USD",
         "How much did I spend in the last 30 days at Boots's so far?": "You spent 70.00 USD",
         f"What did I spend on Boots on {at:%B} {at.day}?": "You spent 70.00 USD",
         "What did I spend on Boots yesterday?": "No payment on boots from",

@@ -2,6 +2,7 @@
 
 import codecs
 import mailbox
+import re
 
 import pytest
 
@@ -126,3 +127,11 @@ def test_a_maildirs_flags_are_followed(triage, inbox):
     (file,) = (inbox.path / "box/new").iterdir()
     file.rename(inbox.path / "box/cur" / f"{file.name}:2,ST")
     assert [(m["flags"], m["closed"]) for m in triage()["messages"]] == [(["deleted", "seen"], "done")]
+
+
+def test_an_export_with_only_old_mail_says_how_to_read_it(triage, inbox):
+    inbox.add("Old", at=days_ago(300))
+    for _ in range(2):
+        (notice,) = (each for each in triage()["notices"] if "only mail from before" in each)
+    digest = triage("--since", re.search(r"--since (\S+)`", notice)[1])
+    assert (digest["counts"]["total"], notice in digest["notices"]) == (1, False)

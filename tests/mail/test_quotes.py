@@ -113,11 +113,11 @@ def test_unmarked_answers_are_found_by_comparing_with_the_original(inbox, triage
 
 
 @pytest.mark.parametrize("chunk", [1, 100])
-def test_recovered_answers_are_not_taken_for_those_of_the_next_reply(inbox, triage, monkeypatch, chunk):
+def test_an_unmarked_answer_to_an_unmarked_answer_is_found(inbox, triage, monkeypatch, chunk):
     monkeypatch.setattr("apps.mail.inline_answers.CHUNK", chunk)
     question, answer = "Can you confirm that the van is sold?", "Could you send me the receipt for it?"
     pointer = f"My answers are in red.\n\n{OUTLOOK}"
-    third = f"{pointer}My answers are in red. {answer}\nIt is in the post."
+    third = f"{pointer}{answer}\nIt is in the post."
     inbox.add("Third", third, replies_to="second@t", sender="bo@firm.example", at=days_ago(1))
     second = f"{pointer}{question}\n{answer}"
     inbox.add("Second", second, replies_to="first@t", message_id="second@t", at=days_ago(2))

@@ -21,14 +21,14 @@ class Command(NexoCommand):
     help = "Correct a message's bucket, or close, snooze or reopen it."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("id", type=int, metavar="ID", help="a message's id in digest.json")
+        parser.add_argument("id", type=int, metavar="ID", help="a message's id, from `search` or digest.json")
         parser.add_argument("state", choices=[*BUCKETS, *Mark.State.values, "undo"])
         parser.add_argument("--until", type=day, metavar="DATE", help="when a snooze ends")
 
     def handle(self, *args: Any, **options: Any) -> None:
         state, until = options["state"], options["until"]
         if not (message := Message.objects.filter(pk=options["id"]).first()):
-            raise UsageProblem(f"There is no message {options['id']}; digest.json lists their ids.")
+            raise UsageProblem(f"There is no message {options['id']}; `nexo-mail search` prints their ids.")
         if bool(until) != (state == Mark.State.SNOOZED):
             raise UsageProblem("`snoozed` and --until go together.")
         if state in BUCKETS and message.outgoing:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from apps.mail.connectors.base import (
     Items,
     Known,
     Listed,
+    Notice,
     SourceError,
     Unreadable,
 )
@@ -70,7 +71,9 @@ class FileConnector(Connector):
         # Files have no index of dates, so an earlier `since` means reading them again.
         is_read = self.cursor.get("signature") == signature and self.cursor["since"] <= since.timestamp()
         if is_read and not known.history_from:
+            yield from map(Notice, self.cursor.get("notices", []))
             return
+        has_mail, too_old = bool(known.keys), []
         for path in files:
             if formats.in_maildir(path) and maildir_key(path) in known.keys:
                 yield Listed(maildir_key(path), maildir_flags(path))
@@ -86,13 +89,24 @@ class FileConnector(Connector):
                 elif takeout.is_unwanted(takeout.labels_in(headers := Headers(item.raw))):
                     continue
                 elif (arrival := headers.arrival() or since) >= since:
+                    has_mail = True
                     yield item
-                elif arrival >= since - HISTORY and is_unread:
-                    yield FetchedHeaders(header_block(item.raw), item.copy.in_sent_folder)
+                else:
+                    too_old += [] if item.copy.in_sent_folder else [arrival]
+                    if arrival >= since - HISTORY and is_unread:
+                        yield FetchedHeaders(header_block(item.raw), item.copy.in_sent_folder)
+        notices = [all_too_old(self.source.name, too_old)] if too_old and not has_mail else []
+        yield from map(Notice, notices)
+        cursor = {"signature": signature, "since": since.timestamp(), "read_at": started, "notices": notices}
         # After a fault the next run reads them again, and says so again.
-        self.cursor = (
-            {} if faults else {"signature": signature, "since": since.timestamp(), "read_at": started}
-        )
+        self.cursor = {} if faults else cursor
+
+
+def all_too_old(name: str, arrivals: list[datetime]) -> str:
+    return (
+        f"{name} has only mail from before the window, the newest of {max(arrivals):%Y-%m-%d}; "
+        f"`nexo-mail triage --since {min(arrivals) - timedelta(days=1):%Y-%m-%d}` reads it all."
+    )
 
 
 def list_files(root: Path) -> tuple[list[Path], list[Unreadable]]:

@@ -38,7 +38,7 @@ class Command(NexoCommand):
         if options["format"] == "json":
             self.say_json(runs)
         elif runs:
-            columns = ["id", "status", "created_at", "model", "model_calls", "tokens", "cost"]
+            columns = ["id", "status", "created_at", "model", "model_calls", "tokens", "cost", "workflow"]
             self.say_table([columns, *([str(run[name] or "-") for name in columns] for run in runs)])
         else:
             self.warn("There are no runs yet; `nexo-mail triage` starts one.")
