@@ -1,4 +1,4 @@
-"""Runs the tests' random faults many more times: histories of a mailbox, and killed workers."""
+"""Measures how often mail or work is lost, by repeating the random-history and killed-worker tests."""
 
 import os
 import subprocess

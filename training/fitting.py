@@ -1,4 +1,4 @@
-"""Fits a `Linear` model, and writes it as JSON."""
+"""Fits a logistic regression with scikit-learn, and writes its weights as JSON for `text.linear`."""
 
 import json
 from collections import Counter

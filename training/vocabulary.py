@@ -1,4 +1,4 @@
-"""Decides which words may have a weight. The weights are published, and some of the training mail is real."""
+"""Picks the words that the published weights may hold, so that no name from real training mail leaks."""
 
 import re
 from collections import Counter

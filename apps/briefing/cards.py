@@ -1,4 +1,4 @@
-"""Groups messages into the briefing's cards.
+"""Builds the briefing's cards: one for each open item, then the model's, then groups of the other mail.
 
 A message is owned by the first card that fits it, and by no other.
 """

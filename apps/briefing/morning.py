@@ -1,4 +1,4 @@
-"""Builds the short briefing (requests, agenda and counts) for the page's top, and as plain text."""
+"""Builds the briefing's first screen (requests, agenda, section counts), for the page and as text."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta

@@ -1,4 +1,4 @@
-"""Counts who writes to the reader, how much, and whether the reader answers."""
+"""Lists who writes to the reader, with unsubscribe links, and picks senders to mute or mark important."""
 
 from collections import Counter
 from dataclasses import dataclass, field

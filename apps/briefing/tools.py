@@ -1,4 +1,4 @@
-"""Defines the agents' `today` and `sum_payments` tools, so that code does the dates and sums."""
+"""Defines the narrating model's tools for dates and payment totals, whose helpers Ask's tools share."""
 
 from datetime import date
 

@@ -1,4 +1,4 @@
-"""Reads dates as people type them on a command line."""
+"""Provides argparse types for an ISO date or timestamp."""
 
 from argparse import ArgumentTypeError
 from datetime import date, datetime

@@ -1,4 +1,4 @@
-"""Defines `Scope`: the time zone for grouping mail, and the `--now` time after which mail is ignored."""
+"""Defines `Scope`: the time zone and the `--now` cut-off under which reconcile builds its rows."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Threads newly stored replies and finds their inline answers, by comparing them with other mail."""
+"""Runs the pass over new replies that follows a sync: `subject_threads`, then `inline_answers`."""
 
 from django.db.models import Max, Min
 

@@ -1,4 +1,4 @@
-"""Adds, changes and removes mail sources, for the commands and the pages alike."""
+"""Provides helpers for a source's name, options, refused sign-ins and sync state, and deletes a source."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Loads the payments found in each message, from the judge whose findings are in force."""
+"""Loads each message's payments that count: the reader's own, and a rule's, model's or classifier's."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Keeps open items, payments and events current during a triage, and loads them for its briefing."""
+"""Limits how often a triage reconciles, and gathers the facts for that run's briefing."""
 
 import time
 from collections.abc import Callable

@@ -20,7 +20,7 @@ from apps.mail.ownership import mark_outgoing
 from apps.mail.reply_linking import link_replies
 from apps.mail.sync import Sync
 from apps.pipeline.early_verdicts import EarlyVerdicts
-from apps.pipeline.model_stage import queue_batches
+from apps.pipeline.judging import queue_batches
 from apps.pipeline.outcomes import outcome_name
 from apps.pipeline.plan import Plan
 from apps.pipeline.reconcile import throttled_reconcile

@@ -10,7 +10,7 @@ from apps.core.models import Preferences
 from apps.core.triage_schedule import TRIAGE
 from apps.harness.errors import CapReached, ModelError
 from apps.harness.selection import model_if_any, model_named
-from apps.pipeline import model_stage, sync
+from apps.pipeline import judging, sync
 from apps.pipeline.outcomes import as_outcome, with_outcomes
 from apps.pipeline.plan import Plan
 from apps.pipeline.prune import prune
@@ -27,10 +27,10 @@ from apps.triage.trust.trial import hold_trial
 def triage(run: RunContext) -> Json:
     plan = Plan.of(run.payload)
     run.checkpoint("probed", lambda: probe_sandbox(run))
-    run.checkpoint("prepared", lambda: model_stage.prepare(run, plan))
+    run.checkpoint("prepared", lambda: judging.prepare(run, plan))
     run.checkpoint("walked", lambda: sync.walk_sources(run, plan))
     run.join()
-    judged = run.checkpoint("judged", lambda: model_stage.conclude(run, plan))
+    judged = run.checkpoint("judged", lambda: judging.conclude(run, plan))
     facts = reconciled_facts(plan)
 
     narration, narration_fault, suspends = [], None, False
@@ -49,7 +49,7 @@ def triage(run: RunContext) -> Json:
 
     faults = {"judging_fault": judged["fault"], "narration_fault": narration_fault}
     sources = list(map(as_outcome, with_outcomes(plan.sources, run.run)))
-    notices = model_notices(plan.window, plan.source_ids, model_stage.sorting_model(plan), **faults)
+    notices = model_notices(plan.window, plan.source_ids, judging.sorting_model(plan), **faults)
     briefing = build_briefing(facts, sources, narration, notices)
     briefing.newsletters = issues_of(briefing.messages, Preferences.load().interest_list)
     publish(run, briefing, Status.SUSPENDED if suspends else Status.DONE)

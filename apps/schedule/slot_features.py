@@ -1,4 +1,4 @@
-"""Extracts the features of a day and time, from which trained weights tell whether it is a meeting's."""
+"""Extracts the features of each day and time in prose, for the classifier that picks the meeting's."""
 
 import re
 

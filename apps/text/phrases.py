@@ -1,4 +1,4 @@
-"""Finds many phrases at once in folded text."""
+"""Finds the phrases of several word lists in lowercased, unaccented text, with the list each is from."""
 
 import re
 from collections.abc import Iterator

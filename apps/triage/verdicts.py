@@ -1,4 +1,4 @@
-"""Keeps stored verdicts in line with their messages, and with the reader's corrections and rules."""
+"""Decides verdicts again when a rule, correction or message changes, and previews a rule's effect."""
 
 from collections.abc import Iterator
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Tests which tool calls are allowed, refused or held for approval."""
+"""Tests an agent's tool permissions and approvals, its workspace and skills, and the docs' examples."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Tests how payments merge into transactions, totals and subscriptions."""
+"""Tests how payments merge into transactions and subscriptions, their totals, and the narrator's tools."""
 
 import json
 from datetime import date, timedelta

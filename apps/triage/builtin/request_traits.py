@@ -1,4 +1,4 @@
-"""Fills in a request's `Traits`: its sentence, addressee, sending program and last day."""
+"""Records a request's sentence, whether only the reader can do it, and the day of any event it is about."""
 
 import re
 from datetime import date

@@ -1,4 +1,4 @@
-"""Runs the second stage of a triage, in which the model judges each source's mail, one batch per job."""
+"""Runs a triage's judging stage: the model's batches, if any, then last verdicts and sources' results."""
 
 import uuid
 from datetime import timedelta
