@@ -1,4 +1,4 @@
-"""Adapts django-celery-beat's scheduler, to make up a missed triage and to survive a change of clocks."""
+"""Adapts django-celery-beat's scheduler, to run a missed triage late and to handle daylight saving time."""
 
 from typing import Any
 

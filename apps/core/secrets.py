@@ -1,4 +1,4 @@
-"""Encrypts the passwords and API keys that are stored in the database."""
+"""Defines the abstract model that holds a password or API key, encrypted or in an environment variable."""
 
 import base64
 import os

@@ -1,4 +1,7 @@
-"""Defines abstract models for a fact found in one message, and for a row built from several messages."""
+"""Defines the abstract models for mentions and the rows joined from them, and the table of lookup keys.
+
+A mention is a fact found in one message. A joined row, such as a transaction, is built from several messages.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""Finds answers that were typed into the quoted history with no mark, by comparing it with the original."""
+"""Finds unmarked answers typed into a stored reply's quoted history, and appends them to its text.
+
+They are found by comparing the quoted history with the original message.
+"""
 
 import re
 from collections import defaultdict

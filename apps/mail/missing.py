@@ -1,4 +1,4 @@
-"""Decides which of the copies that a source no longer lists count as deleted.
+"""Marks as deleted the copies that a source no longer lists, after a second sync if the loss is doubtful.
 
 A server that is being moved or restored can look empty for a while, and that must close no request.
 """

@@ -1,4 +1,4 @@
-"""Defines the models for mail sources, messages, their copies and the search index."""
+"""Defines the models for sources, messages, copies, old mail's headers, search words and pending changes."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Works out which mail is the reader's own, and their address if they have given none."""
+"""Marks the mail that the reader wrote as outgoing, and infers their addresses if they have given none."""
 
 from collections import defaultdict
 

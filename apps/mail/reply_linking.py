@@ -1,4 +1,4 @@
-"""Runs the pass over new replies that follows a sync: `subject_threads`, then `inline_answers`."""
+"""Runs the pass that follows a sync: threads new replies by subject, then recovers their inline answers."""
 
 from django.db.models import Max, Min
 

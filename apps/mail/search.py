@@ -1,4 +1,7 @@
-"""Indexes and searches the full text of mail. Words are folded here, so both databases find the same."""
+"""Indexes and searches the full text of mail.
+
+Case and accents are folded here, so that SQLite and PostgreSQL find the same.
+"""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""Puts parsed mail in the database: one message however many copies, each in its thread."""
+"""Saves parsed mail, deduplicated, threaded and indexed, with its copies' flags and older mail's headers."""
 
 from datetime import datetime
 

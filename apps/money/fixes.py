@@ -1,4 +1,4 @@
-"""Stores the reader's manual corrections to transactions."""
+"""Saves or undoes the reader's manual fixes: editing or excluding a transaction, or adding a payment."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Tells whether two messages speak of one payment."""
+"""Rates how surely two messages are about one payment, and gives each payment its lookup keys."""
 
 import re
 from dataclasses import dataclass

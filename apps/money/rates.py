@@ -1,6 +1,6 @@
-"""Tells from rough exchange rates whether two amounts can be one payment. It converts nothing.
+"""Tells from rough exchange rates whether two amounts can be one payment.
 
-Only the steadier currencies are listed.
+It converts nothing. Only the steadier currencies are listed.
 """
 
 from apps.money.payment import Payment

@@ -1,4 +1,4 @@
-"""Finds the reader's subscriptions, when they renew, and whether their prices have changed."""
+"""Groups recurring transactions into stored subscriptions, with their renewal dates and price changes."""
 
 from calendar import monthrange
 from collections import defaultdict

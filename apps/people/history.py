@@ -1,4 +1,7 @@
-"""Works out the reader's history with a message's sender and list, as it stood when the message arrived."""
+"""Works out the reader's history with a message's sender and list, and spots look-alike names and domains.
+
+The history is as it stood when the message arrived.
+"""
 
 import re
 from bisect import bisect_left

@@ -1,4 +1,7 @@
-"""Reads the word lists in `languages/`, and makes patterns of them. A text is matched against all at once."""
+"""Reads the word lists in `languages/`, and builds regular expressions from them.
+
+A text is matched against all languages at once.
+"""
 
 import re
 import tomllib

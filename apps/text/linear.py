@@ -1,4 +1,7 @@
-"""Scores text with a logistic regression whose weights are plain JSON. `make train` writes them."""
+"""Provides feature helpers, and scores features with a logistic regression whose weights are plain JSON.
+
+`make train` writes the weights.
+"""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Decides which links from mail a page may offer, and names the host that each really leads to."""
+"""Finds the URLs in a text, tells which are safe to show as links, and names the real host of each."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Walks a message's MIME parts, and takes from each what a reader would get from it."""
+"""Walks a message's MIME parts, and collects their text, links, calendars, PDFs and delivery reports."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Parses a message's bytes into clean text and fields. All mail takes this one path."""
+"""Parses a message's bytes into clean text and fields.
+
+All mail takes this one path.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Takes the message out of an S/MIME wrapper. The signature is not checked, and lends it no trust."""
+"""Takes the message out of an S/MIME wrapper.
+
+The signature is not checked, and lends it no trust.
+"""
 
 from email.message import Message as Mime
 from email.parser import BytesParser

@@ -1,4 +1,4 @@
-"""Removes the text of an HTML part that a person would not see."""
+"""Works out from an HTML part's CSS and attributes which of its text a person would not see."""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,7 @@
-"""Finds mail files and takes the messages out of them. Files are only ever opened for reading."""
+"""Finds mbox, Maildir, .eml and .emlx files, and yields the raw messages in them.
+
+Files are only ever opened for reading.
+"""
 
 import codecs
 import os

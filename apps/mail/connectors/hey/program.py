@@ -1,4 +1,4 @@
-"""Runs `hey` commands one at a time, and turns their failures into readable errors."""
+"""Runs `hey` commands one at a time, explains their failures, and checks the program's version and login."""
 
 import json
 import os

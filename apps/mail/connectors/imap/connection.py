@@ -1,4 +1,4 @@
-"""Holds one connection to an IMAP server, and reconnects if it drops."""
+"""Runs EXAMINE, SEARCH and FETCH on a signed-in IMAP client, in batches, and reconnects if it drops."""
 
 import re
 import ssl

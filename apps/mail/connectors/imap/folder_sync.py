@@ -1,4 +1,4 @@
-"""Syncs one IMAP folder: refreshes the flags of stored messages, then fetches the new ones."""
+"""Syncs one IMAP folder: refreshes stored messages' flags, fetches new ones, and reports those now gone."""
 
 from collections import defaultdict
 from collections.abc import Iterator
