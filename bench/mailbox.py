@@ -1,4 +1,6 @@
-"""Writes seeded mail in the sizes of real mail. Its prose is random, so it measures speed and nothing else.
+"""Generates random mail from a seed, in the sizes of real mail.
+
+Its prose is random, so it measures speed and nothing else.
 
 Four in ten are mailings, whose HTML has a median of 22 KB. The others are plain text with a median of 1 KB,
 half of them replies that quote. One message in fifty has a 300 KB attachment.

@@ -1,4 +1,4 @@
-"""Checks the assistant's answer, and keeps only the citations and figures that its tools showed it."""
+"""Checks the assistant's answer, and drops links and the citations and figures that it was not shown."""
 
 import re
 

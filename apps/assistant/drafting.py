@@ -1,4 +1,4 @@
-"""Asks the model to draft a reply to a message, or a reminder of one that the reader sent."""
+"""Defines the `draft` workflow, in which a model writes a reply or a reminder for the reader to send."""
 
 import json
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Defines the assistant agent and the `ask` workflow, which answers a question about the stored mail."""
+"""Defines the assistant agent, and the `ask` workflow that answers by model, stored facts or search."""
 
 import json
 from collections import defaultdict

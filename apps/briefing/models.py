@@ -1,4 +1,4 @@
-"""Defines the models for the briefing's sections, its model-written text and the reader's visits."""
+"""Defines the Django models for the briefing's sections, its LLM-written text and the reader's visits."""
 
 from django.db import models
 from django.utils import timezone

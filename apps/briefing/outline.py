@@ -1,4 +1,7 @@
-"""Turns a briefing into titled sections of plain text, for the terminal, Markdown and dashboard.html."""
+"""Turns a briefing into titled sections of plain text, and defines the shared date formats.
+
+The terminal, Markdown and dashboard.html are rendered from these sections.
+"""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Checks permissions, and the reader's approval, before any tool call runs."""
+"""Runs an agent's tool calls, after checking its permissions and, where needed, the reader's approval."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext

@@ -1,4 +1,4 @@
-"""Makes one request to a model, through litellm."""
+"""Makes one request to a model through litellm, with no retries, and estimates token counts."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""Implements the MCP client, over stdio. A tool that is not on its allow-list cannot be called."""
+"""Implements the MCP client over stdio, which can call only the tools on a server's allow-list."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager

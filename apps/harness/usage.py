@@ -1,4 +1,7 @@
-"""Enforces a model's limits across runs and workers: the daily caps, and its server's Retry-After."""
+"""Records each model's daily tokens and cost, and enforces the daily caps and a server's Retry-After.
+
+The figures are in the database, so the limits hold across runs and workers.
+"""
 
 from datetime import date, timedelta
 

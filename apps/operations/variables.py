@@ -1,4 +1,4 @@
-"""Parses and validates the environment variables that can be mistyped.
+"""Parses and validates the environment variables for the public URL, proxies, lease time and database.
 
 Settings read them before Django is ready, so a fault ends the process.
 """

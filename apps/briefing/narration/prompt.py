@@ -1,4 +1,4 @@
-"""Packs parts of a narration into as few prompts as the model's context allows."""
+"""Writes the synthesis agent's prompts from extracts of mail, in as few requests as its context allows."""
 
 from collections import Counter
 from collections.abc import Iterator

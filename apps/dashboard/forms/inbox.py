@@ -1,4 +1,4 @@
-"""Defines the form that adds or changes an inbox."""
+"""Defines the form that adds or changes an inbox, and picks the provider's set-up instructions."""
 
 import os
 from typing import Any

@@ -1,4 +1,4 @@
-"""Starts a card's drafted reply, and serves it when it is written."""
+"""Starts the run in which a model drafts a reply, and serves the htmx fragment that polls for the draft."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render

@@ -1,4 +1,7 @@
-"""Adds, changes and removes inboxes, in set-up and in Settings alike."""
+"""Serves the pages that add, test, change and remove inboxes, including Microsoft's device-code sign-in.
+
+Set-up and Settings use the same views.
+"""
 
 from functools import partial
 from typing import Any

@@ -1,4 +1,4 @@
-"""Serves the pages that search the stored mail and show a thread."""
+"""Serves the search page, its button that fetches older mail, a thread, and the list of a sender's noise."""
 
 from datetime import timedelta
 

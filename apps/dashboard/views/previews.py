@@ -1,4 +1,4 @@
-"""Previews what a rule or a skill would do, for its page in the settings.
+"""Previews how a sender rule or a skill would sort stored mail, for its page in the Django admin.
 
 Previews show mail, so editors get none.
 """

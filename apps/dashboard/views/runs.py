@@ -1,4 +1,4 @@
-"""Serves the pages for runs: their list, events, files and transcripts, and Resume and Cancel."""
+"""Serves runs' pages, files, transcripts and past briefings, and handles Resume, Cancel and approvals."""
 
 import io
 

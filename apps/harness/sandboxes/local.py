@@ -1,4 +1,4 @@
-"""Implements the sandbox that is a folder on this machine."""
+"""Implements the sandbox that is a folder on this machine, and does not confine the commands it runs."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Writes the sample mail of messages.toml as two inboxes, dated from today."""
+"""Writes the demo's messages.toml as two Maildirs dated from today, and adds them as sources."""
 
 import mailbox
 import re

@@ -1,4 +1,4 @@
-"""Defines the base class for installing a login service, which launchd and systemd implement."""
+"""Defines the base class of the launchd and systemd installers, which have `serve` start at each login."""
 
 import subprocess
 from abc import ABC, abstractmethod
