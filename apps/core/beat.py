@@ -24,7 +24,7 @@ class TriageEntry(ModelEntry):
 
 
 class Scheduler(DatabaseScheduler):
-    TriageEntry = TriageEntry
+    Entry = TriageEntry
 
     def enabled_models_qs(self) -> Any:
         """Returns every enabled task.
