@@ -1,4 +1,7 @@
-"""Fits and scores the built-in classifier's weights. Importing it sets Django up."""
+"""Fits and scores the built-in classifier's weights.
+
+Importing it sets Django up.
+"""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Loads the labelled mail: the invented mail here, and folders in the format of `nexo-mail eval`."""
+"""Loads the training data: the invented mail and sentences here, and real folders labelled for `eval`."""
 
 import json
 import random

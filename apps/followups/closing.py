@@ -1,4 +1,7 @@
-"""Decides whether a request is closed, and why. In doubt it stays open."""
+"""Decides whether a request is closed and why, and works out its deadline.
+
+In doubt it stays open.
+"""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta

@@ -1,4 +1,7 @@
-"""Builds and stores the open items that some changed messages affect, one for each group of requests."""
+"""Rebuilds and stores the open items that changed messages affect, from received and sent mail.
+
+Each group of received requests gives one item. `sent.py` builds those of the reader's own mail.
+"""
 
 from datetime import datetime
 from functools import partial

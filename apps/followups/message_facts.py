@@ -1,4 +1,7 @@
-"""Loads each message's verdict, marks, payments, event and delivery, from which open items are built."""
+"""Loads what open items need to know of each message, and derives the keys that link related messages.
+
+The facts are its verdict, marks, payments, event and delivery.
+"""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,8 @@
-"""Runs a triage's judging stage: the model's batches, if any, then last verdicts and sources' results."""
+"""Runs a triage's judging stage, which queues the language model's trial and batches as jobs.
+
+With or without a model, the stage ends by classifying any mail whose verdict is missing or out of date, and
+logging each source's result.
+"""
 
 import uuid
 from datetime import timedelta

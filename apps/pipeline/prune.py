@@ -1,4 +1,7 @@
-"""Deletes old runs and old mail from the database. Mailboxes are not touched."""
+"""Deletes old runs and old mail from the database.
+
+Mailboxes are not touched.
+"""
 
 from collections import defaultdict
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Saves a triage's files: digest.json, inbox-digest.md and dashboard.html.
+"""Saves a triage's digest.json and inbox-digest.md, and renders its dashboard.html in a sandbox.
 
 The digest is saved first, so it stands whatever becomes of dashboard.html.
 """

@@ -1,4 +1,7 @@
-"""Removes an inbox, and says beforehand what goes with it."""
+"""Deletes a source and its stored mail from the database, and counts beforehand what will be lost.
+
+On request it also erases the past briefings and answers that may quote that mail.
+"""
 
 from dataclasses import dataclass
 

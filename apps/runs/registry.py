@@ -1,4 +1,7 @@
-"""Registers workflows and their steps by name. Every app's `workflows` module is imported at start."""
+"""Registers workflows and their steps by name.
+
+Every app's `workflows` module is imported at start.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

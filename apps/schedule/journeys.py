@@ -1,4 +1,4 @@
-"""Finds the reader's booked flights, trains and stays."""
+"""Finds booked flights, trains, buses and hotel stays in a message's markup, calendar part or text."""
 
 import re
 from datetime import datetime, timedelta

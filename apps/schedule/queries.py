@@ -1,4 +1,4 @@
-"""Reads the stored events and deliveries as they stand at a given time."""
+"""Queries the upcoming meetings and journeys, with overlaps marked, and the recent deliveries."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Lists the days on which an iCalendar recurrence rule (RRULE) falls.
+"""Parses an iCalendar recurrence rule (RRULE), and lists the days on which it falls.
 
 dateutil walks from the first occurrence, and to the year 9999 for a rule that never matches. This jumps to
 the day asked for and gives up after a few years.

@@ -1,4 +1,4 @@
-"""Extracts the features of each day and time in prose, for the classifier that picks the meeting's."""
+"""Extracts the features by which a classifier scores each candidate meeting time (slot) in a message."""
 
 import re
 

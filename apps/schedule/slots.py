@@ -1,4 +1,4 @@
-"""Lists the coming days and times in a message's prose. Any of them may be a meeting's."""
+"""Lists the future times that a message's text names, each a candidate (slot) for a meeting's start."""
 
 from collections.abc import Iterator
 from contextlib import suppress

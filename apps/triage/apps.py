@@ -1,4 +1,4 @@
-"""Configures the triage app, whose signals update verdicts when messages, rules or models change."""
+"""Configures the triage app, whose signals update verdicts when mail, rules or language models change."""
 
 from django.apps import AppConfig
 

@@ -1,4 +1,8 @@
-"""Defines the models for sorting mail: rules, judgments, verdicts, corrections, the queue and trust."""
+"""Defines the models for sorting mail, such as sender rules, judgments, traits, verdicts and corrections.
+
+The others hold the language model's queue, how far each language model is trusted, each inbox's skills, and
+the requests and promises in sent mail.
+"""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Takes the valid verdicts out of a model's reply."""
+"""Parses the verdicts in a model's reply, and rejects a reply that gives them to the wrong messages."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Keeps the queue of messages that wait for the model, and claims a batch of them."""
+"""Keeps the language model's queue: picks which messages it reads, forms batches and counts attempts."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""Asks the source agent for its verdicts on a batch. Nothing here stores them."""
+"""Asks the source agent for verdicts on batches that fit its context, and has its answers checked.
+
+Nothing here stores the verdicts.
+"""
 
 from collections.abc import Collection
 from contextlib import suppress

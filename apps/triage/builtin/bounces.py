@@ -1,4 +1,4 @@
-"""Finds a bounce's failed recipients, in a delivery status report or in a server's own words."""
+"""Finds a bounce's failed recipients, in its headers or its text, and writes its summary."""
 
 import re
 

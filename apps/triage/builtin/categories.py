@@ -1,4 +1,4 @@
-"""Decides a message's category, among those that its writer can have."""
+"""Picks a message's category from those allowed for its kind of writer: person, notice or mailing."""
 
 from apps.text.linear import Features, Trained
 

@@ -1,4 +1,7 @@
-"""Defines `Reading`, what the built-in classifier sees in one message, each part computed on first use."""
+"""Defines `Reading`, the classifier's analysis of one message: its sentences, requests, cues and deadline.
+
+Each part is computed on first use.
+"""
 
 import re
 from collections import Counter

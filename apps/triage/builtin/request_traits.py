@@ -1,4 +1,4 @@
-"""Records a request's sentence, whether only the reader can do it, and the day of any event it is about."""
+"""Fills in a request's `Traits`: its sentence, who must act, what program sent it, and any event's day."""
 
 import re
 from datetime import date

@@ -1,4 +1,7 @@
-"""Finds what a message says of an earlier request: that it is withdrawn, dealt with or due later."""
+"""Detects wording that withdraws, settles, extends or renews an earlier request.
+
+`followups/updates.py` works out which request is meant.
+"""
 
 import re
 from datetime import date

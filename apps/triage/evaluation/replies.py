@@ -1,4 +1,7 @@
-"""Scores the built-in classifier against what the reader went on to answer. It needs no labels."""
+"""Scores the built-in classifier against what the reader went on to answer.
+
+It needs no labels.
+"""
 
 from collections import Counter
 

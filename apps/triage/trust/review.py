@@ -1,4 +1,4 @@
-"""Keeps checking a trusted model during runs, and sets it aside if it does worse than the classifier."""
+"""Checks a trusted model's latest judgments during a triage, and stops using it if they show a fault."""
 
 from collections.abc import Mapping
 from datetime import timedelta

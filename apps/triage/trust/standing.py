@@ -1,4 +1,4 @@
-"""Records whether a model is trusted, and restores the built-in verdicts when it is set aside."""
+"""Records whether a model is trusted, and restores the built-in verdicts when it is set aside or removed."""
 
 from typing import Any
 

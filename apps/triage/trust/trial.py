@@ -1,4 +1,4 @@
-"""Tries a model on the sample mail that we ship, beside the built-in classifier."""
+"""Tests a model against the built-in classifier on shipped sample mail, and records whether it passed."""
 
 import time
 import tomllib

@@ -1,4 +1,4 @@
-"""Implements `nexo-mail source`, which adds, lists, changes and removes inboxes."""
+"""Implements `nexo-mail source`, which adds, lists, changes, signs in to and removes inboxes."""
 
 import getpass
 import sys
