@@ -4,7 +4,7 @@ import re
 
 from django.utils import timezone
 
-from apps.assistant.drafts import draft_reply
+from apps.assistant.draft_formats import draft_reply
 from apps.assistant.tools import READING, read_messages, search_mail
 from apps.core.models import Preferences
 from apps.core.text import counted, one_line, printable

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from apps.assistant.answers import citations, draft_of
-from apps.assistant.drafts import DRAFT, as_eml
+from apps.assistant.draft_formats import DRAFT, as_eml
 from apps.assistant.tools import message_json
 from apps.assistant.workflows import ANSWER, ASSISTANT, read_answer
 from apps.core.errors import Problem

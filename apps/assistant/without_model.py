@@ -149,7 +149,7 @@ def latest_message_from(name: str, today: date) -> Answer | None:
     return None
 
 
-def sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
+def list_sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
     """Answers with a list of the reader's sent requests or promises.
 
     `rest`, which is what follows the question, narrows it to a recipient.
@@ -161,13 +161,13 @@ def sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
 
 
 def waited_for(rest: str, today: date) -> Answer | None:
-    return sent_items(
+    return list_sent_items(
         live_briefing(CardLimits(0)).waiting, rest, "No question of yours is waiting for an answer."
     )
 
 
 def promised(rest: str, today: date) -> Answer | None:
-    return sent_items(live_briefing(CardLimits(0)).promised, rest, "No open promise of yours was found.")
+    return list_sent_items(live_briefing(CardLimits(0)).promised, rest, "No open promise of yours was found.")
 
 
 def needs(rest: str, today: date) -> Answer:

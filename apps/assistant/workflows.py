@@ -1,12 +1,12 @@
 """Defines the assistant agent, and the `ask` workflow that answers by model, stored facts or search."""
 
 import json
-from collections import defaultdict
 from typing import Any
 
 from apps.assistant.answers import MAX_CITES, citations, verified_answer
-from apps.assistant.drafts import DRAFT, as_eml
+from apps.assistant.draft_formats import DRAFT, as_eml
 from apps.assistant.proposals import PROPOSING
+from apps.assistant.search_fallback import search_results
 from apps.assistant.tools import READING
 from apps.assistant.without_model import answer_from_facts
 from apps.core.errors import UsageProblem
@@ -19,19 +19,15 @@ from apps.harness.permissions import WRITE, Permissions
 from apps.harness.schemas import record, text
 from apps.harness.selection import chosen_name, model_named
 from apps.harness.tools import Tool
-from apps.mail import search
 from apps.runs import lifecycle
 from apps.runs.context import RunContext
 from apps.runs.models import Json, Run
 from apps.runs.registry import workflow
-from apps.text.topics import GENERAL
 
 ANSWER = "answer.json"
 NO_MODEL = "No model is set up."
 MAX_QUESTION = 1000  # This counts characters.
 REPLY_TOKENS = 700
-SEARCH_RESULTS = 10
-COMMON_FROM = 500  # A word with this many matches says nothing.
 
 INSTRUCTIONS = """\
 You answer one person's questions about their own mail, from your tools alone.
@@ -112,27 +108,6 @@ def without_model(question: str, why: str) -> Json:
         "draft": None,
         "by": "facts",
     }
-
-
-def is_search_word(word: str) -> bool:
-    """Tells whether a word is worth searching for. A short word counts too, as "tax" and "Bob" do."""
-    return not word.isascii() or (len(word) > 2 and word not in GENERAL)
-
-
-def search_results(question: str, why: str) -> Json:
-    """Answers with the messages that hold the most, and the rarest, of the question's words."""
-    scores: dict[int, float] = defaultdict(float)
-    for word in [word for word in search.words_of(question) if is_search_word(word)][:12]:
-        found = list(search.search(word).values_list("pk", flat=True)[:COMMON_FROM])
-        for pk in found:
-            scores[pk] += 1 / len(found)
-    best = sorted(scores, key=lambda pk: -scores[pk])[:SEARCH_RESULTS]
-    said = (
-        "These messages match the words of your question."
-        if best
-        else "A search for its words found nothing."
-    )
-    return {"text": f"{why} {said}", "cites": citations(best), "draft": None, "by": "search"}
 
 
 def stored_answer(run: Run) -> Json | None:

@@ -99,7 +99,7 @@ def close_non_actions(news: dict[int, ListedMessage], messages: QuerySet[Message
 
 
 def add_mentions(messages: list[ListedMessage], window: Window) -> None:
-    """Gives each message its payments and its meeting, which only the digest shows."""
+    """Gives each message its payments and its meeting, for the digest and the narration."""
     ids = [message.id for message in messages]
     payments, meetings = fixed_payments_of(ids), meetings_of(ids)
     for message in messages:

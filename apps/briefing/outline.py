@@ -87,9 +87,8 @@ def outline(briefing: Briefing) -> list[OutlineSection]:
         else:
             parts.append(OutlineSection(key, title, items_of(key, briefing, messages)))
         if key == "radar":
-            parts.append(
-                OutlineSection("newsletters", "Newsletters", list(map(issue_item, briefing.newsletters)))
-            )
+            heading = f"{title}, by issue" if parts[-1].items else title
+            parts.append(OutlineSection("newsletters", heading, list(map(issue_item, briefing.newsletters))))
         if key == "action":
             older = [card_item(card, messages) for card in briefing.older_actions]
             closed = [Item(item.subject, item.closed_because) for item in briefing.closed]

@@ -1,6 +1,6 @@
 """Adds a card's links: its reply or reminder, its message's main link and its calendar file."""
 
-from apps.assistant.drafts import can_reply, draft_reply, nudge_text
+from apps.assistant.draft_formats import can_reply, draft_reply, nudge_text
 from apps.followups.models import Loop
 from apps.mail.links import main_link
 from apps.mail.models import Message

@@ -11,7 +11,7 @@ from apps.followups.message_facts import MessageFacts, load_facts
 from apps.followups.models import Closed, ItemMessage, Loop, Mark, OpenItem
 from apps.followups.replies import Threads
 from apps.followups.request_groups import RequestGroups
-from apps.followups.sent import sent_items
+from apps.followups.sent import build_sent_items
 from apps.followups.updates import Updates
 from apps.joins.keys import connected_messages
 from apps.joins.rows import Joined, save_rows
@@ -26,7 +26,7 @@ def reconcile_items(message_ids: set[int], scope: Scope, now: datetime) -> None:
     matters, threads = RequestGroups([each for each in received if each.is_request]), Threads(messages)
     closings = Closings(matters, threads, Updates(received, matters), scope.zone)
 
-    rows: list[Joined] = [(item, []) for item in sent_items(messages, threads, now)]
+    rows: list[Joined] = [(item, []) for item in build_sent_items(messages, threads, now)]
     members_at: dict[str, tuple[OpenItem, list[ItemMessage]]] = {}
     for matter in matters.all:
         item, members = received_item(matter, closings, now)

@@ -16,7 +16,7 @@ ANSWERING, DELIVERABLE = words("followups.answering"), words("followups.delivera
 POSITIONS = {Loop.WAITING: 1, Loop.PROMISED: 2}
 
 
-def sent_items(messages: list[MessageFacts], threads: Threads, now: datetime) -> Iterator[OpenItem]:
+def build_sent_items(messages: list[MessageFacts], threads: Threads, now: datetime) -> Iterator[OpenItem]:
     written = [(each, each.sent_note) for each in messages if each.sent_note]
     # The reader waits for the latest request of each thread.
     for sent in {each.message.thread: each for each, own in written if own.request}.values():

@@ -32,9 +32,9 @@ def ensure_under_cap(model: LanguageModel) -> None:
     has_price = Usage.objects.filter(alias=model.alias, dollars__gt=0).exists()
     dollars, tokens = preferences.daily_dollars, preferences.daily_tokens
     if dollars and has_price and sum(row.dollars for row in used) >= dollars:
-        raise CapReached(f"Today's cap of ${dollars} for models is reached; raise it in the preferences.")
+        raise CapReached(f"Today's cap of ${dollars} for models is reached; raise it in Settings, Limits.")
     if tokens and sum(row.tokens for row in used) >= tokens:
-        raise CapReached(f"Today's cap of {tokens:,} tokens is reached; raise it in the preferences.")
+        raise CapReached(f"Today's cap of {tokens:,} tokens is reached; raise it in Settings, Limits.")
 
 
 def pause(model: LanguageModel, seconds: float) -> None:

@@ -124,7 +124,7 @@ def note_sent_mail(sent: QuerySet[Message], zone: ZoneInfo) -> None:
 
 
 def note_sent_mail_again(window: Window, kept_open: Collection[int]) -> None:
-    """Renews an earlier judge's notes that are in the window, or in a thread with something open."""
+    """Renews the outdated notes on sent mail that is in the window, or in a thread with something open."""
     open_threads = SentMailNote.objects.exclude(request="", promise="").values("message__thread")
     is_shown = Q(message__received_at__gte=window.since) | Q(message__thread__in=open_threads)
     stale = SentMailNote.objects.exclude(version=version_for(Preferences.load())).filter(is_shown)
@@ -134,9 +134,9 @@ def note_sent_mail_again(window: Window, kept_open: Collection[int]) -> None:
 
 
 def sort_again(window: Window, kept_open: Collection[int]) -> int:
-    """Renews the verdicts that another judge gave, or that lacked older mail which has been synced since.
+    """Renews the verdicts of an older classifier or older settings, and those that lacked older mail.
 
-    `kept_open` names the messages that the reader snoozed or reopened. Returns how many had another judge.
+    `kept_open` names the messages that the reader snoozed or reopened. Returns how many were outdated.
     """
     # This run's window may be shorter than the page's.
     window = replace(window, since=min(window.since, Preferences.load().window(window.until).since))

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from apps.assistant.drafts import DRAFT
+from apps.assistant.draft_formats import DRAFT
 from apps.assistant.workflows import start_asking, stored_answer
 from apps.briefing.outline import day
 from apps.harness import approvals
