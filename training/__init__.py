@@ -1,4 +1,4 @@
-"""Fits and scores the built-in classifier's weights.
+"""Sets Django up for the package that trains the built-in classifier.
 
 Importing it sets Django up.
 """

@@ -1,4 +1,4 @@
-"""Checks the assistant's answer, and drops links and the citations and figures that it was not shown."""
+"""Checks the assistant's answer and draft, and drops links, unseen citations and unfounded figures."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Defines the narrating model's tools for dates and payment totals, whose helpers Ask's tools share."""
+"""Defines the synthesis agent's tools for dates and payment totals, and helpers that Ask's tools share."""
 
 from datetime import date
 

@@ -1,4 +1,4 @@
-"""Lists an Ollama server's models, and tells whether a model keeps mail on this machine."""
+"""Lists an Ollama server's models, and tells where any model, local or hosted, sends the mail."""
 
 import json
 import re

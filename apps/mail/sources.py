@@ -1,4 +1,4 @@
-"""Provides helpers for a source's name, options, refused sign-ins and sync state, and deletes a source."""
+"""Names, configures, resets and deletes `Source` rows, and records their refused sign-ins."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Loads each message's payments that count: the reader's own, and a rule's, model's or classifier's."""
+"""Loads the payments that count for each message, with those that the reader fixed kept in place."""
 
 from collections import defaultdict
 from collections.abc import Iterable

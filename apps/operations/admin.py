@@ -10,10 +10,31 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from apps.core.admin import SecretForm
 from apps.core.errors import Problem
 from apps.operations import notifications
 from apps.operations.models import CalendarFeed, Target
+
+
+class SecretForm(forms.ModelForm[Any]):
+    """Edits a SecretHolder, whose secret can be written but never read back."""
+
+    new_secret = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+        help_text="Stored encrypted and never shown. Leave it empty to keep the present one.",
+    )
+    secret_label = "Password"
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_secret"].label = self.secret_label
+
+    def save(self, commit: bool = True) -> Any:
+        if self.cleaned_data["new_secret"]:
+            self.instance.set_secret(self.cleaned_data["new_secret"])
+            self.instance.secret_variable = ""
+        return super().save(commit)
 
 
 class TargetForm(SecretForm):

@@ -1,4 +1,4 @@
-"""Runs a triage's judging stage, which queues the language model's trial and batches as jobs.
+"""Runs a triage's judging stage: a model's trial and batches, then any built-in verdict that is missing.
 
 With or without a model, the stage ends by classifying any mail whose verdict is missing or out of date, and
 logging each source's result.

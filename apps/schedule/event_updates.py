@@ -1,4 +1,4 @@
-"""Applies the updates to one meeting or journey, and lists its upcoming occurrences."""
+"""Applies updates to one meeting or journey, and lists what lies ahead after moves and cancellations."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

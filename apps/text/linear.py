@@ -1,4 +1,4 @@
-"""Provides feature helpers, and scores features with a logistic regression whose weights are plain JSON.
+"""Scores features with a logistic regression that is stored as JSON, and helps to build the features.
 
 `make train` writes the weights.
 """

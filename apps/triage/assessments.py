@@ -1,4 +1,4 @@
-"""Defines `Assessment`, all that one judge says of a message, and stores and loads it."""
+"""Defines `Assessment`, one judge's view of a message, and stores it with the verdict that follows."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,4 +1,4 @@
-"""Decides verdicts again when a rule, correction or message changes, and previews a rule's effect."""
+"""Selects a window's received mail, decides its verdicts again after a change, and previews a rule."""
 
 from collections.abc import Iterator
 from datetime import datetime

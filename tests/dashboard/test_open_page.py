@@ -1,4 +1,4 @@
-"""Tests, in Chromium, a briefing page that is scrolled, clicked twice or left open."""
+"""Tests, in Chromium, a briefing page that is scrolled, clicked twice or left open, and its drafts."""
 
 from datetime import timedelta
 

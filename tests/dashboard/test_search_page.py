@@ -1,4 +1,4 @@
-"""Tests that search ignores case and accents, and that its page filters."""
+"""Tests the search page's filters, and that full-text search ignores case and accents."""
 
 import pytest
 

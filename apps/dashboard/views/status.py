@@ -1,4 +1,4 @@
-"""Shows whether each inbox, model and other part is ready."""
+"""Serves the Status page, which runs the health checks on request."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

@@ -1,4 +1,4 @@
-"""Says which buckets the classifier rules out, which mail needs no model, and how familiar a sender is."""
+"""Tells when the classifier is sure enough to rule out a bucket or skip a model, and rates the sender."""
 
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading

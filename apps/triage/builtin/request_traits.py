@@ -1,4 +1,4 @@
-"""Fills in a request's `Traits`: its sentence, who must act, what program sent it, and any event's day."""
+"""Notes what grouping and closing a request depend on: whom it asks, its automatic sender, when it lapses."""
 
 import re
 from datetime import date
