@@ -1,7 +1,4 @@
-"""Sets Django up for the package that trains the built-in classifier.
-
-Importing it sets Django up.
-"""
+"""Sets Django up for the package that trains the built-in classifier."""
 
 import os
 

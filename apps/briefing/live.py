@@ -16,7 +16,7 @@ from apps.harness.selection import chosen_model
 from apps.mail.models import Source
 from apps.runs.models import ACTIVE, Run
 from apps.triage.agent.definition import SOURCE_AGENT
-from apps.triage.verdicts import received_in
+from apps.triage.window import received_in
 
 
 def last_ended_triage() -> Run | None:

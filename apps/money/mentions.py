@@ -1,4 +1,4 @@
-"""Loads the payments that count for each message, with those that the reader fixed kept in place."""
+"""Loads each message's payments that count. One that the reader fixed replaces the one that was found."""
 
 from collections import defaultdict
 from collections.abc import Iterable

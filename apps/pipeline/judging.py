@@ -1,8 +1,4 @@
-"""Runs a triage's judging stage: a model's trial and batches, then any built-in verdict that is missing.
-
-With or without a model, the stage ends by classifying any mail whose verdict is missing or out of date, and
-logging each source's result.
-"""
+"""Runs a triage's judging stage: a model's trial and batches, then any built-in verdict that is missing."""
 
 import uuid
 from datetime import timedelta
@@ -36,7 +32,7 @@ from apps.triage.sorting import give_first_verdicts, sort_again
 from apps.triage.trust.review import review
 from apps.triage.trust.standing import State, judgments_by, standing_of
 from apps.triage.trust.trial import hold_trial
-from apps.triage.verdicts import received_in
+from apps.triage.window import received_in
 
 
 def sorting_model(plan: Plan) -> LanguageModel | None:

@@ -1,4 +1,4 @@
-"""Limits how often a triage reconciles, and gathers the facts for that run's briefing."""
+"""Calls reconcile for a triage: at intervals while it runs, and last to gather the briefing's facts."""
 
 import time
 from collections.abc import Callable

@@ -1,7 +1,4 @@
-"""Deletes a source and its stored mail from the database, and counts beforehand what will be lost.
-
-On request it also erases the past briefings and answers that may quote that mail.
-"""
+"""Counts what removing a source would lose, removes it, and on request erases the runs that quote it."""
 
 from dataclasses import dataclass
 

@@ -30,7 +30,7 @@ from apps.runs.registry import step
 from apps.triage.agent.backlog import backlog
 from apps.triage.agent.definition import SOURCE_AGENT
 from apps.triage.sorting import give_first_verdicts
-from apps.triage.verdicts import include_unjudged
+from apps.triage.window import include_unjudged
 
 logger = logging.getLogger(__name__)
 

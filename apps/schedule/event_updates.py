@@ -1,4 +1,4 @@
-"""Applies updates to one meeting or journey, and lists what lies ahead after moves and cancellations."""
+"""Defines `Appointment`, which applies moves and cancellations to one event and lists its next dates."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

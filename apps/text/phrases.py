@@ -1,4 +1,4 @@
-"""Finds the phrases of several word lists in lowercased, unaccented text, with the list each is from."""
+"""Defines `Phrases`, a fast matcher for several word lists, which says which list each match is from."""
 
 import re
 from collections.abc import Iterator

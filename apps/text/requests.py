@@ -1,4 +1,4 @@
-"""Tells whether a sentence asks for something, or promises something."""
+"""Tells whether a sentence asks for something, promises something, or warns of a loss unless one acts."""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Runs the built-in classifier on stored mail, and again when its version, settings or history change."""
+"""Runs the built-in classifier on stored mail, received and sent, and again when its results are stale."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext
@@ -32,7 +32,7 @@ from apps.triage.choices import BUCKETS
 from apps.triage.classifier_process import classifying_in_subprocess
 from apps.triage.examples import bias_from_corrections, load_examples
 from apps.triage.models import Judgment, SentMailNote, Traits, Verdict
-from apps.triage.verdicts import received_in
+from apps.triage.window import received_in
 
 CHUNK = 100
 LEAST_FOR_A_PROCESS = 1500  # Fewer messages are judged before a second process has paid for its start.

@@ -1,33 +1,21 @@
-"""Selects a window's received mail, decides its verdicts again after a change, and previews a rule."""
+"""Reapplies rules and corrections to stored verdicts, drops stale ones, and previews a draft rule."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from apps.core.chunks import chunks
-from apps.core.clock import Window
 from apps.core.models import Preferences
 from apps.mail.changes import note_changed
-from apps.mail.models import Message, covered_so_far, messages_from
+from apps.mail.models import Message
 from apps.triage import rules
 from apps.triage.assessments import forget_assessments, with_judgment
 from apps.triage.mentions import select_mentions
 from apps.triage.models import QueuedMessage, SenderRule, SentMailNote, Verdict
 
 CHUNK = 100
-
-
-def received_in(window: Window, source_ids: list[int]) -> QuerySet[Message]:
-    return messages_from(source_ids).filter(covered_so_far(window), outgoing=False)
-
-
-def include_unjudged(window: Window, source_id: int, since: datetime) -> None:
-    """Has the window cover the mail that it passed while the source was not being read."""
-    passed = Q(received_at__gte=since, received_at__lt=window.since) | Q(caught_up_at__lt=window.until)
-    messages_from([source_id]).filter(passed, outgoing=False, verdict=None).update(caught_up_at=window.until)
 
 
 @transaction.atomic

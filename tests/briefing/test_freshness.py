@@ -1,4 +1,4 @@
-"""Tests that a source that is switched off or overdue is named, and allows no all-clear."""
+"""Tests that the briefing names a source that is off or overdue, and then never says that all is clear."""
 
 import json
 from datetime import timedelta

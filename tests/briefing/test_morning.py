@@ -1,4 +1,4 @@
-"""Tests the short briefing, newsletters' headlines and the list of senders."""
+"""Tests the briefing's first screen, newsletters' headlines and the list of senders."""
 
 from apps.core.models import Preferences
 from tests.support.mail import BULK, ME, NOW, days_ago, invitation

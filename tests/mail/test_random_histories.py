@@ -1,4 +1,4 @@
-"""Tests, on random changes to a Dovecot mailbox, that only the reader closes a request."""
+"""Tests that random changes to a Dovecot mailbox never lose an open request or keep a closed one open."""
 
 import os
 import random

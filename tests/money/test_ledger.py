@@ -1,4 +1,4 @@
-"""Tests how payments merge into transactions and subscriptions, their totals, and the narrator's tools."""
+"""Tests how payments merge into transactions and subscriptions, their totals, and the sum and date tools."""
 
 import json
 from datetime import date, timedelta

@@ -1,5 +1,6 @@
-"""Writes release-cc2c480.zip. Run it with `nexo-mail shell < FILE` in a checkout of that commit.
+"""Writes release-cc2c480.zip, the backup from that commit which test_release.py upgrades.
 
+Run it with `nexo-mail shell < FILE` in a checkout of that commit.
 It needs an empty NEXO_MAIL_HOME, and NEXO_MAIL_TIME_ZONE=America/Chicago.
 """
 

@@ -1,4 +1,4 @@
-"""Serves the briefing page, its htmx fragments and its buttons, and the page of done and snoozed items."""
+"""Serves the briefing page, its fragments and buttons, Triage now, and the done and snoozed items."""
 
 from datetime import date
 

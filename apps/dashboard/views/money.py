@@ -1,4 +1,4 @@
-"""Serves the Money page, the form that corrects a payment, and the CSV export."""
+"""Serves the Money page, its fetch of a whole month, the form that corrects a payment, and the CSV export."""
 
 import csv
 from contextlib import suppress

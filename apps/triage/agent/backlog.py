@@ -14,7 +14,7 @@ from apps.triage.agent.definition import follows_own_skills
 from apps.triage.assessments import Assessment, builtin_assessments
 from apps.triage.choices import BUCKETS
 from apps.triage.models import Judgment, QueuedMessage
-from apps.triage.verdicts import received_in
+from apps.triage.window import received_in
 
 # A message that got no valid verdict is tried again in a smaller batch. After the last, its first one stands.
 BATCH_SIZES = (24, 4, 1)

@@ -1,4 +1,4 @@
-"""Tells when the classifier is sure enough to rule out a bucket or skip a model, and rates the sender."""
+"""Finds the buckets to rule out, the noise that no model need read, and how well the sender is known."""
 
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading

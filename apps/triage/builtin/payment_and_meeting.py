@@ -1,4 +1,4 @@
-"""Finds a message's payment and meeting, with higher thresholds for mailings and work mail."""
+"""Runs the payment and meeting finders, with thresholds that depend on who wrote the message and to whom."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Notes what grouping and closing a request depend on: whom it asks, its automatic sender, when it lapses."""
+"""Records the traits by which a request is later grouped and closed, such as the day on which it lapses."""
 
 import re
 from datetime import date
