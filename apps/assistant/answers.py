@@ -1,4 +1,4 @@
-"""Checks the assistant's answer and draft, and drops links, unseen citations and unfounded figures."""
+"""Checks the assistant's answer and draft, and drops unseen citations, links and unsupported sentences."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Builds the briefing's cards: suspicious mail, open requests, the model's passages, then the other mail.
+"""Builds the briefing's cards: suspicious mail, open requests, LLM-written stories, then the other mail.
 
 A message is owned by the first card that fits it, and by no other.
 """

@@ -1,4 +1,4 @@
-"""Keeps a form in a stale tab from overwriting what was saved since."""
+"""Defines `ConflictCheck`, a form mixin that refuses to save a row that changed since the page was opened."""
 
 import hashlib
 from typing import Any

@@ -1,4 +1,4 @@
-"""Computes the bars of the spending charts, in hundredths of the longest.
+"""Computes the bars for weekly spending and top merchants, as percentages of the longest.
 
 They are drawn as inline SVG, as the Content Security Policy allows no inline style.
 """

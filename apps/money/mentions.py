@@ -1,4 +1,4 @@
-"""Loads each message's payments that count. One that the reader fixed replaces the one that was found."""
+"""Loads the payment mentions in force for each message, preferring the reader's fixes to what was found."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -11,9 +11,9 @@ from apps.core.errors import Problem
 from apps.core.text import one_line
 from apps.harness import llm
 from apps.harness.agent import AGENTS
+from apps.harness.destination import destination
 from apps.harness.errors import ModelError
 from apps.harness.models import LanguageModel
-from apps.harness.ollama import destination
 from apps.harness.selection import chosen_name, model_named
 from apps.harness.workspace import STEP_WORKSPACES, Workspace
 from apps.mail.connectors import connector_for

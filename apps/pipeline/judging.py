@@ -1,4 +1,4 @@
-"""Runs a triage's judging stage: a model's trial and batches, then any built-in verdict that is missing."""
+"""Runs a triage's judging stage: renews built-in verdicts, and queues any model's trial and batches."""
 
 import uuid
 from datetime import timedelta

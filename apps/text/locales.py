@@ -1,4 +1,4 @@
-"""Gives Babel's month names, day names and currency signs for the world's official languages.
+"""Generates and loads locales.json, which holds Babel's month names, day names and currency signs.
 
 Babel takes 100 MB to load them all, so `make train` copies what we use into locales.json.
 """

@@ -1,4 +1,4 @@
-"""Finds the numbers of orders, invoices and receipts."""
+"""Finds order, invoice and receipt reference numbers in a text."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Reapplies rules and corrections to stored verdicts, drops stale ones, and previews a draft rule."""
+"""Reapplies rules and corrections to verdicts, previews a rule, and drops a verdict for a fuller copy."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Selects the received mail that a briefing's window covers, and extends that to older unjudged mail."""
+"""Selects the window's received mail, and marks mail missed in a break in syncing so that it is included."""
 
 from datetime import datetime
 

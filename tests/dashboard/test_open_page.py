@@ -1,4 +1,4 @@
-"""Tests, in Chromium, a briefing page that is scrolled, clicked twice or left open, and its drafts."""
+"""Tests, in Chromium, the briefing page's scrolling, double clicks, live updates and reply drafts."""
 
 from datetime import timedelta
 

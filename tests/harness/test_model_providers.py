@@ -1,4 +1,4 @@
-"""Tests each LLM provider's documented behaviour, against a loopback server that imitates it."""
+"""Tests our handling of each LLM provider's quirks, against a loopback server that imitates it."""
 
 import json
 import threading

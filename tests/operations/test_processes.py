@@ -1,4 +1,4 @@
-"""Tests `serve` and the other processes, with real Celery workers and beat."""
+"""Tests the installed program as real processes: `serve`, workers, beat, `check`, Ctrl-C and `resume`."""
 
 import json
 import os

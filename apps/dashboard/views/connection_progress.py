@@ -1,4 +1,4 @@
-"""Starts a form's connection test, shows its progress, and carries on once it has passed."""
+"""Serves the htmx fragment that starts and polls a form's connection test."""
 
 from collections.abc import Callable
 from typing import Any

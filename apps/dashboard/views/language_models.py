@@ -18,6 +18,7 @@ from apps.dashboard.forms.model import LanguageModelForm, OllamaForm
 from apps.dashboard.roles import owner_only
 from apps.dashboard.views.connection_progress import outcome, test_connection
 from apps.harness import ollama
+from apps.harness.destination import destination
 from apps.harness.models import AgentModel, LanguageModel
 from apps.harness.selection import chosen_model, model_named, variable
 from apps.mail.models import Source
@@ -71,7 +72,7 @@ def test_and_save(request: HttpRequest, form: LanguageModelForm) -> HttpResponse
     if not form.is_valid():
         return outcome(request, {} if "where" in request.POST else {"form": form})
     if "where" in request.POST:
-        return outcome(request, {"destination": ollama.destination(form.model), "says_where": True})
+        return outcome(request, {"destination": destination(form.model), "says_where": True})
     then = report if "test" in request.POST else partial(save, model=form.model)
     return test_connection(request, partial(health.try_model, form.model, LIMIT_SECONDS), then)
 
@@ -167,7 +168,7 @@ def ollama_models(request: HttpRequest) -> HttpResponse:
         choices = {
             name: "Ollama's cloud"
             if is_remote
-            else ollama.destination(LanguageModel(litellm_id=f"ollama_chat/{name}", api_base=address))
+            else destination(LanguageModel(litellm_id=f"ollama_chat/{name}", api_base=address))
             for name, is_remote in offered.items()
         }
         return render(request, "dashboard/setup/ollama.html", {"choices": choices, "address": address})

@@ -1,4 +1,4 @@
-"""Decides who wrote a message: a person, a machine reporting on the reader's own affairs, or a mailing."""
+"""Estimates which kind of sender wrote a message: a person, an automatic notice or a bulk mailing."""
 
 import re
 from typing import Literal, get_args

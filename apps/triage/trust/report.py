@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from apps.core.models import Preferences
 from apps.core.text import counted
+from apps.harness.destination import destination
 from apps.harness.models import LanguageModel
-from apps.harness.ollama import destination
 from apps.mail.models import Source
 from apps.triage.agent.backlog import worth_reading
 from apps.triage.models import ModelStanding

@@ -1,4 +1,4 @@
-"""Works out from a BODYSTRUCTURE which sections to fetch, and how to make a message of them again."""
+"""Picks the MIME parts worth fetching from a BODYSTRUCTURE, and says how to join them into a message."""
 
 import secrets
 from dataclasses import dataclass, field

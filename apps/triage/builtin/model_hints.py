@@ -1,4 +1,4 @@
-"""Finds the buckets to rule out, the noise that no model need read, and how well the sender is known."""
+"""Derives the traits that let a language model skip a message, inform it, and check its answer."""
 
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading
