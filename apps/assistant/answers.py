@@ -1,4 +1,4 @@
-"""Checks the assistant's answer and draft, and drops unseen citations, links and unsupported sentences."""
+"""Checks the assistant's reply: drops links, unfounded sentences and citations of mail it was not shown."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Defines an agent, its budget and its assignments, and keeps the registry of agents."""
+"""Defines the Agent, Budget and Assignment dataclasses, and the registry of agents."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

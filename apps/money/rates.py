@@ -1,4 +1,4 @@
-"""Tells from rough exchange rates whether two amounts can be one payment.
+"""Tells whether two amounts in different currencies can be one payment, by rough exchange rates.
 
 It converts nothing. Only the steadier currencies are listed.
 """

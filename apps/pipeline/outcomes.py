@@ -1,4 +1,4 @@
-"""Reads each source's sync result from a run's checkpoints.
+"""Lists a triage's sources for its plan, and reads each one's sync result from the run's checkpoints.
 
 They are kept there so that a resumed run does not sync again.
 """

@@ -1,4 +1,4 @@
-"""Defines `Appointment`, which applies moves and cancellations to one event and lists its next dates."""
+"""Applies moves and cancellations to one event or series, and lists its next dates."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Uses the reader's corrections as examples for sorting mail that resembles them."""
+"""Finds the corrected messages that resemble a new one, to bias the classifier and to show to the LLM."""
 
 from dataclasses import dataclass
 

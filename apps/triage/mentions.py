@@ -1,7 +1,4 @@
-"""Selects which of the payments, meetings and parcels found in a message count.
-
-The classifier, a model and a sender rule may each have found some, and the verdict decides between them.
-"""
+"""Chooses whose payments and meetings count for a message: the classifier's, the LLM's or a rule's."""
 
 from apps.joins.models import Judge, Mention
 from apps.money.models import PaymentMention

@@ -1,4 +1,4 @@
-"""Reapplies rules and corrections to verdicts, previews a rule, and drops a verdict for a fuller copy."""
+"""Updates stored verdicts when a rule, correction or message changes, and previews a draft rule's effect."""
 
 from collections.abc import Iterator
 from typing import Any

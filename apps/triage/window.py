@@ -1,4 +1,4 @@
-"""Selects the window's received mail, and marks mail missed in a break in syncing so that it is included."""
+"""Queries the window's received mail, and marks older mail that a gap in syncing missed as part of it."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Signs in by link or by password."""
+"""Serves the two sign-in views: by link and by password."""
 
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required

@@ -1,4 +1,4 @@
-"""Implements the built-in classifier, which gives each message its first verdict.
+"""Implements the built-in classifier, which assesses a message's bucket, summary, payments and meetings.
 
 It weighs who wrote, to whom, and only then what they say. It is offline, and always gives the same result.
 """
@@ -26,7 +26,7 @@ from apps.triage.builtin.bounces import bounce_summary
 from apps.triage.builtin.buckets import bucket_chances, likeliest_bucket
 from apps.triage.builtin.categories import category_of
 from apps.triage.builtin.impersonation import addresses_an_ai, why_suspicious
-from apps.triage.builtin.model_hints import familiarity, is_plain_mailing, ruled_out
+from apps.triage.builtin.llm_flags import familiarity, is_plain_mailing, ruled_out
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting, find_payment_and_meeting
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.reasons import reason_for

@@ -1,4 +1,4 @@
-"""Implements `nexo-mail resume`, which continues a suspended or interrupted run."""
+"""Implements `nexo-mail resume`, which continues a paused run, and approves or refuses its tool call."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Derives the traits that let a language model skip a message, inform it, and check its answer."""
+"""Sets the flags that decide which mail skips the LLM, what its prompt says, and how it is checked."""
 
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading
