@@ -1,4 +1,4 @@
-"""Parses email addresses, and tells when two spellings are one mailbox."""
+"""Extracts email addresses, and normalises plus tags and Gmail's dots so that they can be compared."""
 
 import re
 

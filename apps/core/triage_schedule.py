@@ -1,4 +1,4 @@
-"""Stores when beat starts a triage, and works out the next time."""
+"""Stores the triage schedule as Celery beat tasks, and works out when a run is due or overdue."""
 
 from collections import defaultdict
 from collections.abc import Collection

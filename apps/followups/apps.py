@@ -1,4 +1,4 @@
-"""Configures the followups app, whose signals reconcile open items when mail or sender rules change."""
+"""Configures the followups app, and reconciles at start, after mail is deleted and when a rule changes."""
 
 from django.apps import AppConfig
 

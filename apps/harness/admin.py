@@ -1,4 +1,4 @@
-"""Defines the admin pages that give an agent its own model and extra skills."""
+"""Defines the admin page that gives an agent its own LLM, and the inline that attaches a skill to one."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Writes meetings and due bills as iCalendar data, and checks a calendar feed's token."""
+"""Writes meetings and due bills as iCalendar, for the feed or one download, and checks a feed's token."""
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta

@@ -1,4 +1,4 @@
-"""Runs a triage's judging stage: renews built-in verdicts, and queues any model's trial and batches."""
+"""Runs a triage's judging stage: built-in verdicts, then any LLM's trial and batches, then the tally."""
 
 import uuid
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""Defines the admin pages that edit a skill and reset it to the shipped one."""
+"""Defines the base admin for editing and resetting a skill, which `triage/admin.py` extends and registers."""
 
 from collections.abc import Collection
 from itertools import count

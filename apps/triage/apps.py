@@ -1,4 +1,4 @@
-"""Configures the triage app, whose signals update verdicts when mail, rules or language models change."""
+"""Configures the triage app: verdicts update on a rule change, a fuller copy or an LLM's removal."""
 
 from django.apps import AppConfig
 

@@ -1,4 +1,4 @@
-"""Queries the window's received mail, and marks older mail that a gap in syncing missed as part of it."""
+"""Queries the window's received mail, and adds to the window older mail that a gap in syncing missed."""
 
 from datetime import datetime
 

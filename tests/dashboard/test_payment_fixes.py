@@ -1,4 +1,4 @@
-"""Tests that a payment's correction outlasts new mail, a new judge and a rebuild."""
+"""Tests editing, excluding and adding payments, and that these fixes outlast new mail and a rebuild."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""Tests that hidden text stays out of a briefing, and that text in any MIME part gets into it."""
+"""Tests that hidden text stays out of a briefing, and that a bill is found in HTML, a PDF or JSON-LD."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Tests upgrading the data that commit cc2c480 wrote; write_release_data.py says what it holds."""
+"""Tests upgrading an earlier release's data (commit cc2c480), which write_release_data.py wrote."""
 
 import json
 import sqlite3

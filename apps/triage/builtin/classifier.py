@@ -26,7 +26,7 @@ from apps.triage.builtin.bounces import bounce_summary
 from apps.triage.builtin.buckets import bucket_chances, likeliest_bucket
 from apps.triage.builtin.categories import category_of
 from apps.triage.builtin.impersonation import addresses_an_ai, why_suspicious
-from apps.triage.builtin.llm_flags import familiarity, is_plain_mailing, ruled_out
+from apps.triage.builtin.llm_traits import familiarity, is_plain_mailing, ruled_out
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting, find_payment_and_meeting
 from apps.triage.builtin.reading import OPENING, Reading
 from apps.triage.builtin.reasons import reason_for

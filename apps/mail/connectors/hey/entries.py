@@ -1,4 +1,4 @@
-"""Turns the entries of a HEY thread into messages."""
+"""Builds raw messages from a HEY thread's Markdown entries, and header-only ones for old threads."""
 
 import re
 from html import escape

@@ -1,4 +1,4 @@
-"""Sets the flags that decide which mail skips the LLM, what its prompt says, and how it is checked."""
+"""Works out three traits for the LLM stage: ruled-out buckets, a skippable mailing and sender familiarity."""
 
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading

@@ -1,4 +1,4 @@
-"""Tests the classifier on hard cases, where the sender or the context decides."""
+"""Tests the classifier on hard cases of payments, requests, deadlines, summaries and ranking."""
 
 from datetime import date
 
