@@ -1,4 +1,4 @@
-"""Queries the database for everything in a briefing that code decides, as opposed to a model."""
+"""Queries the database for all of a briefing's contents except its narration."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""Cleans and formats strings for the terminal, pages and prompts."""
+"""Strips control codes from text, shortens it to one line, pluralises counts and writes compact JSON."""
 
 import json
 import re

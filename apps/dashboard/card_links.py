@@ -1,4 +1,4 @@
-"""Adds a card's links: its reply or reminder, its message's main link and its calendar file."""
+"""Builds a card's reply or reminder link and its main link, and notes whether it has a meeting."""
 
 from apps.assistant.draft_formats import can_reply, draft_reply, nudge_text
 from apps.followups.models import Loop

@@ -1,4 +1,4 @@
-"""Builds JSON schemas in the plain form that every model server takes: no references, titles or unions."""
+"""Builds JSON schemas that every model server takes, and inlines the references in pydantic's."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Merges a message's copies into one state: its sources, its link and its flags."""
+"""Works out a message's sources, link and flags from its copies in each inbox and folder."""
 
 from dataclasses import dataclass
 from itertools import groupby

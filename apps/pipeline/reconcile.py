@@ -1,4 +1,4 @@
-"""Calls reconcile for a triage: at intervals while it runs, and last to gather the briefing's facts."""
+"""Reconciles at intervals during a triage, and once more at its end to gather the briefing's facts."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Counts what removing a source would lose, removes it, and on request erases the runs that quote it."""
+"""Counts what removing a source would lose, removes it, and can erase its text from past runs."""
 
 from dataclasses import dataclass
 

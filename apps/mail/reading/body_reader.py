@@ -1,4 +1,4 @@
-"""Parses message bodies in a subprocess that is killed if it takes too long."""
+"""Starts, feeds and times out the subprocesses (body_worker.py) that parse message bodies."""
 
 import json
 import multiprocessing

@@ -1,4 +1,4 @@
-"""Picks a message's category from those allowed for its kind of writer: person, notice or mailing."""
+"""Picks a message's category, such as work or newsletter, from those that fit its kind of sender."""
 
 from apps.text.linear import Features, Trained
 

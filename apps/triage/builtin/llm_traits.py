@@ -1,4 +1,4 @@
-"""Works out three traits for the LLM stage: ruled-out buckets, a skippable mailing and sender familiarity."""
+"""Tells which mail the LLM may skip, which buckets count as its errors, and how well a sender is known."""
 
 from apps.triage.builtin.payment_and_meeting import PaymentAndMeeting
 from apps.triage.builtin.reading import Reading
