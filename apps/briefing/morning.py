@@ -54,8 +54,9 @@ def news_line(briefing: Briefing) -> str:
     new = [
         m for m in briefing.messages if m.id > briefing.read_up_to and (has_read or m.received_at >= since)
     ]
+    first_day = day(since, briefing.today)
     if not new:
-        return "Nothing new since you last caught up." if has_read else f"No mail since {day(since)}."
+        return "Nothing new since you last caught up." if has_read else f"No mail since {first_day}."
     billed = {
         pk for block in briefing.money for line in block.payments if line.is_owed for pk in line.messages
     }
@@ -68,7 +69,7 @@ def news_line(briefing: Briefing) -> str:
         (mailings := sum(map(is_mailing, new))) and counted(mailings, "mailing"),
         (others := len(new) - len(asking) - mailings) and f"{others} other",
     ]
-    heading = f"{len(new)} new" if has_read else f"{counted(len(new), 'message')} since {day(since)}"
+    heading = f"{len(new)} new" if has_read else f"{counted(len(new), 'message')} since {first_day}"
     return f"{heading}: {', '.join(part for part in parts if part)}."
 
 
@@ -81,7 +82,7 @@ def beyond_today(briefing: Briefing) -> str:
 
 def agenda(briefing: Briefing) -> list[AgendaEntry]:
     """Returns today's and tomorrow's meetings, bills and deliveries."""
-    today, entries = briefing.generated_at.date(), []
+    today, entries = briefing.today, []
     for entry in briefing.schedule:
         start = moment_or_day(entry.start)
         on, at = (start.date(), f" {start:%H:%M}") if isinstance(start, datetime) else (start, "")
@@ -168,7 +169,7 @@ def morning_outline(briefing: Briefing) -> list[OutlineSection]:
     cards = [card for card in briefing.action if card.today and "action" in briefing.titles]
     needs = [
         Item(one_line(item.title, TITLE_LENGTH), item.about, one_line(item.text, TEXT_LENGTH))
-        for item in (card_item(card, messages, is_brief=True) for card in cards)
+        for item in (card_item(card, messages, briefing.today, is_brief=True) for card in cards)
     ]
     today = [Item(f"{entry.when}: {entry.title}") for entry in entries[:MOST_ON_AGENDA]]
     today += [Item(f"and {len(entries) - MOST_ON_AGENDA} more")] if entries[MOST_ON_AGENDA:] else []

@@ -18,6 +18,7 @@ from apps.triage.choices import CATEGORIES
 
 JUDGES = {"builtin": "built-in", "model": "model", "rule": "your rule", "correction": "you"}
 QUIET_PARCEL = timedelta(days=7)
+HALF_A_YEAR = timedelta(days=183)
 DELIVERY_STATUSES = {
     "shipped": "on its way",
     "out_for_delivery": "out for delivery",
@@ -46,9 +47,12 @@ def when(value: date | str) -> str:
     return f"{day(moment)}, {moment:%H:%M}" if isinstance(moment, datetime) else day(moment)
 
 
-def day(value: date | str) -> str:
+def day(value: date | str, today: date | None = None) -> str:
+    """Formats a day, with its year if a reader would otherwise take it for one nearer to `today`."""
     moment = moment_or_day(value) if isinstance(value, str) else value
-    return f"{moment:%a} {moment.day} {moment:%b}"
+    on = moment.date() if isinstance(moment, datetime) else moment
+    needs_year = today and on.year != today.year and abs(on - today) > HALF_A_YEAR
+    return f"{on:%a} {on.day} {on:%b}" + (f" {on.year}" if needs_year else "")
 
 
 def joined(*parts: object) -> str:
@@ -66,7 +70,7 @@ def tally(briefing: Briefing) -> str:
     counts = Counter(message.bucket for message in recent)
     closed = sum(bool(message.closed) for message in recent if message.bucket == "action")
     return (
-        f"{counted(len(recent), 'message')} since {day(briefing.window.since)}: "
+        f"{counted(len(recent), 'message')} since {day(briefing.window.since, briefing.today)}: "
         f"{counts['action']} action{f' ({closed} closed)' if closed else ''}, "
         f"{counts['fyi']} FYI, {counts['noise']} noise."
     )
@@ -78,7 +82,7 @@ def outline(briefing: Briefing) -> list[OutlineSection]:
     for key, title in briefing.titles.items():
         if key == "money":
             parts += [
-                OutlineSection(key, f"{title} in {block.currency}", money_items(block))
+                OutlineSection(key, f"{title} in {block.currency}", money_items(block, briefing.today))
                 for block in briefing.money
             ]
             parts.append(
@@ -90,7 +94,7 @@ def outline(briefing: Briefing) -> list[OutlineSection]:
             heading = f"{title}, by issue" if parts[-1].items else title
             parts.append(OutlineSection("newsletters", heading, list(map(issue_item, briefing.newsletters))))
         if key == "action":
-            older = [card_item(card, messages) for card in briefing.older_actions]
+            older = [card_item(card, messages, briefing.today) for card in briefing.older_actions]
             closed = [Item(item.subject, item.closed_because) for item in briefing.closed]
             parts += [
                 OutlineSection("older", "Older requests", older),
@@ -102,7 +106,7 @@ def outline(briefing: Briefing) -> list[OutlineSection]:
 def items_of(key: str, briefing: Briefing, messages: dict[int, ListedMessage]) -> list[Item]:
     match key:
         case "waiting" | "promised":
-            return [sent_item(sent) for sent in getattr(briefing, key)]
+            return [sent_item(sent, briefing.today) for sent in getattr(briefing, key)]
         case "schedule":
             return [
                 *map(schedule_item, briefing.schedule),
@@ -110,11 +114,13 @@ def items_of(key: str, briefing: Briefing, messages: dict[int, ListedMessage]) -
                 *(Item(each.title, delivery_news(each)) for each in parcels_in_transit(briefing)),
             ]
         case "second_look":
-            return [Item(m.subject, byline(m), m.summary) for m in briefing.messages if m.unsure]
+            return [
+                Item(m.subject, byline(m, briefing.today), m.summary) for m in briefing.messages if m.unsure
+            ]
         case "noise":
             return noise_items(briefing)
     cards = briefing.current_actions if key == "action" else getattr(briefing, key)
-    return [card_item(card, messages) for card in cards]
+    return [card_item(card, messages, briefing.today) for card in cards]
 
 
 def parcels_in_transit(briefing: Briefing) -> list[ListedDelivery]:
@@ -123,12 +129,11 @@ def parcels_in_transit(briefing: Briefing) -> list[ListedDelivery]:
     Not every carrier says that it has delivered, so a parcel leaves the list once it is quiet.
     """
     last_news = {message.id: message.received_at.date() for message in briefing.messages}
-    today = briefing.generated_at.date()
     return [
         each
         for each in briefing.deliveries
         if each.status != "delivered"
-        and today - (each.expected or last_news[each.messages[-1]]) <= QUIET_PARCEL
+        and briefing.today - (each.expected or last_news[each.messages[-1]]) <= QUIET_PARCEL
     ]
 
 
@@ -142,19 +147,21 @@ def own_category(message: ListedMessage) -> str:
     return "" if message.category in CATEGORIES else message.category
 
 
-def byline(message: ListedMessage) -> str:
+def byline(message: ListedMessage, today: date) -> str:
     judge = JUDGES[message.decided_by]
-    return joined(message.sender, day(message.received_at), judge, message.left_out and "not read whole")
+    return joined(
+        message.sender, day(message.received_at, today), judge, message.left_out and "not read whole"
+    )
 
 
-def card_item(card: Card, messages: dict[int, ListedMessage], *, is_brief: bool = False) -> Item:
+def card_item(card: Card, messages: dict[int, ListedMessage], today: date, *, is_brief: bool = False) -> Item:
     about = [messages[pk] for pk in [*card.messages, *card.cites]]
-    due = card.deadline and f"{'overdue since' if card.overdue else 'due'} {day(card.deadline)}"
+    due = card.deadline and f"{'overdue since' if card.overdue else 'due'} {day(card.deadline, today)}"
     if is_brief:
         return Item(card.title, joined(about[0].sender, due, not card.overdue and card.why), card.text)
     count = about[1:] and counted(len(about), "message")
     text = " ".join([card.text, *(each.link for each in card.links)])
-    return Item(card.title, joined(due, own_category(about[0]), byline(about[0]), count), text)
+    return Item(card.title, joined(due, own_category(about[0]), byline(about[0], today), count), text)
 
 
 def issue_item(issue: Issue) -> Item:
@@ -162,8 +169,10 @@ def issue_item(issue: Issue) -> Item:
     return Item(issue.title, issue.sender, " · ".join(titles))
 
 
-def sent_item(sent: SentItem) -> Item:
-    about = joined(sent.due and f"by {day(sent.due)}", sent.to and f"to {sent.to}", day(sent.sent_at))
+def sent_item(sent: SentItem, today: date) -> Item:
+    about = joined(
+        sent.due and f"by {day(sent.due, today)}", sent.to and f"to {sent.to}", day(sent.sent_at, today)
+    )
     return Item(sent.subject, about, sent.text)
 
 
@@ -179,15 +188,15 @@ def schedule_item(entry: ScheduleEntry) -> Item:
     return Item(f"{when(entry.start)}: {entry.title}", about)
 
 
-def money_items(block: CurrencyTotals) -> list[Item]:
+def money_items(block: CurrencyTotals, today: date) -> list[Item]:
     totals = f"Spent {block.spent}, owed {block.outstanding}, received {block.received}"
     items = [
         Item(f"{totals}, presumed paid by autopay {block.presumed_paid}" if block.presumed_paid else totals)
     ]
     for line in [*block.payments, *block.unclear]:
-        about = joined(line.direction or "direction unclear, not counted", day(line.date))
+        about = joined(line.direction or "direction unclear, not counted", day(line.date, today))
         if line.direction == "due" and line.due_date:
-            about = f"{'presumed paid' if line.presumed_paid else 'due'} {day(line.due_date)}"
+            about = f"{'presumed paid' if line.presumed_paid else 'due'} {day(line.due_date, today)}"
         items.append(Item(f"{line.amount} {line.merchant}", about))
     return items
 

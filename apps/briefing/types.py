@@ -187,6 +187,10 @@ class Briefing:
     read_up_to: Internal[int] = 0  # A message with a higher id is new. With 0, the reader has never looked.
     pressing: Internal[int] = 0  # This counts the action cards that are new or due by tomorrow.
 
+    @property
+    def today(self) -> date:
+        return self.generated_at.date()
+
     def is_new(self, message_id: int) -> bool:
         return 0 < self.read_up_to < message_id
 
@@ -194,7 +198,7 @@ class Briefing:
         return not self.new_requests.isdisjoint(card.messages)
 
     def is_pressing(self, card: Card) -> bool:
-        tomorrow = self.generated_at.date() + timedelta(days=1)
+        tomorrow = self.today + timedelta(days=1)
         return self.is_new_request(card) or (card.deadline or date.max) <= tomorrow
 
     @cached_property

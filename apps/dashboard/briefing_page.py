@@ -150,10 +150,10 @@ class BriefingPage:
             "ids": ",".join(map(str, card.messages)),
             "about": ",".join(map(str, about[:20])),
             "is_new": self.briefing.is_new(max(about)),
-            "deadline": card.deadline and day(card.deadline),
+            "deadline": card.deadline and day(card.deadline, self.briefing.today),
             "byline": joined(
                 one_line(lead.sender, 40),
-                (not card.overdue and card.why) or day(lead.received_at),
+                (not card.overdue and card.why) or day(lead.received_at, self.briefing.today),
                 about[1:] and f"{len(about)} messages",
             ),
             "category": own_category(lead),
@@ -166,9 +166,9 @@ class BriefingPage:
             **dict.fromkeys(["lead", "ids", "about"], sent.id),
             "title": sent.subject,
             "text": sent.text,
-            "deadline": sent.due and day(sent.due),
-            "overdue": bool(sent.due and sent.due < self.briefing.generated_at.date()),
-            "byline": joined(sent.to and f"to {sent.to}", day(sent.sent_at)),
+            "deadline": sent.due and day(sent.due, self.briefing.today),
+            "overdue": bool(sent.due and sent.due < self.briefing.today),
+            "byline": joined(sent.to and f"to {sent.to}", day(sent.sent_at, self.briefing.today)),
             "is_new": self.briefing.is_new(sent.id),
         }
 

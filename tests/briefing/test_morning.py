@@ -80,6 +80,16 @@ def test_the_morning_has_seven_requests_the_days_meetings_and_a_count_of_the_res
     assert "Tomorrow 10:00: Planning" in morning
 
 
+def test_a_day_long_ago_is_given_with_its_year(inbox, cli):
+    inbox.add("Old form", "Could you send me the form by March 10?", at=days_ago(368))
+    inbox.add("Winter plan", "Could you review the plan?", sender="Bo <bo@firm.example>", at=days_ago(80))
+    options = ("--me", ME, "--now", NOW.isoformat(), "--since", "2025-03-01")
+    shown = " ".join(cli("triage", inbox.path, *options).out.split())
+    assert "since Sat 1 Mar 2025:" in shown
+    assert "overdue since Mon 10 Mar 2025 ·" in shown
+    assert "Mon 22 Dec ·" in shown
+
+
 def test_senders_are_counted_with_the_readers_answers_and_their_own_link(inbox, triage, cli):
     inbox.add("Plan", "Could you review the plan?", message_id="a@t", at=days_ago(2))
     inbox.add("Re: Plan", "It looks good.", sender=ME, to="ana@firm.example", replies_to="a@t")

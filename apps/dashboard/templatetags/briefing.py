@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from django import template
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
@@ -14,7 +15,7 @@ from apps.money.sums import Line
 from apps.text.links import host_of
 
 register = template.Library()
-register.filter("day", outline.day)
+register.filter("day", lambda value: outline.day(value, timezone.localdate()))
 register.filter("when", outline.when)
 register.filter("host", lambda url: host_of(url or ""))
 
