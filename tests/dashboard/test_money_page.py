@@ -4,14 +4,13 @@ import csv
 import io
 
 import pytest
-from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
 from apps.briefing.outline import day
 from apps.mail.models import Message
 from apps.runs import inline
 from apps.runs.models import Run
-from tests.support.mail import ago
+from tests.support.mail import ZONE, ago
 
 pytestmark = pytest.mark.slow
 
@@ -40,7 +39,7 @@ def test_a_payment_is_fixed_excluded_and_exported_as_text(look, reader, inbox):
     reader.post(page, {"exclude": ""})
     assert (look(".months", "/money/"), look("#excluded span", "/money/")) == (
         [],
-        [f"Shop, 1,200.50 EUR, {day(timezone.localtime(ago()))}"],
+        [f"Shop, 1,200.50 EUR, {day(ago().astimezone(ZONE))}"],
     )
     reader.post(page, {"restore": ""})
     assert look(".months strong", "/money/")[-1] == "9.00"
