@@ -79,7 +79,7 @@ def spending(rest: str, today: date) -> Answer | None:
     lines = [x for x in lines_about(ledger(first, today), name) if first <= x.date <= last]
     lines = [x for x in lines if x.direction in ("charged", "paid", "refund") and x.kind != "transfer"]
     about = (f" on {name}" if name else "") + (
-        f" from {day(first)} to {day(min(last, today))}" if period else ""
+        f" from {day(first, today)} to {day(min(last, today), today)}" if period else ""
     )
     totals = " and ".join(f"{block.spent} {block.currency}" for block in sum_payments(lines))
     sentences = [
@@ -108,7 +108,7 @@ def owed(rest: str, today: date) -> Answer | None:
     totals = " and ".join(f"{block.outstanding} {block.currency}" for block in sum_payments(bills))
     listed = [
         f"{bill.amount} {bill.currency} to {bill.merchant}"
-        + (f", due {day(bill.due_date)}" if bill.due_date else "")
+        + (f", due {day(bill.due_date, today)}" if bill.due_date else "")
         for bill in bills
     ]
     return [f"You owe {totals}{by_then}:", *as_list(listed)], [bill.messages[-1] for bill in bills]
@@ -144,30 +144,32 @@ def latest_message_from(name: str, today: date) -> Answer | None:
     received = search.newest_first().filter(outgoing=False).exclude(verdict__suspicious=True)
     for whole in (True, False):
         if message := received.filter(Q(number__in=search.ids_with(terms, whole=whole))).first():
-            written = day(timezone.localtime(message.received_at, Preferences.load().zone))
+            written = day(timezone.localtime(message.received_at, Preferences.load().zone), today)
             return [f"On {written}, {message.sender} wrote: “{one_line(message.text, 400)}”"], [message.pk]
     return None
 
 
-def list_sent_items(items: list[SentItem], rest: str, nothing: str) -> Answer | None:
+def list_sent_items(items: list[SentItem], rest: str, today: date, nothing: str) -> Answer | None:
     """Answers with a list of the reader's sent requests or promises.
 
     `rest`, which is what follows the question, narrows it to a recipient.
     """
     words = search.words_of(LEAD_IN.sub("", re.sub(r"\b(?:me|yet)\b", "", rest).strip() + " "))
     items = [item for item in items if all(word in fold_for_search(item.to) for word in words)]
-    listed = [f"{item.to}, since {day(item.sent_at)}: “{item.text}”" for item in items]
+    listed = [f"{item.to}, since {day(item.sent_at, today)}: “{item.text}”" for item in items]
     return (as_list(listed) or [nothing], [item.id for item in items]) if items or not words else None
 
 
 def waited_for(rest: str, today: date) -> Answer | None:
     return list_sent_items(
-        live_briefing(CardLimits(0)).waiting, rest, "No question of yours is waiting for an answer."
+        live_briefing(CardLimits(0)).waiting, rest, today, "No question of yours is waiting for an answer."
     )
 
 
 def promised(rest: str, today: date) -> Answer | None:
-    return list_sent_items(live_briefing(CardLimits(0)).promised, rest, "No open promise of yours was found.")
+    return list_sent_items(
+        live_briefing(CardLimits(0)).promised, rest, today, "No open promise of yours was found."
+    )
 
 
 def needs(rest: str, today: date) -> Answer:

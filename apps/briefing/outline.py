@@ -86,7 +86,11 @@ def outline(briefing: Briefing) -> list[OutlineSection]:
                 for block in briefing.money
             ]
             parts.append(
-                OutlineSection(key, "Subscriptions", list(map(subscription_item, briefing.subscriptions)))
+                OutlineSection(
+                    key,
+                    "Subscriptions",
+                    [subscription_item(plan, briefing.today) for plan in briefing.subscriptions],
+                )
             )
         else:
             parts.append(OutlineSection(key, title, items_of(key, briefing, messages)))
@@ -201,8 +205,8 @@ def money_items(block: CurrencyTotals, today: date) -> list[Item]:
     return items
 
 
-def subscription_item(plan: RunningSubscription) -> Item:
-    renewal = plan.next_renewal and f"renews {day(plan.next_renewal)}"
+def subscription_item(plan: RunningSubscription, today: date) -> Item:
+    renewal = plan.next_renewal and f"renews {day(plan.next_renewal, today)}"
     about = joined(renewal, plan.previous_amount and f"was {plan.previous_amount}")
     return Item(f"{plan.amount} {plan.currency} {plan.merchant}", about)
 

@@ -44,6 +44,14 @@ def test_common_questions_are_answered_from_the_stored_facts(cli, inbox):
     assert (other["by"], [cited["subject"] for cited in other["cites"]]) == ("search", ["Roses"])
 
 
+def test_an_answer_about_old_mail_gives_the_year(cli, inbox):
+    at = datetime.now(ZONE) - timedelta(days=400)
+    inbox.add("Roses", "The roses are out.", at=at)
+    cli("triage", inbox.path, "--me", ME, "--since", at.date())
+    answer = cli("ask", "What did Ana last say?", "--format", "json").json
+    assert answer["text"].startswith(f"On {at:%a} {at.day} {at:%b %Y}, Ana")
+
+
 @pytest.mark.parametrize(
     ("text", "ahead", "days"),
     [
